@@ -1,0 +1,57 @@
+import { expect, type Locator, type Page } from '@playwright/test';
+import { password } from './api';
+
+export const button = (within: Page | Locator, name: string) =>
+  within.getByRole('button', { name, exact: true });
+export const link = (within: Page | Locator, name: string) => within.getByRole('link', { name, exact: true });
+export const editor = (page: Page) => page.locator('.cm-content');
+
+export async function expectEditable(page: Page, editable = true): Promise<void> {
+  await expect(editor(page)).toHaveAttribute('contenteditable', String(editable));
+}
+
+/** Opens a file, and waits until it takes typing without a click. */
+export async function openFile(page: Page, address: string): Promise<void> {
+  await page.goto(address);
+  await expectEditable(page);
+  await expect(editor(page)).toBeFocused();
+}
+
+export async function save(page: Page): Promise<void> {
+  await expect(page.getByText('Unsaved changes')).toBeVisible();
+  await page.keyboard.press('Control+s');
+  await expect(page.getByText('Saved', { exact: true })).toBeVisible();
+}
+
+/** Fills in fields by their labels, in the open dialog if there is one, and presses a button. */
+export async function submit(page: Page, name: string, fields: Record<string, string> = {}): Promise<void> {
+  const form = page.locator('form', { has: button(page, name) });
+  for (const [label, value] of Object.entries(fields))
+    await form.getByLabel(label, { exact: true }).fill(value);
+  await button(form, name).click();
+}
+
+export async function choose(page: Page, menu: string, item: string): Promise<void> {
+  await button(page, menu).click();
+  await page.locator('.menu-items').getByText(item, { exact: true }).click();
+}
+
+export function signIn(page: Page, name: string, secret = password): Promise<void> {
+  return submit(page, 'Sign in', { 'User name': name, Password: secret });
+}
+
+export async function search(page: Page, words: string): Promise<void> {
+  await page.getByRole('searchbox').fill(words);
+  await page.keyboard.press('Enter');
+}
+
+/** Keeps back the page's PUT requests to matching addresses until the returned function is called. */
+export async function delayPuts(page: Page, address: RegExp): Promise<() => void> {
+  let release: (() => void) | undefined;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route(address, async (route) => {
+    if (route.request().method() === 'PUT') await released;
+    await route.continue();
+  });
+  return () => release?.();
+}

@@ -1,0 +1,158 @@
+import { expect } from '@playwright/test';
+import { test } from './support/fixtures';
+import {
+  button,
+  choose,
+  delayPuts,
+  editor,
+  expectEditable,
+  link,
+  openFile,
+  save,
+  search,
+  signIn,
+  submit,
+} from './support/ui';
+
+test.beforeEach(async ({ repo, ana }) => {
+  await repo.create({ 'a.txt': 'rate' });
+  await openFile(ana, repo.page('a.txt'));
+});
+
+test('a lock and a save cross from one node to the other', async ({ repo, ana, ben }) => {
+  await openFile(ben, repo.page('a.txt'));
+
+  await ana.keyboard.type('quokka ');
+  await expect(ben.getByText('Locked by ana', { exact: true })).toBeVisible();
+  await ben.keyboard.type('refused');
+  await expect(editor(ben)).toHaveText('rate');
+
+  await save(ana);
+  await expect(editor(ben)).toHaveText('quokka rate');
+  await expect(ben.getByText('Locked by')).toBeHidden();
+  expect(await repo.locks()).toEqual([]);
+  expect(repo.git('log', '-1', '--format=%an <%ae>').toString()).toBe('ana <ana@example.com>\n');
+
+  await ben.keyboard.press('End');
+  await ben.keyboard.type(' two');
+  await expect(ana.getByText('Locked by ben', { exact: true })).toBeVisible();
+  await save(ben);
+  await expect(editor(ana)).toHaveText('quokka rate two');
+
+  for (const page of [ana, ben]) {
+    await search(page, 'quokka');
+    await expect(page.locator('mark')).toHaveText('quokka');
+    await link(page, 'a.txt').click();
+    await expect(editor(page)).toHaveText('quokka rate two');
+  }
+});
+
+test('of two who type at once, the loser is told and keeps their text', async ({ repo, ana, ben }) => {
+  await openFile(ben, repo.page('a.txt'));
+  const release = await delayPuts(ben, /\/locks\//);
+  await ben.keyboard.type('ben ');
+  await ana.keyboard.type('ana ');
+  await expect.poll(() => repo.locks()).toEqual(['ana a.txt']);
+  release();
+  await expect(ben.getByText('they took the lock first')).toBeVisible();
+
+  await save(ana);
+  await expect(ben.getByRole('alert')).toContainText('A newer version was saved');
+  await expect(editor(ben)).toHaveText('ben rate');
+  expect(repo.text('a.txt')).toBe('ana rate');
+
+  await button(ben, 'Replace it with my text').click();
+  await expect(editor(ana)).toHaveText('ben rate');
+});
+
+test('what is typed while the lock or a save is on its way is kept', async ({ repo, ana }) => {
+  const releaseLock = await delayPuts(ana, /\/locks\//);
+  const releaseSave = await delayPuts(ana, /\/files\//);
+  await ana.keyboard.type('one ');
+  releaseLock();
+  await ana.keyboard.press('Control+s');
+  await expect(ana.getByText('Saving…')).toBeVisible();
+  await ana.keyboard.type('two ');
+  releaseSave();
+
+  await expect(ana.getByText('Unsaved changes')).toBeVisible();
+  expect([repo.text('a.txt'), await repo.locks()]).toEqual(['one rate', ['ana a.txt']]);
+  await save(ana);
+  expect(repo.text('a.txt')).toBe('one two rate');
+});
+
+test('an open file follows its holder’s move, and nobody else can move it', async ({ repo, ana, ben }) => {
+  await ana.keyboard.type('new ');
+  await ben.goto(repo.page());
+  await expect(ben.getByText('Locked by ana', { exact: true })).toBeVisible();
+  await choose(ben, 'Actions for a.txt', 'Rename or move');
+  await submit(ben, 'Rename', { 'New path': 'stolen.txt' });
+  await expect(ben.getByRole('alert')).toContainText('ana');
+
+  const otherTab = await ana.context().newPage();
+  await otherTab.goto(repo.page());
+  await choose(otherTab, 'Actions for a.txt', 'Rename or move');
+  await submit(otherTab, 'Rename', { 'New path': 'rules/b.txt' });
+
+  await expect(ana).toHaveURL(/rules\/b\.txt$/);
+  await expect.poll(() => repo.locks()).toEqual(['ana rules/b.txt']);
+  await save(ana);
+  expect([repo.paths(), repo.text('rules/b.txt')]).toEqual([['rules/b.txt'], 'new rate']);
+});
+
+test('leaving warns of unsaved text and frees the lock', async ({ repo, ana }) => {
+  await ana.keyboard.type('x');
+  await expect.poll(() => repo.locks()).toEqual(['ana a.txt']);
+  ana.once('dialog', (dialog) => void dialog.dismiss());
+  await link(ana, repo.name).click();
+  await expect(editor(ana)).toHaveText('xrate');
+
+  ana.on('dialog', (dialog) => void dialog.accept());
+  await link(ana, repo.name).click();
+  await expect.poll(() => repo.locks()).toEqual([]);
+
+  await link(ana, 'a.txt').click();
+  await editor(ana).press('y');
+  await expect(ana.getByText('you hold the lock')).toBeVisible();
+  await ana.close({ runBeforeUnload: true });
+  await expect.poll(() => repo.locks()).toEqual([]);
+});
+
+test('unsaved text survives being signed out', async ({ repo, ana }) => {
+  await ana.keyboard.type('kept ');
+  await expect(ana.getByText('you hold the lock')).toBeVisible();
+  await ana.context().clearCookies();
+  await ana.keyboard.press('Control+s');
+  await signIn(ana, 'ana');
+  await expect(ana.getByRole('dialog')).toBeHidden();
+  await save(ana);
+  expect(repo.text('a.txt')).toBe('kept rate');
+});
+
+test('seven tabs load, and all of them are live', async ({ repo, ana }) => {
+  const tabs = [ana];
+  while (tabs.length < 7) {
+    const tab = await ana.context().newPage();
+    await openFile(tab, repo.page('a.txt'));
+    tabs.push(tab);
+  }
+  await repo.change({ op: 'put', path: 'a.txt', content: 'news', if_match: '*' });
+  for (const tab of tabs) await expect(editor(tab)).toHaveText('news');
+});
+
+test('a browser without shared workers is live too', async ({ repo, ana, ben }) => {
+  await ben.addInitScript('delete window.SharedWorker');
+  await openFile(ben, repo.page('a.txt'));
+  await ana.keyboard.type('x');
+  await expect(ben.getByText('Locked by ana')).toBeVisible();
+});
+
+test('a viewer follows the file but cannot change it', async ({ repo, ana, browse, nodes }) => {
+  const vera = await browse(nodes.b, 'vera');
+  await vera.goto(repo.page('a.txt'));
+  await expect(vera.getByText('You are a viewer')).toBeVisible();
+  await ana.keyboard.type('x');
+  await save(ana);
+  await expect(editor(vera)).toHaveText('xrate');
+  await expectEditable(vera, false);
+});

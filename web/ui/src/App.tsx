@@ -1,0 +1,78 @@
+import { type User, whoAmI } from './api/accounts';
+import { credentialsRefused } from './api/http';
+import { Blank } from './components/Blank';
+import { DialogHost } from './components/Dialog';
+import { Loaded } from './components/Loaded';
+import { Page } from './components/Section';
+import { Header } from './Header';
+import { Account } from './pages/Account';
+import { TenantPage } from './pages/admin/TenantPage';
+import { Users } from './pages/admin/Users';
+import { Home } from './pages/Home';
+import { RepoPage } from './pages/repo/RepoPage';
+import { Search } from './pages/Search';
+import { SignIn, SignInAgain } from './pages/SignIn';
+import { Welcome } from './pages/Welcome';
+import { visit } from './routing/navigation';
+import { links, type Route } from './routing/routes';
+import { useStore } from './state/store';
+import { useLoad } from './state/useLoad';
+import { currentUser, signedInAs } from './state/user';
+
+async function findUser(): Promise<boolean> {
+  const user = await whoAmI();
+  if (currentUser.value === undefined) signedInAs(user);
+  return true;
+}
+
+export function App() {
+  const { id, route } = useStore(visit);
+  const user = useStore(currentUser);
+  const refused = useStore(credentialsRefused);
+  const start = useLoad(findUser);
+
+  if (route.page === 'welcome') return <Welcome key={id} token={route.token} />;
+  if (user === null) return <SignIn />;
+  if (user === undefined) {
+    return (
+      <main class="page">
+        <Loaded from={start}>{() => null}</Loaded>
+      </main>
+    );
+  }
+  return (
+    <div class="app" key={user.name}>
+      <Header user={user} route={route} />
+      <main key={id}>
+        <Content user={user} route={route} />
+      </main>
+      <DialogHost />
+      {refused && <SignInAgain user={user} />}
+    </div>
+  );
+}
+
+function Content({ user, route }: { user: User; route: Route }) {
+  switch (route.page) {
+    case 'home':
+      return <Home user={user} />;
+    case 'account':
+      return <Account user={user} />;
+    case 'users':
+      return <Users user={user} />;
+    case 'tenant':
+      return <TenantPage tenant={route.tenant} />;
+    case 'search':
+      return <Search q={route.q} repo={route.repo} />;
+    case 'repo':
+      return <RepoPage user={user} place={route.place} view={route.view} />;
+    default:
+      return (
+        <Page title="Page not found">
+          <Blank icon="search" title="There is no page at this address">
+            <a href={links.home}>Go to your repositories</a>
+          </Blank>
+        </Page>
+      );
+  }
+}

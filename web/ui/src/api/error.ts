@@ -1,0 +1,53 @@
+interface Problem {
+  code?: string;
+  detail?: string;
+  owner?: string;
+}
+
+/** A failed request. Its message is fit to show, and says what to do. Status 0 means no answer. */
+export class ApiError extends Error {
+  readonly code?: string;
+  readonly owner?: string;
+
+  constructor(
+    readonly status: number,
+    problem: Problem = {},
+  ) {
+    super(sentence(problem.detail ?? fallbackDetail(status)));
+    this.code = problem.code;
+    this.owner = problem.owner;
+  }
+}
+
+function fallbackDetail(status: number): string {
+  if (status === 0) return 'Cairn did not answer. Check your connection, then try again.';
+  if (status === 413) return 'This is larger than the server accepts. Ask an operator to raise the limit.';
+  return `The server answered with status ${status}. Try again, and tell an operator if it goes on.`;
+}
+
+function sentence(text: string): string {
+  return /[.!?]$/.test(text) ? text : `${text}.`;
+}
+
+export function toApiError(error: unknown): ApiError {
+  if (error instanceof ApiError) return error;
+  return new ApiError(0, {
+    detail: `Something went wrong (${String(error)}). Reload the page and try again.`,
+  });
+}
+
+/** Reads a problem document, or makes do with the status when a proxy answered instead of Cairn. */
+export async function errorFrom(response: Response): Promise<ApiError> {
+  const problem = (await response.json().catch(() => null)) as Problem | null;
+  return new ApiError(response.status, problem ?? undefined);
+}
+
+/** Turns a failure with the given status into `undefined`. */
+export async function unless<T>(status: number, request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (error instanceof ApiError && error.status === status) return undefined;
+    throw error;
+  }
+}

@@ -1,0 +1,61 @@
+import { encodePath } from '../paths';
+import { apiUrl, call, getBytes } from './http';
+import { type RepoName, repoRoute } from './repos';
+
+/** A file or folder on a branch, tag or commit. Without `ref`, on the default branch. */
+export interface Place extends RepoName {
+  path: string;
+  ref?: string;
+}
+
+export interface Entry {
+  name: string;
+  type: 'file' | 'dir' | 'symlink' | 'submodule';
+  size: number;
+  id: string;
+}
+
+export interface Stat extends Entry {
+  path: string;
+  commit: string;
+  ref_type: 'branch' | 'tag' | 'commit';
+}
+
+export interface Change {
+  op: 'put' | 'delete' | 'move' | 'copy' | 'mkdir' | 'restore';
+  path: string;
+  from?: string;
+  content?: string;
+  commit?: string;
+  if_match?: string;
+}
+
+export interface Saved {
+  commit: string;
+  id: string;
+}
+
+export const placeRoute = (kind: string, place: Place) =>
+  `${repoRoute(place)}/${kind}/${encodePath(place.path)}`;
+
+export const stat = (place: Place) =>
+  call<Stat>('GET', placeRoute('stat', place), { query: { ref: place.ref } });
+
+export const listTree = (place: Place, cursor?: string) =>
+  call<{ entries: Entry[]; next?: string }>('GET', placeRoute('tree', place), {
+    query: { ref: place.ref, cursor },
+  });
+
+export const readFile = (place: Place) => getBytes(placeRoute('files', place), { ref: place.ref });
+
+export const fileUrl = (place: Place) => apiUrl(placeRoute('files', place), { ref: place.ref });
+
+export const downloadUrl = (place: Place) =>
+  apiUrl(placeRoute('files', place), { ref: place.ref, download: true });
+
+/** Creates a file, or replaces the version `ifMatch` (a blob id, or "*" for any). */
+export const writeFile = (place: Place, body: BodyInit, ifMatch?: string) =>
+  call<Saved>('PUT', placeRoute('files', place), { query: { ref: place.ref }, body, ifMatch });
+
+export const commit = (place: Place, message: string, ...changes: Change[]) =>
+  call('POST', `${repoRoute(place)}/commits`, { query: { ref: place.ref }, json: { message, changes } });

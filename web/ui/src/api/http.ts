@@ -1,0 +1,69 @@
+import { Store } from '../state/store';
+import { absolute, type Query, withQuery } from '../urls';
+import { ApiError, errorFrom } from './error';
+
+type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+
+interface Options {
+  query?: Query;
+  json?: unknown;
+  body?: BodyInit;
+  ifMatch?: string;
+  /** Lets the request outlive the page. */
+  keepalive?: boolean;
+}
+
+/** How long a call that carries no file may take. */
+const timeoutMs = 60_000;
+
+/** True once the server has answered 401, until somebody signs in. */
+export const credentialsRefused = new Store(false);
+
+export function apiUrl(path: string, query?: Query): string {
+  return absolute(withQuery(`api/v1/${path}`, query));
+}
+
+function noAnswer(): never {
+  throw new ApiError(0);
+}
+
+async function request(method: Method, path: string, options: Options, signal?: AbortSignal) {
+  const { query, json, body, ifMatch, keepalive } = options;
+  const headers = new Headers();
+  if (json !== undefined) headers.set('Content-Type', 'application/json');
+  if (ifMatch) headers.set('If-Match', ifMatch === '*' ? ifMatch : `"${ifMatch}"`);
+  const response = await fetch(apiUrl(path, query), {
+    method,
+    headers,
+    body: json === undefined ? body : JSON.stringify(json),
+    cache: 'no-store',
+    keepalive,
+    signal,
+  }).catch(noAnswer);
+  if (response.status === 401) credentialsRefused.set(true);
+  if (!response.ok) throw await errorFrom(response);
+  return response;
+}
+
+/** Calls the API and returns its JSON answer, if it has one. */
+export async function call<T = undefined>(method: Method, path: string, options: Options = {}): Promise<T> {
+  const signal = options.body === undefined ? AbortSignal.timeout(timeoutMs) : undefined;
+  const response = await request(method, path, options, signal);
+  const text = await response.text().catch(noAnswer);
+  return (text === '' ? undefined : JSON.parse(text)) as T;
+}
+
+export async function getBytes(path: string, query: Query): Promise<Uint8Array> {
+  const response = await request('GET', path, { query });
+  return new Uint8Array(await response.arrayBuffer().catch(noAnswer));
+}
+
+/** Fetches a list that the API wraps in an object under `key`. */
+export async function getList<T>(path: string, key: string, query?: Query): Promise<T[]> {
+  return (await call<Record<string, T[] | null>>('GET', path, { query }))[key] ?? [];
+}
+
+/** A template tag that escapes each value as one path segment. */
+export function route(parts: TemplateStringsArray, ...values: string[]): string {
+  return String.raw(parts, ...values.map(encodeURIComponent));
+}

@@ -1,0 +1,93 @@
+import type { ComponentChildren } from 'preact';
+import { useId, useLayoutEffect, useRef } from 'preact/hooks';
+import { visit } from '../routing/navigation';
+import { Store, useStore } from '../state/store';
+import { Form, type FormProps } from './Form';
+
+export function Modal({
+  title,
+  onClose,
+  children,
+}: {
+  title: string;
+  onClose: () => void;
+  children: ComponentChildren;
+}) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+
+  useLayoutEffect(() => {
+    const opener = document.activeElement;
+    const element = dialog.current;
+    element?.showModal();
+    return () => {
+      element?.close();
+      if (opener instanceof HTMLElement) opener.focus();
+    };
+  }, []);
+
+  return (
+    <dialog ref={dialog} aria-labelledby={id} onCancel={onClose}>
+      <h2 id={id}>{title}</h2>
+      {children}
+    </dialog>
+  );
+}
+
+interface Question extends Pick<FormProps, 'submit' | 'danger' | 'action'> {
+  title: string;
+  body: ComponentChildren;
+}
+
+interface Shown {
+  key: number;
+  title: string;
+  content: ComponentChildren;
+}
+
+const shown = new Store<Shown | undefined>(undefined);
+let opened = 0;
+
+function open(title: string, content: (close: () => void) => ComponentChildren): void {
+  const key = ++opened;
+  const close = () => {
+    if (shown.value?.key === key) shown.set(undefined);
+  };
+  shown.set({ key, title, content: content(close) });
+}
+
+/** Opens a form in a dialog, which closes when its action has succeeded. */
+export function ask({ title, body, action, ...form }: Question): void {
+  open(title, (close) => (
+    <Form {...form} action={(values) => action(values).then(close)} onCancel={close}>
+      {body}
+    </Form>
+  ));
+}
+
+export function tell(title: string, body: ComponentChildren): void {
+  open(title, (close) => (
+    <div class="stack">
+      {body}
+      <div class="actions">
+        <button class="primary" onClick={close}>
+          Done
+        </button>
+      </div>
+    </div>
+  ));
+}
+
+const dismiss = () => shown.set(undefined);
+
+export function DialogHost() {
+  const dialog = useStore(shown);
+  useLayoutEffect(() => visit.subscribe(dismiss), []);
+  useLayoutEffect(() => dismiss, []);
+  if (!dialog) return null;
+  return (
+    <Modal key={dialog.key} title={dialog.title} onClose={dismiss}>
+      {dialog.content}
+    </Modal>
+  );
+}

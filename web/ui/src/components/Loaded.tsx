@@ -1,0 +1,27 @@
+import type { ComponentChildren } from 'preact';
+import type { Load } from '../state/useLoad';
+import { Failure } from './Notice';
+
+interface Props<T> {
+  from: Load<T> & { more?: () => void };
+  children: (data: T) => ComponentChildren;
+}
+
+export function Loading() {
+  return <p class="loading">Loading…</p>;
+}
+
+/** Shows what was loaded, why loading failed, and a button for the next page if there is one. */
+export function Loaded<T>({ from: { data, error, reload, more }, children }: Props<T>) {
+  return (
+    <>
+      <Failure error={error} retry={reload} />
+      {data === undefined ? !error && <Loading /> : <>{children(data)}</>}
+      {more && (
+        <button class="show-more" onClick={more}>
+          Show more
+        </button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,44 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { decode, encode } from './encoding';
+
+const encodings = ['UTF-8', 'UTF-8 with BOM', 'UTF-16 LE', 'UTF-16 BE'] as const;
+
+test('any bytes are binary, read-only without U+FFFD, or come back unchanged', () => {
+  const bom = fc.constantFrom<number[]>([], [0xef, 0xbb, 0xbf], [0xff, 0xfe], [0xfe, 0xff]);
+  const byte = fc.oneof(fc.integer({ min: 1, max: 127 }), fc.integer({ min: 0, max: 255 }));
+  fc.assert(
+    fc.property(bom, fc.array(byte, { maxLength: 8 }), (start, rest) => {
+      const bytes = Uint8Array.from([...start, ...rest]);
+      const decoded = decode(bytes);
+      if (!decoded) expect(bytes).toContain(0);
+      else if (decoded.encoding) expect(encode(decoded.text, decoded.encoding)).toEqual(bytes);
+      else expect(decoded.text).not.toContain('\ufffd');
+    }),
+  );
+});
+
+test('any text comes back in the encoding that it was stored in', () => {
+  const text = fc.string({ unit: 'binary' }).filter((s) => !s.includes('\0') && !s.startsWith('\ufeff'));
+  fc.assert(
+    fc.property(text, fc.constantFrom(...encodings), (text, encoding) => {
+      expect(decode(encode(text, encoding) ?? Uint8Array.of(0))).toEqual({ text, encoding });
+    }),
+  );
+});
+
+test('a second BOM is text', () => {
+  expect(decode(Buffer.from('\ufeff\ufeffa'))).toEqual({ text: '\ufeffa', encoding: 'UTF-8 with BOM' });
+});
+
+test('Latin-1 is shown but has no encoding to save in', () => {
+  expect(decode(Uint8Array.of(0x61, 0xe9, 0x0a))).toEqual({ text: 'aé\n' });
+});
+
+test.each([512, 1024, 8192])('a two-byte character across offset %i is text', (offset) => {
+  expect(decode(Buffer.from(`${'a'.repeat(offset - 1)}é`))?.encoding).toBe('UTF-8');
+});
+
+test.each(encodings)('half a surrogate pair is refused in %s', (encoding) => {
+  expect(encode('a\ud83d', encoding)).toBeUndefined();
+});

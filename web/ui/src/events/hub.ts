@@ -1,0 +1,51 @@
+import type { EventSourceMessage } from 'eventsource-parser';
+import { openStream } from './stream';
+import type { Delivery, RepoEvent, Signal } from './types';
+
+export type Tab = (delivery: Delivery) => void;
+
+/** The most repositories that the server watches on one connection. */
+const maxRepos = 100;
+
+/** Serves any number of tabs from one event connection: a browser opens only six to a host. */
+export class Hub {
+  private readonly tabs = new Map<Tab, string[]>();
+  private readonly ready = new Set<string>();
+  private url?: string;
+  private close?: () => void;
+
+  constructor(private readonly endpoint: string) {}
+
+  /** Replaces the list of repositories that a tab hears about. */
+  watch(tab: Tab, repos: string[]): void {
+    this.tabs.delete(tab);
+    if (repos.length > 0) this.tabs.set(tab, repos);
+
+    const wanted = [...new Set([...this.tabs.values()].flat())].slice(-maxRepos).sort();
+    const url = `${this.endpoint}?${new URLSearchParams(wanted.map((repo) => ['repo', repo]))}`;
+    if (url === this.url && repos.every((repo) => this.ready.has(repo))) {
+      for (const repo of repos) tab({ repo, signal: { kind: 'ready' } });
+      return;
+    }
+
+    this.close?.();
+    this.ready.clear();
+    this.url = url;
+    if (wanted.length === 0) return;
+    this.close = openStream(url, {
+      onMessage: (message) => this.deliver(message),
+      onBreak: () => this.ready.clear(),
+    });
+  }
+
+  private deliver({ event: kind, data }: EventSourceMessage): void {
+    const event = JSON.parse(data) as RepoEvent & { tenant: string; repo: string };
+    const repo = `${event.tenant}/${event.repo}`;
+    if (kind === 'ready') this.ready.add(repo);
+    if (kind === 'gone') this.ready.delete(repo);
+    const signal: Signal = kind === 'ready' || kind === 'gone' ? { kind } : { kind: 'event', event };
+    for (const [tab, repos] of this.tabs) {
+      if (repos.includes(repo)) tab({ repo, signal });
+    }
+  }
+}

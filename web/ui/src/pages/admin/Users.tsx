@@ -1,0 +1,69 @@
+import { useCallback } from 'preact/hooks';
+import { listUsers, type User } from '../../api/accounts';
+import { listTenants } from '../../api/tenants';
+import { Icon } from '../../components/Icon';
+import { Loaded } from '../../components/Loaded';
+import { Menu } from '../../components/Menu';
+import { Row } from '../../components/Row';
+import { Page } from '../../components/Section';
+import { useLoad } from '../../state/useLoad';
+import { Members } from './Members';
+import { askDisabled, askNewUser, askOperator, askResetLink } from './userActions';
+
+export function Users({ user: self }: { user: User }) {
+  const all = useLoad(
+    useCallback(async () => {
+      const [users, tenants] = await Promise.all([listUsers(), listTenants(self.name)]);
+      return { users, tenants: tenants.map(({ name }) => name) };
+    }, [self.name]),
+  );
+  const { data, reload } = all;
+
+  const add = data && (
+    <button class="primary" onClick={() => askNewUser(data.tenants, reload)}>
+      <Icon name="plus" /> Add user
+    </button>
+  );
+
+  return (
+    <Page title="Users" actions={add}>
+      <Loaded from={all}>
+        {({ users, tenants }) => (
+          <>
+            <ul class="box" aria-label="Users">
+              {users.map((user) => (
+                <UserRow key={user.name} user={user} isSelf={user.name === self.name} onChange={reload} />
+              ))}
+            </ul>
+            {tenants.map((tenant) => (
+              <Members key={`${tenant} ${users.length}`} tenant={tenant} />
+            ))}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function UserRow({ user, isSelf, onChange }: { user: User; isSelf: boolean; onChange: () => void }) {
+  return (
+    <Row icon="person" title={user.name} detail={[user.full_name, user.email].filter(Boolean).join(' · ')}>
+      {user.operator && <span class="badge">Operator</span>}
+      {!user.has_password && <span class="badge">No password yet</span>}
+      {user.disabled && <span class="badge warning">Disabled</span>}
+      <Menu label={`Actions for ${user.name}`}>
+        <button onClick={() => askResetLink(user)}>Make a password link</button>
+        {!isSelf && (
+          <>
+            <button onClick={() => askOperator(user, onChange)}>
+              {user.operator ? 'Remove as operator' : 'Make operator'}
+            </button>
+            <button onClick={() => askDisabled(user, onChange)}>
+              {user.disabled ? 'Enable' : 'Disable'}
+            </button>
+          </>
+        )}
+      </Menu>
+    </Row>
+  );
+}

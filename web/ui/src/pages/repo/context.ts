@@ -1,0 +1,15 @@
+import type { User } from '../../api/accounts';
+import type { Place, Stat } from '../../api/files';
+import type { Repo } from '../../api/repos';
+
+/** What every view of a repository is given. */
+export interface RepoContext {
+  user: User;
+  repo: Repo;
+  place: Place;
+  /** What is at the place now; null if nothing is. */
+  entry: Stat | null;
+  /** The place is on a branch rather than on a tag or commit. */
+  onBranch: boolean;
+  writable: boolean;
+}

@@ -1,0 +1,63 @@
+import { Store } from '../state/store';
+import { absolute } from '../urls';
+import { parseRoute, type Route } from './routes';
+
+export interface Visit {
+  /** Changes with every navigation, and stays when a page only corrects its own address. */
+  id: number;
+  href: string;
+  route: Route;
+}
+
+const routeOf = (href: string) => parseRoute(new URL(href), new URL(document.baseURI));
+const visitOf = (id: number): Visit => ({ id, href: location.href, route: routeOf(location.href) });
+
+export const visit = new Store(visitOf(0));
+
+const unsavedChecks = new Set<() => boolean>();
+const hasUnsaved = () => [...unsavedChecks].some((check) => check());
+
+/** Asks before the page is left for as long as `check` is true. Returns a function that stops it. */
+export function warnIfUnsaved(check: () => boolean): () => void {
+  unsavedChecks.add(check);
+  return () => unsavedChecks.delete(check);
+}
+
+function mayLeave(): boolean {
+  return !hasUnsaved() || confirm('You have changes that are not saved. Leave and lose them?');
+}
+
+/** Goes to a page. Returns false if the user chose to stay with their unsaved changes. */
+export function navigate(address: string, { replace = false } = {}): boolean {
+  if (!mayLeave()) return false;
+  const href = absolute(address);
+  history[replace || href === location.href ? 'replaceState' : 'pushState'](null, '', href);
+  visit.set(visitOf(visit.value.id + 1));
+  scrollTo(0, 0);
+  return true;
+}
+
+/** Changes the address while the page stays mounted, as when an open file is moved. */
+export function correctAddress(address: string): void {
+  history.replaceState(null, '', absolute(address));
+  visit.set(visitOf(visit.value.id));
+}
+
+function followLink(event: MouseEvent): void {
+  const link = event.target instanceof Element ? event.target.closest('a') : null;
+  const plain = event.button === 0 && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
+  if (!link?.href || !plain || event.defaultPrevented || routeOf(link.href).page === 'missing') return;
+  event.preventDefault();
+  navigate(link.href);
+}
+
+export function startNavigation(): void {
+  addEventListener('click', followLink);
+  addEventListener('popstate', () => {
+    if (mayLeave()) visit.set(visitOf(visit.value.id + 1));
+    else history.pushState(null, '', visit.value.href);
+  });
+  addEventListener('beforeunload', (event) => {
+    if (hasUnsaved()) event.preventDefault();
+  });
+}

@@ -1,0 +1,58 @@
+import type { Place } from '../api/files';
+import { encodePath } from '../paths';
+import { withQuery } from '../urls';
+
+export type RepoView = 'history';
+
+export type Route =
+  | { page: 'home' | 'account' | 'users' | 'missing' }
+  | { page: 'welcome'; token: string }
+  | { page: 'tenant'; tenant: string }
+  | { page: 'search'; q: string; repo?: string }
+  | { page: 'repo'; place: Place; view?: RepoView };
+
+/** The address of each page, relative to the document's base. */
+export const links = {
+  home: './',
+  account: 'account',
+  users: 'admin/users',
+  tenant: (tenant: string) => `admin/tenants/${encodeURIComponent(tenant)}`,
+  search: (q: string, repo?: string) => withQuery('search', { q, repo }),
+  place: ({ tenant, repo, path, ref }: Place, view?: RepoView) =>
+    withQuery(`ui/${encodePath(`${tenant}/${repo}/${path}`)}`, { ref, view }),
+};
+
+function segmentsOf(url: URL, base: URL): string[] | undefined {
+  if (url.origin !== base.origin || !`${url.pathname}/`.startsWith(base.pathname)) return undefined;
+  try {
+    return url.pathname.slice(base.pathname.length).split('/').filter(Boolean).map(decodeURIComponent);
+  } catch {
+    return undefined;
+  }
+}
+
+export function parseRoute(url: URL, base: URL): Route {
+  const segments = segmentsOf(url, base);
+  if (!segments) return { page: 'missing' };
+  const param = (name: string) => url.searchParams.getAll(name).find(Boolean);
+  const [first, second, third, ...rest] = segments;
+
+  if (first === 'ui' && second && third) {
+    const place = { tenant: second, repo: third, path: rest.join('/'), ref: param('ref') };
+    return { page: 'repo', place, view: param('view') === 'history' ? 'history' : undefined };
+  }
+  if (first === undefined || first === 'ui') return { page: 'home' };
+  if (first === 'admin' && second === 'tenants' && third) return { page: 'tenant', tenant: third };
+  switch (segments.join('/')) {
+    case 'account':
+      return { page: 'account' };
+    case 'admin/users':
+      return { page: 'users' };
+    case 'welcome':
+      return { page: 'welcome', token: url.hash.slice(1) };
+    case 'search':
+      return { page: 'search', q: param('q') ?? '', repo: param('repo') };
+    default:
+      return { page: 'missing' };
+  }
+}

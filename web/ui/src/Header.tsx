@@ -40,7 +40,7 @@ export function Header({ user, route }: { user: User; route: Route }) {
           key={current?.q}
           type="search"
           aria-label="Search"
-          placeholder="Search files"
+          placeholder="Search"
           defaultValue={current?.q}
         />
       </form>

@@ -62,7 +62,10 @@ export function Notices(props: Props) {
       )}
       {!lockedBy && conflict === 'changed' && (
         <Notice tone="error" actions={overwrite('Replace it with my text')}>
-          A newer version was saved while you were editing. Your text is kept here, but is not saved.
+          A newer version was saved while you were editing. Your text is kept here, but is not saved.{' '}
+          <a href={location.href} target="_blank">
+            See theirs in a new tab
+          </a>
         </Notice>
       )}
       {!lockedBy && conflict === 'deleted' && (

@@ -104,6 +104,15 @@ test('closing frees a lock whose request is still on its way', async () => {
   expect(server.holds.size).toBe(0);
 });
 
+test('a page that is going away does not take its lock back', async () => {
+  const ana = await open(server, 'ana');
+  ana.type('!');
+  await settle();
+  ana.session.abandonLock();
+  await ana.session.refresh();
+  expect(server.holds.size).toBe(0);
+});
+
 test('what is typed during a save stays unsaved and locked', async () => {
   const ana = await open(server, 'ana');
   ana.type('1');

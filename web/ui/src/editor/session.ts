@@ -123,6 +123,7 @@ export class EditSession {
 
   /** Frees the lock without waiting for other steps, for a page that is going away. */
   abandonLock(): void {
+    this.wantsLock = false;
     if (this.lockedPath !== undefined) void this.unlock(this.lockedPath);
   }
 

@@ -1,0 +1,92 @@
+package repo
+
+import (
+	"context"
+	"strings"
+
+	"github.com/cairnrepo/cairn/repo/journal"
+	"github.com/cairnrepo/cairn/repo/refs"
+)
+
+// Branch is a branch and its tip.
+type Branch struct {
+	Name   string `json:"name"`
+	Commit string `json:"commit"`
+}
+
+// Branches lists the branches by name.
+func (s *Snapshot) Branches() []Branch {
+	branches := []Branch{}
+	s.state.Refs.Ascend(refs.Heads, func(name string, ref journal.Ref) bool {
+		name, ok := strings.CutPrefix(name, refs.Heads)
+		if ok {
+			branches = append(branches, Branch{name, ObjectID(ref.ID).String()})
+		}
+		return ok
+	})
+	return branches
+}
+
+func noBranch(name string) error { return Errorf(ErrNotFound, "There is no branch %.200q.", name) }
+
+// CreateBranch starts a branch at a branch, tag or commit; at the default branch if from is empty.
+func (r *Repo) CreateBranch(ctx context.Context, name, from, user string) (Branch, error) {
+	if err := checkBranchName(name); err != nil {
+		return Branch{}, err
+	}
+	start := new(View)
+	err := r.submit(ctx, &job{plan: func(t *turn) (err error) {
+		if *start, err = r.resolve(t.state, from); err != nil {
+			return err
+		}
+		if start.Commit.IsZero() {
+			return Errorf(ErrConflict, "The repository is empty, so there is nothing to branch from. Save a file first.")
+		}
+		if other := t.clashingBranch(name); other != "" {
+			return Errorf(ErrExists, "The branch %q is in the way of %q. Choose another name.", other, name)
+		}
+		if err := t.claimBranch(name); err != nil {
+			return err
+		}
+		t.emit(branchEvent(TopicBranchCreate, name, ObjectID{}, start.Commit, user))
+		t.moveBranch(name, start.Commit, func(*turn) {})
+		return nil
+	}})
+	if err != nil {
+		return Branch{}, err
+	}
+	return Branch{name, start.Commit.String()}, nil
+}
+
+// clashingBranch returns a branch that has this name or, since git keeps
+// branches as files, that would be a folder of it or lie inside it.
+func (t *turn) clashingBranch(name string) string {
+	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
+		if !tip(t.state, name[:end]).IsZero() {
+			return name[:end]
+		}
+	}
+	return anyBranch(t.state, name+"/")
+}
+
+// DeleteBranch deletes a branch other than the default one, unless another user holds a lock on it.
+func (r *Repo) DeleteBranch(ctx context.Context, name, user string) error {
+	return r.submit(ctx, &job{plan: func(t *turn) error {
+		old := tip(t.state, name)
+		if old.IsZero() {
+			return noBranch(name)
+		}
+		if err := t.refuseHeld(name, "", user); err != nil {
+			return err
+		}
+		if name == defaultBranch(t.state) {
+			return Errorf(ErrConflict, "%q is the default branch, which cannot be deleted.", name)
+		}
+		if err := t.claimBranch(name); err != nil {
+			return err
+		}
+		t.emit(branchEvent(TopicBranchDelete, name, old, ObjectID{}, user))
+		t.moveBranch(name, ObjectID{}, func(t *turn) { t.releaseBranch(name, user) })
+		return nil
+	}})
+}

@@ -1,0 +1,109 @@
+package repo
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/object"
+)
+
+// MaxFileSize is the size of the largest file that can be saved.
+const MaxFileSize = 16 << 30
+
+const spoolBuffer = 1 << 20
+
+// Content is a file's bytes, hashed and compressed and ready to be saved.
+type Content struct {
+	id     ObjectID
+	blob   *object.Blob // if it is held in memory; otherwise
+	path   string       // a flushed pack of its own, in the scratch folder
+	packed object.Packed
+}
+
+// Bytes returns content that is in memory already.
+func Bytes(data []byte) *Content {
+	blob := object.NewBlob(data)
+	return &Content{id: blob.ID, blob: blob}
+}
+
+// Close frees the content's scratch file, whether or not it was saved.
+func (c *Content) Close() {
+	if c.path != "" {
+		disk.Discard(c.path)
+	}
+}
+
+// upload tells a sender's failures from those of the disk, and holds the size limit.
+type upload struct {
+	from io.Reader
+	read int64
+}
+
+func errTooLarge() error {
+	return Errorf(ErrTooLarge, "A file can have at most %d GiB. Nothing was saved.", MaxFileSize>>30)
+}
+
+func (u *upload) Read(p []byte) (int, error) {
+	n, err := u.from.Read(p)
+	if u.read += int64(n); u.read > MaxFileSize {
+		return 0, errTooLarge()
+	}
+	if err != nil && err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
+		return n, Errorf(ErrInvalid, "The upload broke off after %d bytes. Nothing was saved; send it again.", u.read)
+	}
+	return n, err
+}
+
+// Receive reads an upload to its end in bounded memory. Its size is -1 if unknown.
+func (d *Directory) Receive(from io.Reader, size int64) (*Content, error) {
+	if size > MaxFileSize {
+		return nil, errTooLarge()
+	}
+	from = &upload{from: from}
+	if size > object.SmallBlob {
+		return d.packUpload(from, size)
+	}
+	start := bytes.NewBuffer(make([]byte, 0, max(size, 0)+bytes.MinRead))
+	if _, err := start.ReadFrom(io.LimitReader(from, object.SmallBlob+1)); err != nil {
+		return nil, err
+	}
+	if start.Len() <= object.SmallBlob {
+		return Bytes(start.Bytes()), nil
+	}
+	// Git hashes a file's size before its bytes, so the upload has to end first.
+	spool := d.scratchPath()
+	defer disk.Discard(spool)
+	out, err := disk.Create(spool)
+	if err != nil {
+		return nil, err
+	}
+	size, err = io.CopyBuffer(out, io.MultiReader(start, from), make([]byte, spoolBuffer))
+	if err = errors.Join(err, out.Close()); err != nil {
+		return nil, err
+	}
+	in, err := disk.Open(spool)
+	if err != nil {
+		return nil, err
+	}
+	defer in.Close()
+	return d.packUpload(in, size)
+}
+
+func (d *Directory) packUpload(from io.Reader, size int64) (*Content, error) {
+	c := &Content{path: d.scratchPath()}
+	err := disk.Stream(c.path, func(f io.Writer) (err error) {
+		buffered := bufio.NewWriterSize(f, spoolBuffer)
+		if c.id, c.packed, err = object.WriteBlobPack(buffered, from, size); err != nil {
+			return err
+		}
+		return buffered.Flush()
+	})
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}

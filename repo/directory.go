@@ -1,0 +1,165 @@
+package repo
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/object"
+)
+
+// FormatVersion is the version of the shared directory's layout that this build reads and writes.
+const FormatVersion = 1
+
+const (
+	stateFolder = ".cairn"
+	cacheBudget = 48 << 20
+)
+
+// Options are a node's settings for a Directory.
+type Options struct {
+	Node string // this node's name in events
+	Log  *slog.Logger
+}
+
+// Directory is the shared folder that holds every tenant's repositories.
+type Directory struct {
+	root    string
+	node    string
+	log     *slog.Logger
+	cluster clusterFile
+	clock   clock
+	cache   *object.Cache
+
+	observer atomic.Pointer[Observer]
+	mu       sync.RWMutex
+	repos    map[string]*Repo // by home
+
+	closing context.Context
+	close   context.CancelFunc
+	working sync.WaitGroup
+}
+
+// Observer hears what this node does. Its methods must not block.
+type Observer interface {
+	// Opened says that a repository is in use.
+	Opened(r *Repo)
+	// Changed says that this node has added to a repository's journal.
+	Changed(name Name, segment uint64)
+}
+
+type clusterFile struct {
+	Format int    `json:"format"`
+	ID     string `json:"id"`
+	Secret []byte `json:"secret"`
+}
+
+// Open opens the directory at path, and founds a cluster there if it has none.
+// Several nodes may do that at once.
+func Open(path string, opts Options) (*Directory, error) {
+	root, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	d := &Directory{root: root, node: opts.Node, log: opts.Log, cache: object.NewCache(cacheBudget), repos: map[string]*Repo{}}
+	if d.log == nil {
+		d.log = slog.Default()
+	}
+	if err := d.join(); err != nil {
+		return nil, fmt.Errorf("open the git directory %s: %w", root, err)
+	}
+	d.closing, d.close = context.WithCancel(context.Background())
+	d.working.Go(d.tend)
+	return d, nil
+}
+
+func (d *Directory) join() error {
+	path := d.StatePath("cluster.json")
+	data, err := disk.ReadFresh(path)
+	if disk.Gone(err) {
+		if err = d.found(path); err == nil || errors.Is(err, fs.ErrExist) {
+			data, err = disk.ReadFresh(path)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, &d.cluster); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	if d.cluster.Format > FormatVersion {
+		return fmt.Errorf("it has format %d and this Cairn knows only format %d: upgrade this node", d.cluster.Format, FormatVersion)
+	}
+	if err := disk.Mkdir(d.ScratchDir()); err != nil {
+		return err
+	}
+	return d.clock.set(d.ScratchDir())
+}
+
+func (d *Directory) found(path string) error {
+	founding := clusterFile{Format: FormatVersion, ID: newID(), Secret: make([]byte, 32)}
+	_, _ = rand.Read(founding.Secret) // it never fails
+	data, err := json.Marshal(founding)
+	if err != nil {
+		return err
+	}
+	if err := disk.Mkdir(d.ScratchDir()); err != nil {
+		return err
+	}
+	return disk.Publish(d.ScratchDir(), path, data)
+}
+
+func newID() string {
+	id := make([]byte, 8)
+	_, _ = rand.Read(id) // it never fails
+	return fmt.Sprintf("%x", id)
+}
+
+// Close waits for changes in progress and ends background work.
+func (d *Directory) Close() {
+	d.mu.Lock()
+	d.close()
+	d.mu.Unlock()
+	d.working.Wait()
+	d.cache.Clear()
+}
+
+// spawn runs background work that Close waits for. It reports false once the directory is closing.
+func (d *Directory) spawn(work func()) bool {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	if d.closing.Err() != nil {
+		return false
+	}
+	d.working.Go(work)
+	return true
+}
+
+// Observe sets the one observer.
+func (d *Directory) Observe(o Observer) { d.observer.Store(&o) }
+
+// ClusterID tells this directory from all others.
+func (d *Directory) ClusterID() string { return d.cluster.ID }
+
+// Secret is known only to those who can read the directory.
+func (d *Directory) Secret() []byte { return d.cluster.Secret }
+
+// StatePath returns the path of a file or folder among Cairn's own.
+func (d *Directory) StatePath(name string) string { return filepath.Join(d.root, stateFolder, name) }
+
+// ScratchDir is for files on their way into the directory. Upkeep deletes those a day old.
+func (d *Directory) ScratchDir() string { return d.StatePath("tmp") }
+
+func (d *Directory) scratchPath() string { return filepath.Join(d.ScratchDir(), disk.UniqueName()) }
+
+// Now is the time by the file server's clock, on which all nodes agree.
+func (d *Directory) Now() time.Time { return d.clock.now() }

@@ -1,0 +1,123 @@
+package disk
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// File is a new file that is being written.
+type File struct{ f *os.File }
+
+// Create makes a file under a name that must be free.
+func Create(path string) (*File, error) {
+	f, err := open("create", path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL)
+	if err != nil {
+		return nil, err
+	}
+	return &File{f}, nil
+}
+
+func (f *File) Write(p []byte) (int, error) {
+	if err := intercept("write", f.f.Name(), ""); err != nil {
+		return 0, &fs.PathError{Op: "write", Path: f.f.Name(), Err: err}
+	}
+	return f.f.Write(p)
+}
+
+// Commit flushes the file to disk and closes it.
+func (f *File) Commit() error {
+	if err := intercept("sync", f.f.Name(), ""); err != nil {
+		return errors.Join(&fs.PathError{Op: "sync", Path: f.f.Name(), Err: err}, f.Close())
+	}
+	return errors.Join(f.f.Sync(), f.Close())
+}
+
+// Close closes the file without flushing it.
+func (f *File) Close() error { return f.f.Close() }
+
+// Stream makes a flushed file, under a name that must be free, of what fill writes.
+func Stream(path string, fill func(io.Writer) error) error {
+	f, err := Create(path)
+	if err != nil {
+		return err
+	}
+	if err := fill(f); err != nil {
+		return errors.Join(err, f.Close())
+	}
+	return f.Commit()
+}
+
+// Write is Stream for data that is in memory.
+func Write(path string, data []byte) error {
+	return Stream(path, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+// Publish makes a flushed file appear whole, or not at all. If the name is
+// taken it fails with fs.ErrExist, so of several nodes exactly one wins.
+func Publish(scratchDir, path string, data []byte) error {
+	scratch := filepath.Join(scratchDir, UniqueName())
+	defer Discard(scratch)
+	if err := Write(scratch, data); err != nil {
+		return err
+	}
+	if err := Link(scratch, path); err != nil {
+		return err
+	}
+	return SyncDir(filepath.Dir(path))
+}
+
+// Read returns a file's content.
+func Read(path string) ([]byte, error) {
+	f, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(f)
+}
+
+// ReadFresh is Read for a name that another node may have just made, replaced or removed.
+func ReadFresh(path string) ([]byte, error) {
+	if err := Revalidate(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	return Read(path)
+}
+
+// Stamp tells the versions of a file apart without reading it. It is the same
+// on every node, and is never zero.
+type Stamp uint64
+
+// StampOf returns the stamp of the file that info describes.
+func StampOf(info fs.FileInfo) Stamp {
+	inode := info.Sys().(*syscall.Stat_t).Ino
+	return Stamp((uint64(info.ModTime().UnixNano())*31+inode)*31+uint64(info.Size()))<<1 | 1
+}
+
+// StampAt returns the stamp of the file at path, or zero if there is none.
+func StampAt(path string) (Stamp, error) {
+	info, err := os.Lstat(path)
+	if err == nil {
+		return StampOf(info), nil
+	}
+	if Gone(err) {
+		return 0, nil
+	}
+	return 0, err
+}
+
+// Stamp returns the stamp that the file has, and keeps through a rename.
+func (f *File) Stamp() (Stamp, error) {
+	info, err := f.f.Stat()
+	if err != nil {
+		return 0, err
+	}
+	return StampOf(info), nil
+}

@@ -1,0 +1,166 @@
+// Package fence keeps a writer that has lost the file lock from doing harm.
+//
+// An NFS lock can be lost without notice, so it only gives turns. Safety comes
+// from this order: have a Stage under a name never used before; remove every
+// other one; only then read the state; and change the repository only by
+// renaming or linking into or out of the Stage. Of two writers, one has always
+// removed the other's Stage, so the late step fails.
+package fence
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cairnrepo/cairn/repo/disk"
+)
+
+const (
+	markerName = "marker"
+	markerText = "cairn\n"
+	evictTries = 50
+	maxFlushes = 16 // files flushed side by side
+)
+
+// Stage is a writer's own folder. It lasts from turn to turn until another writer removes it.
+type Stage struct {
+	parent string
+	dir    string // empty while there is none
+	marked bool
+	names  int
+	writes *errgroup.Group
+}
+
+// New returns a Stage that will live in parent, beside those of other writers.
+func New(parent string) *Stage { return &Stage{parent: parent} }
+
+// Enter fences off every other writer. It reports whether one of them may have
+// stopped part-way.
+func (s *Stage) Enter() (interrupted bool, err error) {
+	stages, err := disk.List(s.parent)
+	if disk.Gone(err) {
+		// The repository's own folder is never made here: it may have just been moved away.
+		for _, dir := range []string{filepath.Dir(s.parent), s.parent} {
+			if err = disk.MkdirScratch(dir); errors.Is(err, fs.ErrExist) {
+				err = nil
+			}
+			if err == nil {
+				err = disk.SyncDir(filepath.Dir(dir))
+			}
+		}
+	}
+	if err != nil {
+		return false, err
+	}
+	mine := func(e fs.DirEntry) bool { return e.Name() == filepath.Base(s.dir) }
+	if !slices.ContainsFunc(stages, mine) {
+		s.dir, s.marked = filepath.Join(s.parent, disk.UniqueName()), false
+		if err = disk.MkdirScratch(s.dir); err == nil {
+			stages, err = disk.List(s.parent)
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	for _, other := range slices.DeleteFunc(stages, mine) {
+		unfinished, err := evict(filepath.Join(s.parent, other.Name()))
+		if interrupted = interrupted || unfinished; err != nil {
+			return interrupted, err
+		}
+	}
+	s.writes = &errgroup.Group{}
+	s.writes.SetLimit(maxFlushes)
+	return interrupted, nil
+}
+
+// evict empties and removes a stage. Renaming it away would not do, because NFS handles survive that.
+func evict(dir string) (unfinished bool, err error) {
+	if disk.Omitted("fence") {
+		return false, nil
+	}
+	if err := disk.Remove(filepath.Join(dir, markerName)); err != nil {
+		return false, err
+	}
+	for range evictTries {
+		if err = disk.RemoveDir(dir); err == nil || errors.Is(err, fs.ErrNotExist) {
+			return unfinished, nil
+		}
+		unfinished = true
+		if err = disk.RemoveAll(dir); err != nil && !errors.Is(err, syscall.ENOTEMPTY) {
+			break
+		}
+	}
+	return true, err
+}
+
+// Abandon gives up the folder after a failed turn. What it holds tells the next writer to check the repository.
+func (s *Stage) Abandon() { s.dir = "" }
+
+// Path returns an unused path in the stage.
+func (s *Stage) Path() string {
+	s.names++
+	return filepath.Join(s.dir, strconv.Itoa(s.names))
+}
+
+// Put starts to write and flush a file, and returns its path. Flush reports how that went.
+func (s *Stage) Put(data []byte) string {
+	path := s.Path()
+	s.writes.Go(func() error { return disk.Write(path, data) })
+	return path
+}
+
+// PutStamped is Put for a file whose stamp is needed before the flush ends.
+func (s *Stage) PutStamped(data []byte) (path string, stamp disk.Stamp, err error) {
+	path = s.Path()
+	f, err := disk.Create(path)
+	if err != nil {
+		return "", 0, err
+	}
+	if _, err = f.Write(data); err == nil {
+		stamp, err = f.Stamp()
+	}
+	if err != nil {
+		return "", 0, errors.Join(err, f.Close())
+	}
+	s.writes.Go(f.Commit)
+	return path, stamp, nil
+}
+
+// PutMarker stages the file that Mark links, unless the stage has it already.
+func (s *Stage) PutMarker() {
+	if path := filepath.Join(s.dir, markerName); !s.marked {
+		s.marked = true
+		s.writes.Go(func() error { return disk.Write(path, []byte(markerText)) })
+	}
+}
+
+// Flush waits until every staged file is on disk.
+func (s *Stage) Flush() error { return s.writes.Wait() }
+
+// Mark makes a lock or keep file at path that later writers know for Cairn's.
+// It fails with fs.ErrExist if the name is taken.
+func (s *Stage) Mark(path string) error { return disk.Link(filepath.Join(s.dir, markerName), path) }
+
+// IsMark reports whether Mark made the file at path.
+func IsMark(path string) bool {
+	if info, err := os.Lstat(path); err != nil || info.Size() != int64(len(markerText)) {
+		return false
+	}
+	text, _ := disk.Read(path)
+	return string(text) == markerText
+}
+
+// Remove deletes a file or folder of the repository by way of the stage.
+func (s *Stage) Remove(path string) error {
+	spent := s.Path()
+	if err := disk.Rename(path, spent); err != nil {
+		return err
+	}
+	return disk.RemoveAll(spent)
+}

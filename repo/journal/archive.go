@@ -1,0 +1,144 @@
+package journal
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"path/filepath"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/object"
+)
+
+const (
+	archiveName = "events-%d-%d.gz"
+	fullArchive = 256 << 10 // a smaller archive is extended rather than followed by another
+	// Readers that are only a little behind find the segments that they need.
+	keptSegments = 64
+)
+
+// archive is a file of the events first to last, a line of JSON each, in gzip.
+type archive struct{ first, last uint64 }
+
+func compareArchives(a, b archive) int { return cmp.Compare(a.last, b.last) }
+
+func (j Journal) archivePath(a archive) string {
+	return filepath.Join(string(j), fmt.Sprintf(archiveName, a.first, a.last))
+}
+
+func (j Journal) readArchive(a archive, after uint64) ([]Event, error) {
+	f, err := disk.Open(j.archivePath(a))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	unzipped, err := gzip.NewReader(f)
+	if err != nil {
+		return nil, err
+	}
+	lines, events := bufio.NewScanner(unzipped), []Event{}
+	lines.Buffer(nil, math.MaxInt32)
+	for sequence := a.first; lines.Scan(); sequence++ {
+		if sequence > after {
+			var e Event
+			if err := json.Unmarshal(lines.Bytes(), &e); err != nil {
+				return nil, fmt.Errorf("%w: event %d: %w", object.ErrDamaged, sequence, err)
+			}
+			events = append(events, e)
+		}
+	}
+	if lines.Err() == nil && uint64(len(events)) != a.last-after {
+		return nil, fmt.Errorf("%w: %s lacks events", object.ErrDamaged, filepath.Base(f.Name()))
+	}
+	return events, lines.Err()
+}
+
+// Compact replaces the old segments up to s with an archive and a checkpoint.
+// It adds before it removes, so it needs no lock and may stop at any point.
+func (j Journal) Compact(s *State, scratchDir string) error {
+	// The segments must outlive a power cut before anything is built on them.
+	if err := disk.SyncDir(string(j)); err != nil {
+		return err
+	}
+	c, err := j.list()
+	if err != nil {
+		return err
+	}
+	publish := func(path string, data []byte) error {
+		if err := disk.Publish(scratchDir, path, data); !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		return disk.SyncDir(string(j))
+	}
+	superseded, err := j.extendArchive(c, s.Sequence, publish)
+	if err != nil {
+		return err
+	}
+	checkpoint, err := json.Marshal(s.checkpoint())
+	if err != nil {
+		return err
+	}
+	if err := publish(j.checkpointPath(s.Segment), checkpoint); err != nil {
+		return err
+	}
+	for _, n := range c.checkpoints {
+		if n < s.Segment {
+			superseded = append(superseded, j.checkpointPath(n))
+		}
+	}
+	for _, n := range c.segments {
+		if n+keptSegments < s.Segment {
+			superseded = append(superseded, j.SegmentPath(n))
+		}
+	}
+	for _, path := range superseded {
+		if err := disk.Retire(path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// extendArchive archives the events up to a sequence number, and returns the files that this makes needless.
+func (j Journal) extendArchive(c contents, upTo uint64, publish func(string, []byte) error) (superseded []string, err error) {
+	var newest archive
+	if len(c.archives) > 0 {
+		newest = c.archives[len(c.archives)-1]
+	}
+	if newest.last >= upTo {
+		return nil, nil
+	}
+	count := int(upTo - newest.last)
+	events, err := j.segmentEvents(c.segments, newest.last, count)
+	if err != nil || len(events) < count {
+		return nil, cmp.Or(err, fs.ErrNotExist)
+	}
+	next, out := archive{newest.last + 1, upTo}, &bytes.Buffer{}
+	if newest.last > 0 {
+		old, err := disk.Read(j.archivePath(newest))
+		if err != nil {
+			return nil, err
+		}
+		if len(old) < fullArchive { // gzip members can simply be joined
+			next.first, out, superseded = newest.first, bytes.NewBuffer(old), []string{j.archivePath(newest)}
+		}
+	}
+	zipped, _ := gzip.NewWriterLevel(out, gzip.BestSpeed) // fails only for an unknown level
+	encoder := json.NewEncoder(zipped)
+	for _, e := range events[:count] {
+		if err := encoder.Encode(e); err != nil {
+			return nil, err
+		}
+	}
+	if err := zipped.Close(); err != nil {
+		return nil, err
+	}
+	return superseded, publish(j.archivePath(next), out.Bytes())
+}

@@ -1,0 +1,104 @@
+// Package journal keeps what git has no place for: a repository's identity,
+// its edit locks, and its events in one gapless order.
+//
+// A journal is a folder named after its epoch. Each batch of changes adds one
+// segment, numbered from 1, that never changes. Upkeep moves the events of old
+// segments into archives, and their outcome into a checkpoint.
+package journal
+
+import (
+	"time"
+
+	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/object"
+)
+
+// Record is the content of a segment: what one batch changed. A checkpoint is
+// the Record that leads from nothing to a State.
+type Record struct {
+	Sequence uint64           `json:"sequence"` // of the last event so far
+	Identity *Identity        `json:"identity,omitempty"`
+	Layout   *Layout          `json:"layout,omitempty"`
+	Refs     map[string]Ref   `json:"refs,omitempty"`  // a zero Ref deletes
+	Holds    map[string]*Hold `json:"holds,omitempty"` // nil releases
+	Packs    []string         `json:"packs,omitempty"`
+	Events   []Event          `json:"events,omitempty"`
+}
+
+// Identity says which repository this is, and where it belongs. A journal
+// found anywhere but at Home or Move.To is in a copy, which starts its own.
+type Identity struct {
+	ID   string `json:"id"`
+	Home string `json:"home"` // relative to the shared directory
+	Move *Move  `json:"move,omitempty"`
+}
+
+// Move is the latest rename, deletion or restoration, recorded before it is tried.
+type Move struct {
+	From  string    `json:"from"`
+	To    string    `json:"to"`
+	Actor string    `json:"actor"`
+	Time  time.Time `json:"time"`
+}
+
+// Layout is what was last seen of HEAD and packed-refs.
+type Layout struct {
+	Branch string     `json:"branch"` // that HEAD names
+	Head   disk.Stamp `json:"head"`
+	Packed disk.Stamp `json:"packed"`
+}
+
+// Ref is the value of a branch or tag, and the stamp of its loose file if it has one.
+type Ref struct {
+	ID    ID         `json:"id,omitzero"`
+	Stamp disk.Stamp `json:"stamp,omitempty"`
+}
+
+// ID is an object's id that is written in hex.
+type ID object.ID
+
+// MarshalText implements encoding.TextMarshaler.
+func (id ID) MarshalText() ([]byte, error) { return []byte(object.ID(id).String()), nil }
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (id *ID) UnmarshalText(text []byte) error {
+	parsed, ok := object.ParseID(string(text))
+	if *id = ID(parsed); !ok {
+		return object.ErrDamaged
+	}
+	return nil
+}
+
+// Hold is one claim on a path, and on all that is under it.
+type Hold struct {
+	Path    string    `json:"path"`
+	Ref     string    `json:"ref"` // a branch, or "*" for all
+	Owner   string    `json:"owner"`
+	ID      string    `json:"hold"` // tells one owner's holds apart
+	Since   time.Time `json:"since"`
+	Expires time.Time `json:"expires"`
+}
+
+// Key orders holds by path, whatever its spelling.
+func (h Hold) Key() string {
+	return object.Fold(h.Path) + "\x00" + h.Ref + "\x00" + h.Owner + "\x00" + h.ID
+}
+
+// Event is one change, as subscribers see it.
+type Event struct {
+	Sequence uint64    `json:"sequence"`
+	Topic    string    `json:"topic"`
+	Ref      string    `json:"ref,omitempty"`
+	Path     string    `json:"path,omitempty"`
+	From     string    `json:"from,omitempty"`
+	Commit   string    `json:"commit,omitempty"`
+	Previous string    `json:"previous,omitempty"` // the commit that a branch left
+	ID       string    `json:"id,omitempty"`       // a file's new content
+	Owner    string    `json:"owner,omitempty"`
+	Hold     string    `json:"hold,omitempty"`
+	Expires  time.Time `json:"expires,omitzero"`
+	Actor    string    `json:"actor"`
+	Node     string    `json:"node"`
+	Time     time.Time `json:"time"`
+	Last     bool      `json:"last,omitempty"`
+}

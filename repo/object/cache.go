@@ -1,0 +1,88 @@
+package object
+
+import (
+	"math"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+)
+
+const (
+	openPacks     = 128 // descriptors kept for all repositories together
+	entryOverhead = 200 // bytes that the cache spends on an entry beside its value
+)
+
+// Cache keeps recently used objects within a memory budget, and recently used
+// packs open. All the stores of a node share one.
+type Cache struct {
+	files  *lru.Cache[*packFile, *os.File]
+	owners atomic.Uint64
+
+	mu      sync.Mutex
+	entries *simplelru.LRU[cacheKey, cached]
+	used    int
+	budget  int
+}
+
+// cacheKey includes its store or pack, so knowing an id never reveals another
+// repository's object.
+type cacheKey struct {
+	owner  uint64
+	offset int64 // of a delta's base in a pack; sizeOnly for a blob's size
+	id     ID
+}
+
+const sizeOnly = -1
+
+type cached struct {
+	value any
+	cost  int
+}
+
+// NewCache returns a cache that holds about budget bytes.
+func NewCache(budget int) *Cache {
+	c := &Cache{budget: budget}
+	// The constructors fail only for a size below one.
+	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ cacheKey, old cached) { c.used -= old.cost })
+	c.files, _ = lru.NewWithEvict(openPacks, func(_ *packFile, f *os.File) { _ = f.Close() })
+	return c
+}
+
+// Clear frees everything that the cache holds.
+func (c *Cache) Clear() {
+	c.files.Purge()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries.Purge()
+}
+
+func (c *Cache) get(key cacheKey) any {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entry, _ := c.entries.Get(key)
+	return entry.value
+}
+
+func (c *Cache) put(key cacheKey, value any, size int) {
+	if size > c.budget/4 {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.entries.Contains(key) {
+		return
+	}
+	c.entries.Add(key, cached{value, size + entryOverhead})
+	for c.used += size + entryOverhead; c.used > c.budget; {
+		c.entries.RemoveOldest()
+	}
+}
+
+func (c *Cache) drop(key cacheKey) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.entries.Remove(key)
+}

@@ -1,0 +1,148 @@
+package object
+
+import (
+	"bytes"
+	"crypto/sha1" //nolint:gosec // a pack's checksum guards against damage only
+	"encoding/binary"
+	"hash"
+	"hash/adler32"
+	"hash/crc32"
+	"io"
+	"sync"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
+	"github.com/klauspost/compress/zlib"
+)
+
+// Packed describes a finished pack.
+type Packed struct {
+	Name  string // without folder and extension
+	Index []byte
+}
+
+// packWriter writes a pack whose number of objects is known, and builds its
+// index. go-git's encoder reports no offsets, so it would need a second pass.
+type packWriter struct {
+	out   io.Writer
+	sum   hash.Hash
+	index idxfile.Writer
+	at    int64
+	crc   uint32
+	err   error // the first one; later writes do nothing
+}
+
+func newPackWriter(out io.Writer, objects int) *packWriter {
+	w := &packWriter{out: out, sum: sha1.New()} //nolint:gosec // as above
+	_, _ = w.Write(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(objects)))
+	return w
+}
+
+func (w *packWriter) Write(p []byte) (int, error) {
+	if w.err == nil {
+		_, w.err = w.out.Write(p)
+	}
+	if w.err != nil {
+		return 0, w.err
+	}
+	w.sum.Write(p)
+	w.crc = crc32.Update(w.crc, crc32.IEEETable, p)
+	w.at += int64(len(p))
+	return len(p), nil
+}
+
+// begin writes the head of an entry and returns the entry's offset. A base
+// other than zero makes it a delta against the entry at that offset.
+func (w *packWriter) begin(kind Kind, size, base int64) int64 {
+	if base != 0 {
+		kind = plumbing.OFSDeltaObject
+	}
+	at, head := w.at, append(make([]byte, 0, maxEntryHead), byte(kind)<<4|byte(size&15))
+	if size > 15 {
+		head[0] |= 0x80
+		head = binary.AppendUvarint(head, uint64(size>>4))
+	}
+	if base != 0 {
+		var digits [binary.MaxVarintLen64]byte
+		first, distance := len(digits)-1, at-base
+		for digits[first] = byte(distance & 0x7f); distance > 0x7f; {
+			first, distance = first-1, distance>>7-1
+			digits[first] = 0x80 | byte(distance&0x7f)
+		}
+		head = append(head, digits[first:]...)
+	}
+	w.crc = 0
+	_, _ = w.Write(head)
+	return at
+}
+
+// end closes the entry that began at an offset.
+func (w *packWriter) end(id ID, at int64) { w.index.Add(id, uint64(at), w.crc) }
+
+func (w *packWriter) finish() (Packed, error) {
+	sum := ID(w.sum.Sum(nil))
+	if _, err := w.Write(sum[:]); err != nil {
+		return Packed{}, err
+	}
+	if err := w.index.OnFooter(sum); err != nil {
+		return Packed{}, err
+	}
+	index, err := w.index.Index()
+	if err != nil {
+		return Packed{}, err
+	}
+	encoded := bytes.NewBuffer(make([]byte, 0, 2*indexHeader))
+	_, err = idxfile.NewEncoder(encoded).Encode(index)
+	return Packed{"pack-" + sum.String(), encoded.Bytes()}, err
+}
+
+var deflaters = sync.Pool{New: func() any {
+	w, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // fails only for an unknown level
+	return w
+}}
+
+// Below this size, compressing costs a save more than the few bytes are worth.
+const worthDeflating = 400
+
+// deflate returns data as a zlib stream.
+func deflate(data []byte) []byte {
+	if n := uint16(len(data)); len(data) < worthDeflating {
+		out := append(make([]byte, 0, len(data)+11), 0x78, 0x01, 1, byte(n), byte(n>>8), ^byte(n), ^byte(n>>8))
+		return binary.BigEndian.AppendUint32(append(out, data...), adler32.Checksum(data))
+	}
+	out := bytes.NewBuffer(make([]byte, 0, len(data)/2+64))
+	_ = deflateTo(out, func(w io.Writer) error { // a buffer takes every write
+		_, err := w.Write(data)
+		return err
+	})
+	return out.Bytes()
+}
+
+func deflateTo(out io.Writer, fill func(io.Writer) error) error {
+	w := deflaters.Get().(*zlib.Writer)
+	defer deflaters.Put(w)
+	w.Reset(out)
+	if err := fill(w); err != nil {
+		return err
+	}
+	return w.Close()
+}
+
+// WriteBlobPack streams size bytes from content into a pack of that one blob.
+func WriteBlobPack(out io.Writer, content io.Reader, size int64) (ID, Packed, error) {
+	w, hasher := newPackWriter(out, 1), plumbing.NewHasher(BlobKind, size)
+	at := w.begin(BlobKind, size, 0)
+	err := deflateTo(w, func(compressed io.Writer) error {
+		n, err := io.CopyBuffer(io.MultiWriter(hasher, compressed), io.LimitReader(content, size), make([]byte, streamBuffer))
+		if err == nil && n != size {
+			return io.ErrUnexpectedEOF
+		}
+		return err
+	})
+	if err != nil {
+		return ID{}, Packed{}, err
+	}
+	w.end(hasher.Sum(), at)
+	packed, err := w.finish()
+	return hasher.Sum(), packed, err
+}

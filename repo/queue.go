@@ -1,0 +1,181 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/refs"
+)
+
+// Deadline is how long a change waits for its turn and for the storage.
+const Deadline = 15 * time.Second
+
+const (
+	maxWaiting   = 10_000
+	maxBatchJobs = 512
+	maxRetryWait = 100 * time.Millisecond
+)
+
+// job is one change on its way through the queue.
+type job struct {
+	// plan checks the change against the turn and, only if all is well, records
+	// it there. It may run again in a later turn. Without one, the job only
+	// brings the journal up to date with the refs and the clock.
+	plan func(t *turn) error
+	// finally runs under the lock once the turn is on disk. It ends the batch.
+	finally func() error
+
+	outcome error
+	landing *landing        // set by plan if the job moves a ref
+	doubt   *landing        // the same, from a turn that failed part-way
+	blocked *refs.BusyError // why the job is still waiting
+	done    chan error
+	left    bool // the caller has gone
+}
+
+// queue holds the jobs that wait for this node's next turn. Its mutex is the
+// in-process half of the lock: one goroutine at a time contends for the file.
+type queue struct {
+	mu      sync.Mutex
+	waiting []*job
+	running bool
+}
+
+// submit returns when the job is on disk, has failed, or has run out of time.
+func (r *Repo) submit(ctx context.Context, j *job) error {
+	j.done = make(chan error, 1)
+	r.mu.Lock()
+	if !r.running {
+		r.running = r.dir.spawn(r.run)
+	}
+	accepted := r.running && len(r.waiting) < maxWaiting
+	if accepted {
+		r.waiting = append(r.waiting, j)
+	}
+	r.mu.Unlock()
+	if !accepted {
+		return Errorf(ErrBusy, "This node is stopping or has too many changes waiting. Nothing was saved; try again.")
+	}
+	deadline := time.NewTimer(Deadline)
+	defer deadline.Stop()
+	select {
+	case err := <-j.done:
+		return err
+	case <-ctx.Done():
+	case <-deadline.C:
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	j.left = true
+	at := slices.Index(r.waiting, j)
+	if at >= 0 {
+		r.waiting = slices.Delete(r.waiting, at, at+1)
+	}
+	switch {
+	case len(j.done) > 0:
+		return <-j.done
+	case at < 0 || j.doubt != nil:
+		return outcomeUnknown(context.DeadlineExceeded)
+	case j.blocked != nil:
+		return Errorf(ErrBusy, "Nothing was saved, because %v. Try again: a lock that a killed git left is removed after %s.", j.blocked, refs.AbandonedAfter)
+	}
+	return Errorf(ErrBusy, "Nothing was saved, because another node has held the repository for too long. Try again.")
+}
+
+// run takes turns until no job waits.
+func (r *Repo) run() {
+	var retryWait time.Duration
+	for r.keepRunning() {
+		began, again := r.lockedTurn()
+		r.requeue(again)
+		if len(again) > 0 {
+			time.Sleep(retryWait)
+			retryWait = min(2*retryWait+time.Millisecond, maxRetryWait)
+		} else {
+			retryWait = 0
+			r.giveWay(time.Since(began))
+		}
+	}
+}
+
+func (r *Repo) keepRunning() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.running = len(r.waiting) > 0
+	return r.running
+}
+
+// giveWay pauses between two turns. A file lock has no queue, so a node that
+// took it straight back would starve the others.
+func (r *Repo) giveWay(held time.Duration) {
+	r.mu.Lock()
+	busy := len(r.waiting) > 0
+	r.mu.Unlock()
+	if busy {
+		time.Sleep(min(held/8, 10*time.Millisecond))
+	}
+}
+
+// lockedTurn takes the file lock and one turn, and returns the jobs that need another.
+func (r *Repo) lockedTurn() (began time.Time, again []*job) {
+	// A Flock that failed to unlock believes that it is still held, so each turn has a new one.
+	lock := flock.New(filepath.Join(r.path, "cairn.lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
+	var err error
+	if !disk.Omitted("lock") {
+		err = lock.Lock()
+	}
+	began = time.Now()
+	defer r.release(lock)
+	jobs := r.take()
+	if disk.Gone(err) {
+		r.dir.forget(r)
+		err = noRepo(r.name)
+	}
+	if err != nil {
+		fail(jobs, err)
+		return began, nil
+	}
+	return began, r.takeTurn(jobs)
+}
+
+func (r *Repo) release(lock *flock.Flock) {
+	if err := lock.Unlock(); err != nil {
+		r.dir.log.Warn("cannot release the file lock", "repo", r.name, "error", err)
+	}
+}
+
+func (r *Repo) take() []*job {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	n := min(len(r.waiting), maxBatchJobs)
+	if last := slices.IndexFunc(r.waiting[:n], func(j *job) bool { return j.finally != nil }); last >= 0 {
+		n = last + 1
+	}
+	jobs := slices.Clone(r.waiting[:n])
+	r.waiting = slices.Delete(r.waiting, 0, n)
+	return jobs
+}
+
+func (r *Repo) requeue(jobs []*job) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.waiting = slices.Insert(r.waiting, 0, slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return j.left })...)
+}
+
+func fail(jobs []*job, err error) {
+	for _, j := range jobs {
+		if j.doubt != nil && !errors.Is(err, ErrOutcomeUnknown) {
+			j.done <- outcomeUnknown(err)
+		} else {
+			j.done <- err
+		}
+	}
+}

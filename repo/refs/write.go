@@ -1,0 +1,183 @@
+package refs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/fence"
+	"github.com/cairnrepo/cairn/repo/object"
+)
+
+// AbandonedAfter is the age at which a lock file counts as left by a killed git.
+const AbandonedAfter = time.Minute
+
+// ErrChanged means that a ref no longer has the value that a change was made against.
+var ErrChanged = errors.New("the ref was changed by stock git")
+
+// BusyError means that stock git holds a lock file. Nothing was changed.
+type BusyError struct{ Path string }
+
+func (e *BusyError) Error() string { return "git holds " + filepath.Base(e.Path) }
+
+// Held reports whether the lock still stands in the way.
+func (e *BusyError) Held(now time.Time) bool {
+	if disk.Revalidate(filepath.Dir(e.Path)) != nil {
+		return false
+	}
+	info, err := os.Lstat(e.Path)
+	return err == nil && now.Sub(info.ModTime()) < AbandonedAfter
+}
+
+// Update is one change of a ref.
+type Update struct {
+	Name   string
+	Old    object.ID // zero: the ref must not exist
+	Staged string    // the flushed file with the new value; empty deletes the ref
+	// Attempted is set from the moment that the change may have happened.
+	Attempted bool
+}
+
+// Apply makes and flushes the change under git's own lock file.
+func (f Folder) Apply(stage *fence.Stage, u *Update, now time.Time) error {
+	target := f.path(u.Name)
+	err := f.withLock(stage, u.Name, now, func() error {
+		if err := f.expect(u); err != nil {
+			return err
+		}
+		if u.Staged == "" {
+			return f.remove(stage, u, now)
+		}
+		u.Attempted = true
+		err := disk.Rename(u.Staged, target)
+		if errors.Is(err, syscall.EISDIR) && removeEmpty(target) {
+			err = disk.Rename(u.Staged, target)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return f.Flush(u.Name)
+}
+
+// Flush makes the present state of a loose ref's name durable.
+func (f Folder) Flush(name string) error {
+	// Git removes a folder only after it has packed or deleted the refs in it.
+	if err := disk.SyncDir(f.path(path.Dir(name))); !disk.Gone(err) {
+		return err
+	}
+	return nil
+}
+
+func (f Folder) expect(u *Update) error {
+	if err := disk.Revalidate(f.path(path.Dir(u.Name))); err != nil {
+		return err
+	}
+	id, found, err := f.Loose(u.Name)
+	if err == nil && !found {
+		var packed map[string]object.ID
+		packed, err = f.Packed()
+		id = packed[u.Name]
+	}
+	if err == nil && id != u.Old {
+		return fmt.Errorf("%s: %w", u.Name, ErrChanged)
+	}
+	return err
+}
+
+// withLock runs change while it holds name's lock file. The lock is a mark and
+// never the new value, so that a fenced writer has nothing there to rename.
+func (f Folder) withLock(stage *fence.Stage, name string, now time.Time, change func() error) error {
+	lock := f.path(name + ".lock")
+	err := stage.Mark(lock)
+	if disk.Gone(err) && path.Dir(name) != "." {
+		if err = f.mkdirs(path.Dir(name)); err == nil {
+			err = stage.Mark(lock)
+		}
+	}
+	if errors.Is(err, fs.ErrExist) {
+		busy := &BusyError{lock}
+		if busy.Held(now) && !fence.IsMark(lock) {
+			return busy
+		}
+		// A lock that has just gone is left alone: another git may take the name at any moment.
+		if info, err := os.Lstat(lock); err == nil && (fence.IsMark(lock) || now.Sub(info.ModTime()) >= AbandonedAfter) {
+			if err := stage.Remove(lock); err != nil {
+				return err
+			}
+		}
+		if err = stage.Mark(lock); errors.Is(err, fs.ErrExist) {
+			return busy
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(change(), stage.Remove(lock))
+}
+
+// mkdirs makes a folder for refs, but never the repository's own.
+func (f Folder) mkdirs(name string) error {
+	if err := disk.Revalidate(f.path("objects")); err != nil {
+		return err
+	}
+	return disk.Mkdir(f.path(name))
+}
+
+// remove deletes the packed value first, so that it never shows through.
+func (f Folder) remove(stage *fence.Stage, u *Update, now time.Time) error {
+	return f.withLock(stage, packedFile, now, func() error {
+		text, err := f.packedText()
+		if err != nil {
+			return err
+		}
+		var kept []byte
+		dropping := false
+		for line := range strings.Lines(text) {
+			if line[0] != '^' { // such a line belongs to the one above it
+				dropping = strings.HasSuffix(line, " "+u.Name+"\n")
+			}
+			if !dropping {
+				kept = append(kept, line...)
+			}
+		}
+		if len(kept) != len(text) {
+			staged := stage.Put(kept)
+			if err := stage.Flush(); err != nil {
+				return err
+			}
+			u.Attempted = true
+			if err := errors.Join(disk.Rename(staged, f.path(packedFile)), disk.SyncDir(string(f))); err != nil {
+				return err
+			}
+		}
+		for _, name := range []string{u.Name, "logs/" + u.Name} {
+			if info, err := os.Lstat(f.path(name)); err == nil && info.Mode().IsRegular() {
+				u.Attempted = true
+				if err := stage.Remove(f.path(name)); err != nil {
+					return err
+				}
+			} else if err != nil && !disk.Gone(err) {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// removeEmpty removes a folder that holds only empty folders, as deleted branches leave behind.
+func removeEmpty(dir string) bool {
+	entries, _ := disk.List(dir)
+	for _, entry := range entries {
+		removeEmpty(filepath.Join(dir, entry.Name()))
+	}
+	return disk.RemoveDir(dir) == nil
+}

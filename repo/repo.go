@@ -1,0 +1,167 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cairnrepo/cairn/repo/journal"
+	"github.com/cairnrepo/cairn/repo/object"
+	"github.com/cairnrepo/cairn/repo/refs"
+)
+
+const tailEvents = 1024 // kept in memory for subscribers that keep up
+
+// Repo is a node's handle on the repository at one path. It ends when that repository leaves the path.
+type Repo struct {
+	dir     *Directory
+	home    string
+	name    Name
+	path    string
+	refs    refs.Folder
+	objects *object.Store
+	gone    chan struct{}
+
+	current    atomic.Pointer[Snapshot]
+	installing sync.Mutex
+
+	checking chan struct{} // held for one look at the journal
+	begun    atomic.Uint64 // looks so far
+	checked  uint64        // the last that succeeded
+
+	surveyed atomic.Int64 // when the refs were last compared with the journal, on the monotonic clock
+	used     atomic.Int64 // when a snapshot was last asked for
+
+	queue
+	writer
+	upkeep
+}
+
+var processStart = time.Now()
+
+// uptime is a monotonic time that fits in an atomic. It is never close to zero.
+func uptime() int64 { return int64(time.Since(processStart) + 24*time.Hour) }
+
+// Name is the repository's name.
+func (r *Repo) Name() Name { return r.name }
+
+// Gone is closed once the repository is known to have been renamed, deleted or replaced.
+func (r *Repo) Gone() <-chan struct{} { return r.gone }
+
+// Idle is the time since a snapshot was last asked for.
+func (r *Repo) Idle() time.Duration { return time.Duration(uptime() - r.used.Load()) }
+
+// Latest returns the newest snapshot that this node has seen, without asking the directory.
+func (r *Repo) Latest() *Snapshot { return r.current.Load() }
+
+// Snapshot returns the repository as it is now.
+func (r *Repo) Snapshot(ctx context.Context) (*Snapshot, error) {
+	now := uptime()
+	dormant := time.Duration(now-r.used.Swap(now)) > DormantAfter
+	if err := r.Refresh(ctx); err != nil {
+		if dormant {
+			r.used.Store(0)
+		}
+		return nil, err
+	}
+	if observer := r.dir.observer.Load(); observer != nil && dormant {
+		(*observer).Opened(r)
+	}
+	if last := r.surveyed.Load(); time.Duration(now-last) > surveyEvery {
+		if _, err := r.Survey(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return r.Latest(), nil
+}
+
+// Refresh reads what other nodes have added to the journal. Callers that
+// arrive before a look begins share it.
+func (r *Repo) Refresh(ctx context.Context) error {
+	ticket := r.begun.Load()
+	select {
+	case r.checking <- struct{}{}:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	var err error
+	if r.checked <= ticket {
+		look := r.begun.Add(1)
+		if err = r.advance(); err == nil {
+			r.checked = look
+		}
+	}
+	<-r.checking
+	if errors.Is(err, errNotAdopted) {
+		return r.submit(ctx, &job{})
+	}
+	return err
+}
+
+var errNotAdopted = errors.New("the repository has no journal of its own yet")
+
+func (r *Repo) advance() error {
+	select {
+	case <-r.gone:
+		return noRepo(r.name)
+	default:
+	}
+	from := r.Latest()
+	if from == nil {
+		j, state, err := r.findJournal()
+		if err != nil {
+			return err
+		}
+		if state == nil || state.Identity.Home != r.home {
+			return errNotAdopted
+		}
+		r.install(j, state, nil)
+		return nil
+	}
+	var events []Event
+	state, err := from.journal.Advance(from.state, func(record *journal.Record) {
+		for _, pack := range record.Packs {
+			r.objects.Expect(pack)
+		}
+		events = append(events, record.Events...)
+	})
+	if errors.Is(err, journal.ErrGone) || err == nil && (state.Identity.Home != r.home || state.Segment < from.state.Segment) {
+		r.dir.forget(r)
+		return noRepo(r.name)
+	}
+	if err == nil && state != from.state {
+		r.install(from.journal, state, events)
+	}
+	return err
+}
+
+// install makes a state the current one, unless a later one is, and wakes
+// subscribers. The events are the last ones that led to it.
+func (r *Repo) install(j journal.Journal, state *journal.State, events []Event) {
+	r.installing.Lock()
+	defer r.installing.Unlock()
+	old := r.Latest()
+	next := &Snapshot{repo: r, journal: j, state: state, superseded: make(chan struct{})}
+	if old != nil {
+		if state.Segment <= old.state.Segment {
+			return
+		}
+		defer close(old.superseded)
+		added := int(state.Sequence - old.state.Sequence)
+		if added <= len(events) && (added == 0 || events[len(events)-1].Sequence == state.Sequence) {
+			next.tail = append(old.tail[max(0, len(old.tail)-tailEvents):], events[len(events)-added:]...)
+			if added > 4*tailEvents {
+				next.tail = nil
+			}
+		}
+	}
+	r.current.Store(next)
+}
+
+func (d *Directory) announce(name Name, segment uint64) {
+	if observer := d.observer.Load(); observer != nil {
+		(*observer).Changed(name, segment)
+	}
+}

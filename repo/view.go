@@ -1,0 +1,192 @@
+package repo
+
+import (
+	"io"
+	"strings"
+
+	"github.com/cairnrepo/cairn/repo/object"
+)
+
+// keeperName is the empty file that holds a folder open for git. Only git shows it.
+const keeperName = ".cairnkeep"
+
+// Type says what an entry is.
+type Type string
+
+// The types of entry.
+const (
+	File      Type = "file"
+	Dir       Type = "dir"
+	Symlink   Type = "symlink"
+	Submodule Type = "submodule"
+)
+
+// Entry is a file or folder.
+type Entry struct {
+	Name string
+	Type Type
+	ID   ObjectID
+	Size int64 // set by Stat and List, for files and symlinks
+}
+
+func typeOf(mode object.Mode) Type {
+	switch mode {
+	case object.DirMode:
+		return Dir
+	case object.SymlinkMode:
+		return Symlink
+	case object.SubmoduleMode:
+		return Submodule
+	}
+	return File
+}
+
+func entryOf(e object.Entry) Entry {
+	if !e.Exists() {
+		return Entry{}
+	}
+	return Entry{Name: object.Show(e.Name), Type: typeOf(e.Mode), ID: e.ID}
+}
+
+func isKeeper(e object.Entry) bool { return e.Name == keeperName && e.ID == object.EmptyBlob }
+
+// View is a repository's files at one commit.
+type View struct {
+	repo    *Repo
+	Ref     string
+	RefType string   // branch, tag or commit
+	Commit  ObjectID // zero in an empty repository
+}
+
+// rootOf returns a commit's top folder. That of the zero commit is empty.
+func rootOf(objects object.Source, commit ObjectID) (object.Entry, error) {
+	root := object.Entry{Mode: object.DirMode, ID: object.EmptyTree}
+	if commit.IsZero() {
+		return root, nil
+	}
+	c, err := objects.Commit(commit)
+	if err == nil {
+		root.ID = c.Tree
+	}
+	return root, err
+}
+
+// descend returns the entry at a path in a commit, or none, and the path as it
+// is stored as far as it exists. It never follows a link.
+func descend(objects object.Source, commit ObjectID, segments []string) (e object.Entry, stored []string, err error) {
+	if e, err = rootOf(objects, commit); err != nil {
+		return e, nil, err
+	}
+	stored = make([]string, 0, len(segments))
+	for _, segment := range segments {
+		if !e.IsDir() {
+			return object.Entry{}, stored, nil
+		}
+		tree, err := objects.Tree(e.ID)
+		if err != nil {
+			return e, nil, err
+		}
+		if e = tree.Find(segment); e.Exists() {
+			stored = append(stored, e.Name)
+		}
+	}
+	return e, stored, nil
+}
+
+func showPath(segments []string) string { return object.Show(strings.Join(segments, "/")) }
+
+func noPath(path string) error {
+	return Errorf(ErrNotFound, "There is no file or folder %.200q. It may have been moved or deleted.", object.Show(path))
+}
+
+// findPath is descend for a path that must exist.
+func findPath(objects object.Source, commit ObjectID, path string) (object.Entry, []string, error) {
+	segments, err := splitPath(path)
+	if err != nil {
+		return object.Entry{}, nil, err
+	}
+	e, stored, err := descend(objects, commit, segments)
+	if err == nil && (!e.Exists() || isKeeper(e)) {
+		err = noPath(path)
+	}
+	return e, stored, err
+}
+
+func (v View) sized(stored object.Entry) (e Entry, err error) {
+	if e = entryOf(stored); e.Type == File || e.Type == Symlink {
+		e.Size, err = v.repo.objects.Size(e.ID)
+	}
+	return e, err
+}
+
+// Stat returns the entry at a path, and that path in its stored spelling.
+func (v View) Stat(path string) (Entry, string, error) {
+	found, stored, err := findPath(v.repo.objects, v.Commit, path)
+	if err != nil {
+		return Entry{}, "", err
+	}
+	e, err := v.sized(found)
+	return e, showPath(stored), err
+}
+
+// Open returns a file's content, or a symlink's target as text. The caller closes it.
+func (v View) Open(path string) (Entry, io.ReadSeekCloser, error) {
+	found, _, err := findPath(v.repo.objects, v.Commit, path)
+	if err != nil {
+		return Entry{}, nil, err
+	}
+	e := entryOf(found)
+	if e.Type == Dir || e.Type == Submodule {
+		return e, nil, Errorf(ErrWrongType, "%.200q is a folder or submodule, not a file. List it instead.", path)
+	}
+	content, size, err := v.repo.objects.OpenBlob(e.ID)
+	e.Size = size
+	return e, content, err
+}
+
+// List returns up to limit entries of a folder in git's order, and where the
+// next page starts, or "" after the last. The first page starts at "".
+func (v View) List(path, start string, limit int) (entries []Entry, next string, err error) {
+	folder, _, err := findPath(v.repo.objects, v.Commit, path)
+	if err != nil {
+		return nil, "", err
+	}
+	if !folder.IsDir() {
+		return nil, "", Errorf(ErrWrongType, "%.200q is not a folder. Read it instead.", path)
+	}
+	tree, err := v.repo.objects.Tree(folder.ID)
+	if err != nil {
+		return nil, "", err
+	}
+	i, _ := tree.Search(strings.CutSuffix(start, "/"))
+	for entries = make([]Entry, 0, min(limit, tree.Len()-i)); i < tree.Len(); i++ {
+		stored := tree.At(i)
+		if isKeeper(stored) {
+			continue
+		}
+		if len(entries) == limit {
+			if next = stored.Name; stored.IsDir() {
+				next += "/"
+			}
+			break
+		}
+		e, err := v.sized(stored)
+		if err != nil {
+			return nil, "", err
+		}
+		entries = append(entries, e)
+	}
+	return entries, next, nil
+}
+
+// ReadBlob returns content of at most limit bytes. It does not fill the cache.
+func (r *Repo) ReadBlob(id ObjectID, limit int64) ([]byte, error) {
+	size, err := r.objects.Size(id)
+	if err != nil {
+		return nil, err
+	}
+	if size > limit {
+		return nil, Errorf(ErrTooLarge, "The file is over %d bytes.", limit)
+	}
+	return r.objects.Blob(id)
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+type options struct {
+	binary, peers, seed, dir string
+	systems, workloads       []string
+	duration                 time.Duration
+	largeMiB                 int
+	json                     bool
+}
+
+func parseOptions(args []string, stderr io.Writer) (options, error) {
+	var o options
+	var systems, chosen string
+	flags := flag.NewFlagSet("cairn-bench", flag.ContinueOnError)
+	flags.SetOutput(stderr)
+	flags.StringVar(&o.binary, "binary", "", "the cairn `binary` (default: build it)")
+	flags.StringVar(&o.peers, "peers", os.Getenv("CAIRN_PEERS"), "the `script` that runs the peers (or CAIRN_PEERS)")
+	flags.StringVar(&o.seed, "seed", "", "a git repository or a plain `folder` to work on (default: Go's source tree)")
+	flags.StringVar(&o.dir, "dir", os.TempDir(), "a `folder` on the disk to measure, for the run's temporary files")
+	flags.StringVar(&systems, "systems", "", "a `list` out of "+strings.Join(systemNames, ",")+" (default: all that can be run)")
+	flags.StringVar(&chosen, "workloads", "", "a `list` out of "+strings.Join(workloadNames(), ",")+" (default: all)")
+	flags.DurationVar(&o.duration, "duration", 3*time.Second, "how long each workload runs on each system")
+	flags.IntVar(&o.largeMiB, "large-mib", 64, "the size of the file in the transfer workload")
+	flags.BoolVar(&o.json, "json", false, "print JSON in place of Markdown")
+	if err := flags.Parse(args); err != nil {
+		return o, err
+	}
+	if flags.NArg() > 0 {
+		return o, fmt.Errorf("unexpected argument %q; see --help", flags.Arg(0))
+	}
+	if o.duration <= 0 || o.largeMiB <= 0 {
+		return o, errors.New("--duration and --large-mib must be above zero")
+	}
+	if systems == "" && o.peers == "" {
+		systems = cairnName
+	}
+	var err error
+	if o.systems, err = choose("system", systems, systemNames); err != nil {
+		return o, err
+	}
+	if o.peers == "" && !slices.Equal(o.systems, []string{cairnName}) {
+		return o, errors.New("to measure a peer, name the script that runs it with --peers or CAIRN_PEERS")
+	}
+	o.workloads, err = choose("workload", chosen, workloadNames())
+	return o, err
+}
+
+// choose returns the names in a comma-separated list, in the order of all. An
+// empty list chooses all.
+func choose(kind, list string, all []string) ([]string, error) {
+	if list == "" {
+		return all, nil
+	}
+	chosen := strings.Split(list, ",")
+	for _, name := range chosen {
+		if !slices.Contains(all, name) {
+			return nil, fmt.Errorf("there is no %s %q; choose from %s", kind, name, strings.Join(all, ","))
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !slices.Contains(chosen, name) }), nil
+}

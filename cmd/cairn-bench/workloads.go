@@ -1,0 +1,75 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// A workload is one kind of work that is measured on every system that fits it.
+type workload struct {
+	name, title string
+	// run is nil for what is measured while a system starts.
+	run   func(context.Context, *trial) error
+	fits  func(system) bool
+	model func(context.Context, *trial) error // the same work in the JGit model
+}
+
+// workloads run in this order: first those that expect the seed unchanged, and
+// last those that give Cairn more nodes.
+var workloads = []workload{
+	{name: "ready", title: "First start"},
+	{name: "index", title: "Index the seed"},
+	{name: "memory", title: "Idle memory"},
+	{name: "read-1", title: "Read a small file, 1 client", run: reads(1)},
+	{name: "read-16", title: "Read a small file, 16 clients", run: reads(16)},
+	{name: "list", title: "List a folder", run: lists},
+	{name: "search", title: "Search for a word", run: searches, fits: is[searcher]},
+	{name: "lock", title: "Lock and unlock", run: locks},
+	{name: "history", title: "A file's history", run: histories},
+	{name: "save-1", title: "Durable saves, 1 editor", run: saves(1, 1), model: jgitSaves(1)},
+	{name: "save-16", title: "Durable saves, 16 editors", run: saves(16, 1), model: jgitSaves(16)},
+	{name: "transfer", title: "Large file", run: transfers},
+	{name: "event", title: "Event on another node", run: events, fits: is[*cairn]},
+	{name: "save-48", title: "Durable saves, 48 editors (Cairn on 3 nodes)", run: saves(48, 3)},
+}
+
+func is[T any](s system) bool {
+	_, ok := s.(T)
+	return ok
+}
+
+func workloadNames() []string {
+	var names []string
+	for _, w := range workloads {
+		names = append(names, w.name)
+	}
+	return names
+}
+
+// A trial is one workload on one system.
+type trial struct {
+	*bench
+	workload, subject string
+	system            system
+}
+
+func (b *bench) trial(workload, subject string) *trial {
+	return &trial{bench: b, workload: workload, subject: subject}
+}
+
+func (t *trial) record(m measure, value float64) {
+	if t.chosen(t.workload) {
+		t.report.add(t.workload, m, t.subject, value)
+	}
+}
+
+func (t *trial) problem(err error) {
+	t.report.Problems = append(t.report.Problems, problem{t.workload, t.subject, err.Error()})
+}
+
+func (t *trial) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); !slices.Contains(t.report.Notes, note) {
+		t.report.Notes = append(t.report.Notes, note)
+	}
+}

@@ -60,9 +60,9 @@ func TestExternalNATSLetsInOnlyTheRightCredentials(t *testing.T) {
 			s.requireTalk(a, b)
 
 			c := s.join("c", func(c *Config) { c.NATS = wrong })
-			s.await("a warning", func() bool { return strings.Contains(s.logs.String(), "cannot use NATS") })
+			s.await("a warning", func() bool { return strings.Contains(s.logged(), "cannot use NATS") })
 			require.False(t, c.Connected())
-			require.NotContains(t, s.logs.String(), "hunter")
+			require.NotContains(t, s.logged(), "hunter")
 		})
 	}
 }
@@ -161,7 +161,7 @@ func TestNodesOutliveTheirNATS(t *testing.T) {
 		door.target.Store(nil)
 		broker.Shutdown()
 	}
-	require.NotContains(t, s.logs.String(), "hunter2")
+	require.NotContains(t, s.logged(), "hunter2")
 }
 
 func TestSilentNATSBlocksNothing(t *testing.T) {

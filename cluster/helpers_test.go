@@ -3,8 +3,8 @@ package cluster
 import (
 	"bytes"
 	"log/slog"
+	"os"
 	"path/filepath"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -20,13 +20,15 @@ const (
 // A site is what the nodes of one cluster share.
 type site struct {
 	*testing.T
-	base  Config
-	ahead atomic.Int64 // of the shared clock
-	logs  logBuffer
+	base    Config
+	ahead   atomic.Int64 // of the shared clock
+	logFile string
 }
 
 func newSite(t *testing.T) *site {
-	s := &site{T: t}
+	s := &site{T: t, logFile: filepath.Join(t.TempDir(), "log")}
+	log, err := os.Create(s.logFile)
+	require.NoError(t, err)
 	s.base = Config{
 		Dir:       filepath.Join(t.TempDir(), ".cairn", "nodes"),
 		ClusterID: "c0ffee",
@@ -34,12 +36,13 @@ func newSite(t *testing.T) *site {
 		Cell:      "default",
 		Version:   "1.2.3",
 		Now:       func() time.Time { return time.Now().Add(time.Duration(s.ahead.Load())) },
-		Log:       slog.New(slog.NewTextHandler(&s.logs, &slog.HandlerOptions{Level: slog.LevelDebug})),
+		Log:       slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelDebug})),
 	}
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Log(s.logs.String())
+			t.Log(s.logged())
 		}
+		require.NoError(t, log.Close())
 	})
 	return s
 }
@@ -137,19 +140,8 @@ func (s *site) requireTalk(a, b *Node) {
 	require.Equal(s, "from b", s.next(atA))
 }
 
-type logBuffer struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (l *logBuffer) Write(p []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(p)
-}
-
-func (l *logBuffer) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.String()
+func (s *site) logged() string {
+	text, err := os.ReadFile(s.logFile)
+	require.NoError(s, err)
+	return string(text)
 }

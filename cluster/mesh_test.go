@@ -92,7 +92,7 @@ func TestWrongSecretIsKeptOut(t *testing.T) {
 	a := s.join("a")
 	atA := s.listen(a, "news")
 	stranger := s.join("stranger", func(c *Config) { c.Secret = bytes.Repeat([]byte{8}, SecretSize) })
-	s.await("a refused handshake", func() bool { return strings.Contains(s.logs.String(), "TLS route handshake error") })
+	s.await("a refused handshake", func() bool { return strings.Contains(s.logged(), "TLS route handshake error") })
 
 	b := s.join("b")
 	s.awaitLinked(a, b)
@@ -161,7 +161,7 @@ func TestBadMessagesDoNotBreakTheConnection(t *testing.T) {
 	}
 	a.Publish("talk", make([]byte, 2<<20))
 	s.requireTalk(a, b)
-	require.Contains(t, s.logs.String(), "maximum payload")
+	require.Contains(t, s.logged(), "maximum payload")
 }
 
 func TestCloseSendsWhatIsQueued(t *testing.T) {

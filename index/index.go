@@ -1,0 +1,154 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+// ErrClosed is what a search returns after Close.
+var ErrClosed = errors.New("the search index is closed")
+
+// timing holds the waits that tests shorten or lengthen.
+type timing struct {
+	patience time.Duration // of a search that waits for indexing
+	checking time.Duration // that a search may spend on finding its matches
+	listing  time.Duration // between looks for new repositories
+	coalesce time.Duration // between looks at the notified ones
+}
+
+var defaultTiming = timing{
+	patience: 2 * time.Second,
+	checking: 2 * time.Second,
+	listing:  3 * time.Second,
+	coalesce: 500 * time.Millisecond,
+}
+
+// Index is a node's search index. It is safe for concurrent use.
+type Index struct {
+	root   string
+	dir    *repo.Directory
+	log    *slog.Logger
+	timing timing
+
+	notices notices
+	texts   *texts
+	current atomic.Pointer[tenure]
+
+	life  context.Context
+	close func() error
+}
+
+// A tenure is the time for which one store is in use.
+type tenure struct {
+	indexer *indexer      // nil while there is no store
+	over    chan struct{} // closed when the next tenure has begun
+}
+
+// Open starts to keep an index of dir in the local folder path, and returns
+// before it is complete. It fails if another process is using the folder.
+func Open(path string, dir *repo.Directory, log *slog.Logger) (*Index, error) {
+	return open(path, dir, log, defaultTiming)
+}
+
+func open(path string, dir *repo.Directory, log *slog.Logger, t timing) (*Index, error) {
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return nil, fmt.Errorf("create the folder of the search index: %w", err)
+	}
+	release, err := claim(path)
+	if err != nil {
+		return nil, err
+	}
+	if log == nil {
+		log = slog.Default()
+	}
+	life, stop := context.WithCancel(context.Background())
+	x := &Index{
+		root: path, dir: dir, log: log, timing: t, life: life,
+		notices: notices{arrived: make(chan struct{}, 1)},
+		texts:   newTexts(),
+	}
+	x.current.Store(&tenure{over: make(chan struct{})})
+	stopped := make(chan error, 1)
+	go func() { stopped <- x.supervise() }()
+	x.close = sync.OnceValue(func() error {
+		stop()
+		return errors.Join(<-stopped, release())
+	})
+	return x, nil
+}
+
+// Notify tells the index that a repository has changed, or is new or gone.
+// It never blocks. Searches are correct without it, but have more to wait for.
+func (x *Index) Notify(name repo.Name) {
+	x.notices.add(name)
+}
+
+// Close stops indexing. What is unfinished is taken up by the next Open.
+func (x *Index) Close() error {
+	return x.close()
+}
+
+// supervise keeps a sound store in use until Close. It pauses longer and
+// longer between stores that do not last, as on a full disk.
+func (x *Index) supervise() error {
+	const longestPause = time.Minute
+	var pause time.Duration
+	s, err := recoverStore(x.life, x.root, x.log)
+	for {
+		began := time.Now()
+		if err == nil {
+			err = x.serve(s)
+			if x.life.Err() != nil {
+				return err
+			}
+		}
+		if x.life.Err() != nil {
+			return nil
+		}
+		x.log.Warn("rebuilding the search index", "reason", err)
+		if time.Since(began) > longestPause {
+			pause = 0
+		}
+		if !sleep(x.life, pause) {
+			return nil
+		}
+		pause = min(2*pause+100*time.Millisecond, longestPause)
+		s, err = createStore(x.root)
+	}
+}
+
+// serve uses a store until it fails or the index is closed.
+func (x *Index) serve(s *store) error {
+	ix := newIndexer(x, s)
+	x.begin(ix)
+	ix.watch()
+	x.begin(nil)
+	ix.wait()
+	err := s.close()
+	if damage := context.Cause(s.failed); damage != nil {
+		return errors.Join(damage, removeStores(x.root))
+	}
+	return err
+}
+
+func (x *Index) begin(ix *indexer) {
+	close(x.current.Swap(&tenure{indexer: ix, over: make(chan struct{})}).over)
+}
+
+// sleep reports whether d passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

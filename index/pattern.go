@@ -1,0 +1,96 @@
+package index
+
+import (
+	"context"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// maxGapBytes is how far apart the words of a phrase may stand.
+const maxGapBytes = 256
+
+// A pattern is folded text to look for. It does not match inside a word,
+// except at the parts of an identifier. A space between two words stands for
+// any separators, and a space beside punctuation for any white space.
+type pattern string
+
+// in reports whether text has the pattern.
+func (p pattern) in(ctx context.Context, text string) bool {
+	_, ok := p.find(ctx, text, span{0, len(text)})
+	return ok
+}
+
+// find returns the first match that starts within the given part of text.
+// It finds nothing more once ctx has ended.
+func (p pattern) find(ctx context.Context, text string, within span) (span, bool) {
+	first, _ := classAt(string(p), 0)
+	last, _ := classBefore(string(p), len(p))
+	var mayStart [256]bool
+	for c := range mayStart {
+		mayStart[c] = c >= 0xc0 || lowerASCII(byte(c)) == p[0] && c < utf8.RuneSelf
+	}
+	tries := 0
+	for start := within.start; start < within.end; start++ {
+		if !mayStart[text[start]] {
+			continue
+		}
+		if tries++; tries%4096 == 0 && ctx.Err() != nil {
+			break
+		}
+		end, ok := p.matchAt(text, start)
+		if ok && (!first.alphanumeric() || isEdge(text, start)) && (!last.alphanumeric() || isEdge(text, end)) {
+			return span{start, end}, true
+		}
+	}
+	return span{}, false
+}
+
+func (p pattern) matchAt(text string, start int) (end int, ok bool) {
+	end = start
+	for i := 0; i < len(p); {
+		switch {
+		case end == len(text):
+			return 0, false
+		case p[i] == ' ':
+			gap := p.gapAt(i, text[end:])
+			if gap == 0 {
+				return 0, false
+			}
+			i, end = i+1, end+gap
+		case text[end] < utf8.RuneSelf:
+			if lowerASCII(text[end]) != p[i] {
+				return 0, false
+			}
+			i, end = i+1, end+1
+		default:
+			folded, width := foldRune(text[end:])
+			if !strings.HasPrefix(string(p[i:]), folded) || folded == "" && i == 0 {
+				return 0, false
+			}
+			i, end = i+len(folded), end+width
+		}
+		end += accentsAt(text[end:])
+	}
+	return end, true
+}
+
+// accentsAt returns the width of the accents that text starts with.
+func accentsAt(text string) int {
+	if text == "" || text[0] < utf8.RuneSelf {
+		return 0
+	}
+	return len(text) - len(strings.TrimLeftFunc(text, func(r rune) bool { return unicode.Is(accents, r) }))
+}
+
+// gapAt returns how much of text the space at p[i] stands for.
+func (p pattern) gapAt(i int, text string) int {
+	before, _ := classBefore(string(p), i)
+	after, _ := classAt(string(p), i+1)
+	inGap := unicode.IsSpace
+	if before != separator && after != separator && after != underscore {
+		inGap = func(r rune) bool { c := classify(r); return c == separator || c == underscore }
+	}
+	text = text[:min(len(text), maxGapBytes)]
+	return len(text) - len(strings.TrimLeftFunc(text, inGap))
+}

@@ -1,0 +1,196 @@
+package index
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+func TestQueries(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("x", 2*maxTermBytes)
+	n := newNode(t)
+	r := n.create("r", files{
+		"1":  "list_users $e->getMessage() custom.css #97df14",
+		"2":  "users list e getMessage css custom 97df14",
+		"3":  "parseHTTPRequestBody max_retry_count sha256Sum URLs report2024 __init__",
+		"4":  "東京都の天気予報 서울에서 สวัสดีครับ Go言語 🚀",
+		"5":  "天 気 京都 東京",
+		"6":  "Crème BRÛLÉE Straße Łódź ΟΔΟΣ Ёлка don’t ｗｉｄｅ cafe\u0301 ﬁnal",
+		"7":  "the quick brown\r\n  // fox",
+		"8":  "brown the fox, quick",
+		"9":  "\xef\xbb\xbfmarked",
+		"10": "\xff\xfes\x00i\x00x\x00t\x00e\x00e\x00n\x00",
+		"11": strings.Repeat(" ", 511) + "é" + strings.Repeat(" ", 510) + "é" + strings.Repeat(" ", 7166) + "écart",
+		"12": "legacy a\xe9\n",
+		"13": long + "a",
+		"14": long + "b",
+		"15": `if a := b; name="x y" { C++ }`,
+
+		"art/logo.final.png": "\x89PNG\x00\x00 hidden",
+		"empty":              "",
+	})
+	for query, want := range map[string]string{
+		"list_users": "1", "$e->getMessage()": "1", "custom.css": "1", "#97df14": "1",
+		"97DF14": "1 2", "users list": "1 2", "GETMESSAGE": "1 2", "message": "1 2", "mess": "",
+		"parsehttprequestbody": "3", "http": "3", "httprequest": "3", "HTTPRequestBody": "3", "parseRequest": "",
+		"retry_count": "3", "max_count": "", "_count": "3", "sha256": "3", "sum": "3", "urls": "3", "ls": "",
+		"2024": "3", "init": "3", "__init__": "3",
+		"天気": "4", "天": "4 5", "東京都": "4", "天気予報": "4", "気天": "", "서울": "4", "ครับ": "4", "go言語": "4", "🚀": "4",
+		"creme brulee": "6", "CRÈME": "6", "strasse": "6", "lodz": "6", "οδός": "6", "елка": "6", "don't": "6",
+		"wide": "6", "café": "6", "cre\u0300me": "6", "final": "6 art/logo.final.png",
+		"quick fox": "7 8", "quick absent": "", `"quick brown fox"`: "7", `“Fox quick”`: "8", `"fox, quick`: "8",
+		`"quick fox"`: "", `"the quick" fox`: "7", `"he quick"`: "",
+		"marked": "9", "sixteen": "10", "ecart": "11", "legacy": "12", long + "a": "13",
+		`"a := b"`: "15", "if :=": "15", "if +=": "", `name="x y"`: "15", "c++": "15",
+		"logo": "art/logo.final.png", "art/logo": "art/logo.final.png", "hidden": "", "empty": "empty", "7 fox": "7",
+		"": "", " \t": "", "*": "", "/.*/": "", `"`: "", `""`: "", "text:fox": "", "fox~9": "", "\x00": "", "\xff": "", "\u0301": "",
+	} {
+		n.finds(r, query, want)
+	}
+}
+
+func TestFragments(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	r := n.create("r", files{
+		"a.html":      "first\r\n\t<b>Crème</b> & crème\r\nlast",
+		"b.txt":       strings.Repeat("予", 100) + "天気" + strings.Repeat("報", 100),
+		"c.txt":       "ant 1\nant 2\nant 3\nant 4\nbee 5",
+		"<d>/pic.png": "\x00",
+	})
+	for query, want := range map[string][]string{
+		"creme":   {"&lt;b&gt;<mark>Crème</mark>&lt;/b&gt; &amp; <mark>crème</mark>"},
+		"天気":      {strings.Repeat("予", 26) + "<mark>天気</mark>" + strings.Repeat("報", 26)},
+		"ant bee": {"<mark>ant</mark> 1", "<mark>ant</mark> 2", "<mark>bee</mark> 5"},
+		`"ant 4"`: {"<mark>ant 4</mark>"},
+		"pic":     {"&lt;d&gt;/<mark>pic</mark>.png"},
+	} {
+		hits := n.hits(query, r)
+		require.Len(t, hits, 1, query)
+		require.Equal(t, want, hits[0].Fragments, query)
+	}
+}
+
+// FuzzTextFindsItself holds the index's terms, the query parser and the
+// pattern matcher to one idea of a word.
+func FuzzTextFindsItself(f *testing.F) {
+	for _, seed := range []string{"parseHTTPRequest x_1", "東京 ｶﾞｽ", "ǅ ß½ ㈱", "a\u0323\u0307b", "हिन्दी 葛\ufe00飾", "__ é_É"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		text = compose(text)
+		terms := new(analyzer).field(textField, text).terms
+		for word := range words(text) {
+			for _, c := range parse(word) {
+				require.True(t, c.in(t.Context(), text), "%q", word)
+				for _, w := range c.words {
+					for _, term := range append(w.pieces, w.whole) {
+						require.True(t, term == "" || terms[term] != nil, "%q lacks %q", word, term)
+					}
+				}
+			}
+		}
+		for _, fragment := range fragments(t.Context(), parse(text), text) {
+			require.True(t, utf8.ValidString(fragment))
+			require.Contains(t, fragment, "<mark>")
+		}
+	})
+}
+
+func TestRankAndPages(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	r := n.create("r", files{
+		"z/rate.drl":     "",
+		"rate_table.drl": "",
+		"rate/other.drl": "",
+		"often.txt":      "rate rate rate",
+		"b.txt":          "rate " + strings.Repeat("filler ", 500),
+		"a.txt":          "rate " + strings.Repeat("filler ", 500),
+	})
+	want := []string{"z/rate.drl", "rate_table.drl", "rate/other.drl", "often.txt", "a.txt", "b.txt"}
+	for offset := 0; offset < 10; offset += 4 {
+		result, err := n.Search(t.Context(), Query{Text: "rate", Repos: []repo.Name{r}, Limit: 4, Offset: offset})
+		require.NoError(t, err)
+		require.Equal(t, 6, result.Total)
+		require.Equal(t, fmt.Sprint(want[min(offset, 6):min(offset+4, 6)]), fmt.Sprint(pathsOf(result.Hits)))
+	}
+}
+
+func TestOnlyTheGivenRepositoriesAreSearched(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	mine, theirs := n.create("mine", files{"a": "word"}), n.create("theirs", files{"b": "word"})
+	empty := n.create("empty", nil)
+	require.Len(t, n.hits("word", mine, theirs, mine, empty, named("absent")), 2)
+
+	for want, names := range map[string][]repo.Name{
+		`{"total":0,"hits":[]}`:  nil,
+		`{"total":0,"hits":[] }`: {empty},
+		`{"total":1,"hits":[{"repo":"acme/mine","ref":"main","path":"a","fragments":["<mark>word</mark>"]}]}`: {mine},
+	} {
+		result, err := n.Search(t.Context(), Query{Text: "word", Repos: names})
+		require.NoError(t, err)
+		got, err := json.Marshal(result)
+		require.NoError(t, err)
+		require.JSONEq(t, want, string(got))
+	}
+}
+
+func TestRefusedSearches(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	for _, q := range []Query{{Text: strings.Repeat("a", MaxQueryBytes+1)}, {Limit: -1}, {Limit: MaxLimit + 1}, {Offset: -1}} {
+		_, err := n.Search(t.Context(), q)
+		require.ErrorIs(t, err, repo.ErrInvalid)
+	}
+	q := Query{Text: "word", Repos: []repo.Name{n.create("r", files{"a": "word"})}}
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := n.Search(cancelled, q)
+	require.ErrorIs(t, err, context.Canceled)
+
+	require.NoError(t, n.Close())
+	n.Notify(q.Repos[0])
+	_, err = n.Search(t.Context(), q)
+	require.ErrorIs(t, err, ErrClosed)
+}
+
+func TestLargeFiles(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	r := n.create("r", files{
+		"large.txt":  strings.Repeat(" ", smallFileBytes) + "needle",
+		"huge.txt":   strings.Repeat(" ", MaxTextBytes) + "needle",
+		"varied.csv": distinctWords(0, maxFileTerms+10) + "needle",
+	})
+	n.finds(r, "needle", "large.txt varied.csv")
+	n.finds(r, "huge", "huge.txt")
+	n.finds(r, "absent", "")
+}
+
+func distinctWords(from, count int) string {
+	var b strings.Builder
+	for i := range count {
+		fmt.Fprintf(&b, "w%d ", from+i)
+	}
+	return b.String()
+}
+
+func TestASearchOutOfTimeSaysSo(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	n.timing.checking = 0
+	n.restart()
+	result, err := n.Search(t.Context(), Query{Text: `"a b"`, Repos: []repo.Name{n.create("r", files{"f": "b a"})}})
+	require.NoError(t, err)
+	require.Equal(t, Result{Hits: []Hit{}, Behind: true}, result)
+}

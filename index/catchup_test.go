@@ -211,7 +211,8 @@ func TestConcurrentSavesAreFoundAtOnce(t *testing.T) {
 	var editors sync.WaitGroup
 	for editor := range 4 {
 		editors.Go(func() {
-			t.Run(fmt.Sprint(editor), func(*testing.T) {
+			t.Run(fmt.Sprint(editor), func(t *testing.T) {
+				n := &node{TB: t, Index: n.Index, dir: n.dir}
 				for version := range 10 {
 					path := fmt.Sprintf("f%d", editor)
 					n.put(r, files{path: fmt.Sprintf("e%dv%d", editor, version)})

@@ -11,12 +11,13 @@ import (
 
 // schema names the form of documents, terms and positions. Any change to them
 // needs a new value, which makes every node build its index again.
-const schema = "1"
+const schema = "2"
 
 const (
-	repoField = "repo"
-	nameField = "name"
-	textField = "text"
+	repoField    = "repo"
+	nameField    = "name"
+	textField    = "text"
+	summaryField = "summary"
 )
 
 // A docID is a repository's id, a NUL, a blob's id and a path. With the blob
@@ -101,11 +102,15 @@ func (a *analyzer) document(id docID, text string) (doc *document.Document, term
 	owner := newField(repoField, 1)
 	owner.add(id.repo(), 1)
 	doc = document.NewDocument(string(id))
-	for _, f := range []*countedField{owner, a.field(nameField, compose(id.path())), a.field(textField, text)} {
-		doc.AddField(f)
-		terms += len(f.terms)
+	name, content := a.field(nameField, compose(id.path())), a.field(textField, text)
+	var summary []byte
+	if content.terms[overflowTerm] != nil {
+		summary = summarize(text)
 	}
-	return doc, terms
+	// Segments merge faster when they all have the same fields.
+	doc.AddField(owner).AddField(name).AddField(content).
+		AddField(document.NewTextFieldWithIndexingOptions(summaryField, nil, summary, bleveapi.StoreField))
+	return doc, len(name.terms) + len(content.terms)
 }
 
 func (a *analyzer) field(name, text string) *countedField {

@@ -3,6 +3,7 @@ package index
 import (
 	"cmp"
 	"context"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -69,28 +70,58 @@ func (s *store) candidates(ctx context.Context, clauses []clause, heads map[stri
 func (l *lookup) candidates(ctx context.Context, clauses []clause, heads map[string]*head) []candidate {
 	possible := roaring.Flip(roaring.New(), 0, uint64(len(l.scores)))
 	known := make([]evidence, len(clauses))
+	summarized := l.summarized(ctx, clauses, heads)
 	for i, c := range clauses {
 		if possible.IsEmpty() || ctx.Err() != nil {
 			return nil
 		}
 		known[i] = l.evidence(c, possible)
+		known[i].mayBeInText.Or(roaring.And(possible, &summarized[i]))
 		possible = roaring.Or(known[i].mayBeInName, known[i].mayBeInText)
 	}
 	var found []candidate
-	var internalID bleveapi.IndexInternalID
-	for numbers := possible.Iterator(); numbers.HasNext() && l.err == nil && ctx.Err() == nil; {
-		number := numbers.Next()
-		internalID = bleveapi.NewIndexInternalID(internalID, uint64(number))
-		var id string
-		if id, l.err = l.view.ExternalID(internalID); l.err != nil {
-			break
-		}
-		c := candidate{id: docID(id), head: heads[docID(id).repo()], textScore: l.scores[number]}
-		if c.head != nil && c.weigh(ctx, number, clauses, known) {
+	for number, id := range l.readable(ctx, possible, heads) {
+		c := candidate{id: id, head: heads[id.repo()], textScore: l.scores[number]}
+		if c.weigh(ctx, number, clauses, known) {
 			found = append(found, c)
 		}
 	}
 	return found
+}
+
+// readable yields those of the documents that belong to the given repositories.
+// It is a search's only way from a document's number to its file.
+func (l *lookup) readable(ctx context.Context, docs *roaring.Bitmap, heads map[string]*head) iter.Seq2[uint32, docID] {
+	return func(yield func(uint32, docID) bool) {
+		var internalID bleveapi.IndexInternalID
+		for numbers := docs.Iterator(); numbers.HasNext() && l.err == nil && ctx.Err() == nil; {
+			number := numbers.Next()
+			internalID = bleveapi.NewIndexInternalID(internalID, uint64(number))
+			var id string
+			id, l.err = l.view.ExternalID(internalID)
+			if l.err == nil && heads[docID(id).repo()] != nil && !yield(number, docID(id)) {
+				return
+			}
+		}
+	}
+}
+
+// summarized returns, for each clause, the files that may have it among the
+// terms that the index had no room for.
+func (l *lookup) summarized(ctx context.Context, clauses []clause, heads map[string]*head) []roaring.Bitmap {
+	docs := make([]roaring.Bitmap, len(clauses))
+	for number, id := range l.readable(ctx, l.withTerm(textField, overflowTerm), heads) {
+		var s *summary
+		if s, l.err = loadSummary(l.view, id); l.err != nil {
+			break
+		}
+		for i, c := range clauses {
+			if s.mayHave(c) {
+				docs[i].Add(number)
+			}
+		}
+	}
+	return docs
 }
 
 // weigh ranks a candidate by its path, and reports whether it can still match.
@@ -128,7 +159,6 @@ func nameRank(ctx context.Context, p pattern, filePath string) int {
 // evidence looks a clause up among the documents that are still possible.
 func (l *lookup) evidence(c clause, possible *roaring.Bitmap) evidence {
 	e := evidence{l.withWords(nameField, c.words, possible), l.withWords(textField, c.words, possible), roaring.New()}
-	e.mayBeInText.Or(roaring.And(possible, l.withTerm(textField, overflowTerm)))
 	if c.plain {
 		e.isInText = l.withTerm(textField, c.words[0].whole)
 	}

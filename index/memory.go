@@ -6,24 +6,28 @@ import (
 	"sync/atomic"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
+	"golang.org/x/sys/unix"
 )
 
 // bigWorkBytes is how much text must have been read for memory to be worth returning.
 const bigWorkBytes = 4 << 20
 
-// A memoryKeeper returns memory to the system once big work is over. An idle
-// Go program would take minutes to.
+// A memoryKeeper returns mapped pages to the system during big work, and the
+// heap once it is over, which an idle Go program would take minutes to do.
 type memoryKeeper struct {
 	bytesRead int64
 }
 
 func (m *memoryKeeper) tick(s *store, bytesRead int64) {
 	m.bytesRead += bytesRead
-	if m.bytesRead < bigWorkBytes || bytesRead >= bigWorkBytes/4 || s.merging() {
+	if m.bytesRead < bigWorkBytes {
+		return
+	}
+	s.releaseSegments()
+	if bytesRead >= bigWorkBytes/4 || s.merging() {
 		return
 	}
 	m.bytesRead = 0
-	s.releaseSegments()
 	runtime.GC() // Bleve's pooled buffers outlive one collection.
 	debug.FreeOSMemory()
 }
@@ -34,12 +38,14 @@ func (s *store) merging() bool {
 	return atomic.LoadUint64(&stats.TotFileMergeZapBeg) != atomic.LoadUint64(&stats.TotFileMergeZapEnd)
 }
 
+// releaseSegments hands mapped pages back to the system's cache, from which
+// they return when they are next read.
 func (s *store) releaseSegments() {
 	_ = s.read(func(view *scorch.IndexSnapshot) error { // The store keeps its own failures.
 		for _, segment := range view.Segments() {
 			// Only a segment that is a mapped file has this method.
 			if file, ok := segment.Segment().(interface{ Data() []byte }); ok {
-				releasePages(file.Data())
+				_ = unix.Madvise(file.Data(), unix.MADV_DONTNEED) // Only advice.
 			}
 		}
 		return nil

@@ -82,7 +82,7 @@ func TestFragments(t *testing.T) {
 // FuzzTextFindsItself holds the index's terms, the query parser and the
 // pattern matcher to one idea of a word.
 func FuzzTextFindsItself(f *testing.F) {
-	for _, seed := range []string{"parseHTTPRequest x_1", "東京 ｶﾞｽ", "ǅ ß½ ㈱", "a\u0323\u0307b", "हिन्दी 葛\ufe00飾", "__ é_É"} {
+	for _, seed := range []string{"parseHTTPRequest x_1", "東京 ｶﾞｽ", "ǅ ß½ ㈱", "a\u0323\u0307b", "हिन्दी 葛\ufe00飾", "__ é_É", "\ufd76\ufc5e ｶ\ufe7d"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -132,9 +132,10 @@ func TestOnlyTheGivenRepositoriesAreSearched(t *testing.T) {
 	empty := n.create("empty", nil)
 	require.Len(t, n.hits("word", mine, theirs, mine, empty, named("absent")), 2)
 
+	n.finds(empty, "word", "")
+
 	for want, names := range map[string][]repo.Name{
-		`{"total":0,"hits":[]}`:  nil,
-		`{"total":0,"hits":[] }`: {empty},
+		`{"total":0,"hits":[]}`: nil,
 		`{"total":1,"hits":[{"repo":"acme/mine","ref":"main","path":"a","fragments":["<mark>word</mark>"]}]}`: {mine},
 	} {
 		result, err := n.Search(t.Context(), Query{Text: "word", Repos: names})
@@ -170,11 +171,17 @@ func TestLargeFiles(t *testing.T) {
 	r := n.create("r", files{
 		"large.txt":  strings.Repeat(" ", smallFileBytes) + "needle",
 		"huge.txt":   strings.Repeat(" ", MaxTextBytes) + "needle",
-		"varied.csv": distinctWords(0, maxFileTerms+10) + "needle",
+		"varied.csv": distinctWords(0, maxFileTerms+10) + "needle in aTallHayStack",
 	})
 	n.finds(r, "needle", "large.txt varied.csv")
 	n.finds(r, "huge", "huge.txt")
-	n.finds(r, "absent", "")
+	n.finds(r, `w7 "needle in" TallHayStack`, "varied.csv")
+	n.finds(r, `"in needle"`, "")
+
+	h := n.headOf(r)
+	found, err := n.indexer().store.candidates(t.Context(), parse("absent"), map[string]*head{h.id: &h})
+	require.NoError(t, err)
+	require.Empty(t, found, "a file is read although its summary lacks the word")
 }
 
 func distinctWords(from, count int) string {

@@ -2,16 +2,8 @@ package index
 
 import "unicode/utf8"
 
-const (
-	// maxTermBytes is where a term is cut. Longer words are told apart by
-	// reading the file.
-	maxTermBytes = 96
-
-	// maxFileTerms bounds the memory that one file takes to index. A file with
-	// more gets overflowTerm, and is read by every search that it could answer.
-	maxFileTerms = 200_000
-	overflowTerm = "\x00"
-)
+// maxTermBytes is where a term is cut. Longer words are told apart by reading the file.
+const maxTermBytes = 96
 
 // A termKind tells how a term comes from its word.
 type termKind uint8

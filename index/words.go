@@ -47,6 +47,8 @@ func classify(r rune) class {
 		return underscore
 	case r == utf8.RuneError:
 		return separator
+	case unicode.Is(accents, r):
+		return mark
 	case r >= firstUnspaced && unicode.In(r, unspacedScripts...),
 		r >= firstPictograph && unicode.Is(unicode.So, r):
 		return unspaced

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,17 +42,7 @@ func (d *Directory) HasTenant(tenant string) (bool, error) {
 	if !servable(tenant) {
 		return false, nil
 	}
-	path := filepath.Join(d.root, tenant)
-	info, err := os.Lstat(path)
-	if disk.Gone(err) {
-		if err = disk.Revalidate(d.root); err == nil {
-			info, err = os.Lstat(path)
-		}
-	}
-	if disk.Gone(err) {
-		return false, nil
-	}
-	return err == nil && info.IsDir(), err
+	return disk.IsFolder(filepath.Join(d.root, tenant))
 }
 
 // CreateTenant makes a tenant's folder, unless it has one.

@@ -29,6 +29,8 @@ const (
 type Options struct {
 	Node string // this node's name in events
 	Log  *slog.Logger
+	// MustExist refuses a directory that has no cluster yet, instead of founding one.
+	MustExist bool
 }
 
 // Directory is the shared folder that holds every tenant's repositories.
@@ -74,7 +76,7 @@ func Open(path string, opts Options) (*Directory, error) {
 	if d.log == nil {
 		d.log = slog.Default()
 	}
-	if err := d.join(); err != nil {
+	if err := d.join(opts); err != nil {
 		return nil, fmt.Errorf("open the git directory %s: %w", root, err)
 	}
 	d.closing, d.close = context.WithCancel(context.Background())
@@ -82,10 +84,13 @@ func Open(path string, opts Options) (*Directory, error) {
 	return d, nil
 }
 
-func (d *Directory) join() error {
+func (d *Directory) join(opts Options) error {
 	path := d.StatePath("cluster.json")
 	data, err := disk.ReadFresh(path)
 	if disk.Gone(err) {
+		if opts.MustExist {
+			return errors.New("no cluster is there: check --git-dir, and that it is mounted")
+		}
 		if err = d.found(path); err == nil || errors.Is(err, fs.ErrExist) {
 			data, err = disk.ReadFresh(path)
 		}

@@ -203,3 +203,6 @@ func (t *turn) expireHolds() {
 	t.release(TopicLockExpire, "", expired...)
 	t.state.NextExpiry = next
 }
+
+// NextExpiry is a time before which no hold expires. It is zero if there is no hold.
+func (s *Snapshot) NextExpiry() time.Time { return s.state.NextExpiry }

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -81,24 +82,17 @@ func (d *Directory) forget(r *Repo) {
 	r.objects.Close()
 }
 
-// checkRepository makes sure that home is, at this moment and by exactly that
-// name, a real folder with a repository in a format that Cairn reads.
+// checkRepository makes sure that home is, at this moment,
+// a real folder with a repository in a format that Cairn reads.
 func (d *Directory) checkRepository(home string) error {
 	name, path := nameAt(home), filepath.Join(d.root, home)
 	if name.Tenant != stateFolder {
 		if ok, err := d.HasTenant(name.Tenant); !ok {
-			return errors.Join(err, noRepo(name))
+			return cmp.Or(err, noRepo(name))
 		}
 	}
-	if err := disk.Revalidate(filepath.Dir(filepath.Dir(path))); err != nil && !disk.Gone(err) {
-		return err
-	}
-	names, err := folders(filepath.Dir(path), ".git")
-	if err != nil {
-		return err
-	}
-	if _, ok := slices.BinarySearch(names, strings.TrimSuffix(filepath.Base(path), ".git")); !ok {
-		return noRepo(name)
+	if found, err := disk.IsFolder(path); !found {
+		return cmp.Or(err, noRepo(name))
 	}
 	text, err := disk.ReadFresh(filepath.Join(path, "config"))
 	if err == nil || disk.Gone(err) {
@@ -151,6 +145,13 @@ func (r *Repo) adopt() (journal.Journal, *journal.State, error) {
 	j, state, err := r.findJournal()
 	if err != nil || state != nil && (state.Identity.Home == r.home || arriving(state, r.home)) {
 		return j, state, err
+	}
+	if state != nil {
+		// A file server that ignores case finds the original under other names too.
+		names, err := folders(filepath.Dir(r.path), ".git")
+		if !slices.Contains(names, strings.TrimSuffix(filepath.Base(r.path), ".git")) {
+			return "", nil, cmp.Or(err, noRepo(r.name))
+		}
 	}
 	if err := r.stage.Remove(r.journalsPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", nil, err

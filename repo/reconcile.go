@@ -42,13 +42,19 @@ func (r *Repo) Survey(ctx context.Context) ([]string, error) {
 	}
 	state := r.Latest().state
 	if expired, _ := state.Expired(r.dir.Now()); len(expired) > 0 || !agrees(state, survey) {
-		ctx, cancel := context.WithTimeout(ctx, surveyPatience)
+		patience := surveyPatience
+		if r.stuck.Load() {
+			patience /= 20
+		}
+		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
-		if err := r.submit(ctx, &job{}); errors.Is(err, ErrNotFound) {
+		err := r.submit(ctx, &job{})
+		if errors.Is(err, ErrNotFound) {
 			return nil, err
-		} else if err != nil { // files can still be read while the lock is stuck or the disk is full
-			r.dir.log.Warn("cannot bring the journal up to date", "repo", r.name, "error", Explain(err).Cause, "detail", err)
-			began = uptime()
+		}
+		// Files can still be read while the lock is stuck or the disk is full.
+		if wasStuck := r.stuck.Swap(err != nil); err != nil && !wasStuck {
+			r.dir.log.Warn("cannot bring the journal up to date", "repo", r.name, "error", err)
 		}
 	}
 	r.surveyed.Store(began)

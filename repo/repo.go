@@ -32,6 +32,7 @@ type Repo struct {
 	checked  uint64        // the last that succeeded
 
 	surveyed atomic.Int64 // when the refs were last compared with the journal, on the monotonic clock
+	stuck    atomic.Bool  // the last survey found something to record, and could not
 	used     atomic.Int64 // when a snapshot was last asked for
 
 	queue

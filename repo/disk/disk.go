@@ -197,3 +197,16 @@ func Reason(err error) string {
 	}
 	return "see the node's log"
 }
+
+// IsFolder reports whether path is, at this moment, a folder and not a link to one.
+func IsFolder(path string) (bool, error) {
+	err := Revalidate(filepath.Dir(path))
+	var info fs.FileInfo
+	if err == nil {
+		info, err = os.Lstat(path)
+	}
+	if Gone(err) {
+		return false, nil
+	}
+	return err == nil && info.IsDir(), err
+}

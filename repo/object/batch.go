@@ -117,7 +117,7 @@ func (b *Batch) Pack() ([]byte, Packed, error) {
 	w := newPackWriter(out, len(b.objects))
 	for _, o := range b.objects {
 		data, body, base := o.data, o.deflated, int64(0)
-		if old := b.byID[o.replaces]; old != nil && old.at != 0 && old.depth < maxDeltaDepth && len(old.data) > 0 {
+		if old := b.byID[o.replaces]; old != nil && old.at != 0 && old.depth < maxDeltaDepth && min(len(old.data), len(o.data)) > 0 {
 			data, base, o.depth = splice(old.data, o.data), old.at, old.depth+1
 		}
 		if body == nil {

@@ -1,0 +1,62 @@
+// Command cairn runs a node of a Cairn cluster, and looks after its directory.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+// version is set by the linker in a release build.
+var version string
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}
+
+func main() {
+	root := &cobra.Command{
+		Use:               "cairn",
+		Short:             "A clustered asset repository on plain git",
+		Long:              "Cairn is a clustered asset repository on plain git.\nEvery flag can also be set in the environment: --git-dir is CAIRN_GIT_DIR.",
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readEnvironment(cmd.Flags()) },
+	}
+	root.AddCommand(append(operatingCommands(), serveCommand())...)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if err := root.ExecuteContext(ctx); err != nil {
+		if explained, ok := errors.AsType[*repo.Error](err); ok && explained.Cause != nil {
+			err = fmt.Errorf("%w (%w)", err, explained.Cause)
+		}
+		fmt.Fprintln(os.Stderr, "cairn:", err)
+		os.Exit(1)
+	}
+}
+
+// readEnvironment gives each flag that was not passed the value of its CAIRN_ variable.
+func readEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(f *pflag.Flag) {
+		name := "CAIRN_" + strings.ToUpper(strings.ReplaceAll(f.Name, "-", "_"))
+		if value := os.Getenv(name); value != "" && !f.Changed {
+			if setErr := flags.Set(f.Name, value); setErr != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", name, setErr))
+			}
+		}
+	})
+	return err
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"fmt"
+	"net"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/cairnrepo/cairn/cluster"
+	"github.com/cairnrepo/cairn/tenant"
+)
+
+const defaultListen = "127.0.0.1:8080"
+
+// settings are a node's flags.
+type settings struct {
+	gitDir, cacheDir, listen, node, publicURL, cell string
+	meshListen, meshAdvertise                       string
+	nats                                            cluster.External
+}
+
+func (s *settings) addDirectoryFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&s.gitDir, "git-dir", "./cairn-data", "the shared directory; nodes with the same one are a cluster")
+}
+
+func (s *settings) addPublicURLFlag(flags *pflag.FlagSet) {
+	flags.StringVar(&s.publicURL, "public-url", "", "the address that users reach the cluster at (default: from the request)")
+}
+
+func (s *settings) addNodeFlags(flags *pflag.FlagSet) {
+	s.addDirectoryFlags(flags)
+	s.addPublicURLFlag(flags)
+	flags.StringVar(&s.cacheDir, "cache-dir", "", "this node's local, disposable state (default: under the user's cache folder)")
+	flags.StringVar(&s.listen, "listen", defaultListen, "the HTTP address")
+	flags.StringVar(&s.node, "node", "", "the name shown in the cluster view and in events (default: host name and port)")
+	flags.StringVar(&s.cell, "cell", tenant.DefaultName, "this cluster's name among others on one NATS")
+	flags.StringVar(&s.meshListen, "mesh-listen", "", "the address on which other nodes reach this one (default: the host of --listen, any port)")
+	flags.StringVar(&s.meshAdvertise, "mesh-advertise", "", "the host or host:port that other nodes dial, if it is not that of --mesh-listen")
+	flags.StringVar(&s.nats.URL, "nats-url", "", "use this NATS cluster instead of the embedded mesh; may carry user:password@ or token@")
+	flags.StringVar(&s.nats.CredsFile, "nats-creds", "", "a NATS credentials file")
+	flags.StringVar(&s.nats.CAFile, "nats-ca", "", "the authority that signed NATS's certificate")
+	flags.StringVar(&s.nats.CertFile, "nats-cert", "", "a client certificate for NATS")
+	flags.StringVar(&s.nats.KeyFile, "nats-key", "", "the key of --nats-cert")
+}
+
+// public returns --public-url, or nil if it is not set.
+func (s *settings) public() (*url.URL, error) {
+	if s.publicURL == "" {
+		return nil, nil
+	}
+	u, err := url.Parse(strings.TrimSuffix(s.publicURL, "/"))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery+u.Fragment != "" {
+		return nil, fmt.Errorf("--public-url %q must look like https://example.com or https://example.com/assets", s.publicURL)
+	}
+	return u, nil
+}
+
+// complete fills in the defaults that depend on the address, and returns this node's own URL.
+func (s *settings) complete(bound *net.TCPAddr) (ownURL string, err error) {
+	hostname, err := os.Hostname()
+	if err != nil {
+		return "", err
+	}
+	host, port := bound.IP.String(), fmt.Sprint(bound.Port)
+	if s.node == "" {
+		s.node = net.JoinHostPort(hostname, port)
+	}
+	if s.meshListen == "" {
+		listenHost, _, _ := net.SplitHostPort(s.listen) // it has been listened on
+		if !bound.IP.IsUnspecified() {
+			listenHost = host
+		}
+		s.meshListen = net.JoinHostPort(listenHost, "0")
+	}
+	if bound.IP.IsUnspecified() {
+		host = "localhost"
+	}
+	return "http://" + net.JoinHostPort(host, port), nil
+}
+
+// indexPath is where this node keeps its search index.
+func (s *settings) indexPath(clusterID string) (string, error) {
+	if s.cacheDir != "" {
+		return filepath.Join(s.cacheDir, "index"), nil
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", fmt.Errorf("give a --cache-dir: %w", err)
+	}
+	return filepath.Join(cache, "cairn", clusterID, "node-"+url.QueryEscape(s.node), "index"), nil
+}

@@ -1,0 +1,101 @@
+package tenant
+
+import (
+	"context"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+// Caller is a verified user, with the records as they were when the request arrived.
+// Each of its methods checks that the user may do what it does.
+type Caller struct {
+	accounts *Accounts
+	records  *records
+	user     *userRecord
+}
+
+// Credentials are what a request carries: a token, with or without its user's name, or a session.
+type Credentials struct{ User, Token, Session string }
+
+// Authenticate returns the user that the credentials belong to.
+func (a *Accounts) Authenticate(ctx context.Context, c Credentials) (*Caller, error) {
+	if c.Token == "" && c.Session == "" {
+		return nil, repo.Errorf(ErrUnauthenticated, "Sign in, or send a token as Authorization: Bearer TOKEN.")
+	}
+	current, _, err := a.records(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if c.Token != "" {
+		if u := current.users[current.tokens[hashSecret(c.Token)]]; u != nil && !u.Disabled && (c.User == "" || c.User == u.Name) {
+			return &Caller{a, current, u}, nil
+		}
+		return nil, repo.Errorf(ErrUnauthenticated, "The token is wrong or revoked. A password does not work here; make a token on your account page.")
+	}
+	s, err := a.sessions.find(c.Session)
+	if err != nil {
+		return nil, err
+	}
+	if u := current.users[s.User]; u != nil && !u.Disabled && u.Generation == s.Generation {
+		return &Caller{a, current, u}, nil
+	}
+	return nil, repo.Errorf(ErrUnauthenticated, "Your session has ended. Sign in again.")
+}
+
+// User is the caller's own account.
+func (c *Caller) User() User { return c.user.public() }
+
+// Actor is the caller as commits, locks and events name them.
+func (c *Caller) Actor() repo.Actor { return c.user.actor() }
+
+// MustOperate fails unless the caller is an operator.
+func (c *Caller) MustOperate() error {
+	if !c.user.Operator {
+		return repo.Errorf(ErrForbidden, "Only an operator can do that. Ask one.")
+	}
+	return nil
+}
+
+func (c *Caller) mustManage(user string) error {
+	if user == c.user.Name {
+		return nil
+	}
+	return c.MustOperate()
+}
+
+// change makes an edit in the caller's name, if they are still allowed to when it commits.
+func (c *Caller) change(ctx context.Context, message string, allowed func(now *Caller) error, decide func(*edit) error) error {
+	return c.accounts.change(ctx, c.Actor(), func(e *edit) error {
+		now := &Caller{c.accounts, e.records, e.users[c.user.Name]}
+		if now.user == nil || now.user.Disabled {
+			return repo.Errorf(ErrUnauthenticated, "Your account is disabled. Ask an operator.")
+		}
+		if err := allowed(now); err != nil {
+			return err
+		}
+		e.message = message
+		return decide(e)
+	})
+}
+
+// changeUser edits the caller's own record or, for an operator, anyone's.
+func (c *Caller) changeUser(ctx context.Context, name, message string, decide func(*edit, *userRecord) error) error {
+	return c.change(ctx, message, func(now *Caller) error { return now.mustManage(name) }, func(e *edit) error {
+		u, err := e.user(name)
+		if err != nil {
+			return err
+		}
+		return decide(e, u)
+	})
+}
+
+// record returns the caller's own record or, for an operator, anyone's.
+func (c *Caller) record(name string) (*userRecord, error) {
+	if err := c.mustManage(name); err != nil {
+		return nil, err
+	}
+	if c.records.users[name] == nil {
+		return nil, noUser(name)
+	}
+	return c.records.users[name], nil
+}

@@ -1,0 +1,149 @@
+package tenant
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+// Each record is a JSON file in one of these folders of the control repository.
+const (
+	usersFolder   = "users/"
+	tenantsFolder = "tenants/"
+	maxRecordSize = 64 << 20
+)
+
+type userRecord struct {
+	Name     string `json:"name"`
+	FullName string `json:"full_name"`
+	Email    string `json:"email"`
+	Operator bool   `json:"operator,omitempty"`
+	Disabled bool   `json:"disabled,omitempty"`
+	Password string `json:"password,omitempty"`
+	// Generation rises with a new password, and on disabling. Sessions of an earlier one are void.
+	Generation  int           `json:"generation"`
+	Tokens      []tokenRecord `json:"tokens,omitempty"`
+	Invitations []invitation  `json:"invitations,omitempty"`
+}
+
+type tokenRecord struct {
+	Token
+	Hash string `json:"hash"`
+}
+
+type invitation struct {
+	Hash    string    `json:"hash"`
+	Expires time.Time `json:"expires"`
+}
+
+type tenantRecord struct {
+	ID      string          `json:"id"`
+	Name    string          `json:"name"`
+	Members map[string]Role `json:"members"`
+}
+
+// records is the control repository at one commit. It never changes.
+type records struct {
+	commit  repo.ObjectID
+	users   map[string]*userRecord
+	tenants map[string]*tenantRecord
+	tokens  map[string]string // hash to user
+}
+
+func noRecords() *records {
+	return &records{users: map[string]*userRecord{}, tenants: map[string]*tenantRecord{}, tokens: map[string]string{}}
+}
+
+// advance returns the records at another commit, reading only the files that differ.
+func (old *records) advance(r *repo.Repo, commit repo.ObjectID) (*records, error) {
+	next := &records{commit, maps.Clone(old.users), maps.Clone(old.tenants), maps.Clone(old.tokens)}
+	err := r.Diff(old.commit, commit, func(d repo.Difference) error {
+		if name, ok := recordName(d.Path, tenantsFolder); ok {
+			return loadRecord(r, d, next.tenants, name)
+		}
+		name, ok := recordName(d.Path, usersFolder)
+		if !ok {
+			return nil
+		}
+		if u := next.users[name]; u != nil {
+			for _, token := range u.Tokens {
+				delete(next.tokens, token.Hash)
+			}
+		}
+		err := loadRecord(r, d, next.users, name)
+		if u := next.users[name]; u != nil {
+			for _, token := range u.Tokens {
+				next.tokens[token.Hash] = name
+			}
+		}
+		return err
+	})
+	return next, err
+}
+
+func loadRecord[R any](r *repo.Repo, d repo.Difference, into map[string]*R, name string) error {
+	if delete(into, name); d.New.ID.IsZero() {
+		return nil
+	}
+	data, err := r.ReadBlob(d.New.ID, maxRecordSize)
+	if err != nil {
+		return err
+	}
+	into[name] = new(R)
+	if err := json.Unmarshal(data, into[name]); err != nil {
+		return fmt.Errorf("%w: control record %s: %w", repo.ErrDamaged, d.Path, err)
+	}
+	return nil
+}
+
+func recordPath(folder, name string) string { return folder + url.QueryEscape(name) }
+
+func recordName(path, folder string) (string, bool) {
+	escaped, ok := strings.CutPrefix(path, folder)
+	name, err := url.QueryUnescape(escaped)
+	return name, ok && err == nil
+}
+
+// edit is a change of records in the making.
+type edit struct {
+	*records
+	message string
+	written map[string]any
+}
+
+// user returns a copy of a user's record that will be saved.
+func (e *edit) user(name string) (*userRecord, error) {
+	old := e.users[name]
+	if old == nil {
+		return nil, noUser(name)
+	}
+	u := *old
+	u.Tokens, u.Invitations = append([]tokenRecord(nil), u.Tokens...), append([]invitation(nil), u.Invitations...)
+	e.putUser(&u)
+	return &u, nil
+}
+
+func (e *edit) putUser(u *userRecord)     { e.written[recordPath(usersFolder, u.Name)] = u }
+func (e *edit) putTenant(t *tenantRecord) { e.written[recordPath(tenantsFolder, t.Name)] = t }
+
+func (e *edit) changes() (changes []repo.Change, err error) {
+	for path, record := range e.written {
+		data, err := json.MarshalIndent(record, "", "  ")
+		if err != nil {
+			return nil, err
+		}
+		c := repo.Change{Op: repo.Put, Path: path, Content: repo.Bytes(append(data, '\n'))}
+		if name, ok := recordName(path, usersFolder); ok && e.users[name] != nil {
+			c.IfMatch = repo.AnyVersion
+		} else if name, ok := recordName(path, tenantsFolder); ok && e.tenants[name] != nil {
+			c.IfMatch = repo.AnyVersion
+		}
+		changes = append(changes, c)
+	}
+	return changes, nil
+}

@@ -1,0 +1,210 @@
+package tenant
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+// Role is what a member may do in a tenant. Each includes those before it.
+type Role string
+
+// The roles.
+const (
+	Viewer Role = "viewer" // reads and searches
+	Editor Role = "editor" // saves, locks, and makes branches and repositories
+	Admin  Role = "admin"  // manages members, repositories and others' locks
+)
+
+var roles = []Role{Viewer, Editor, Admin}
+
+// Includes reports whether r allows all that other does.
+func (r Role) Includes(other Role) bool { return slices.Index(roles, r) >= slices.Index(roles, other) }
+
+// Tenant is a tenant as one user sees it.
+type Tenant struct {
+	ID    string `json:"id"`
+	Name  string `json:"name"`
+	State string `json:"state"`
+	Cell  string `json:"cell"`
+	Role  Role   `json:"role"`
+}
+
+// Member is a user's role in a tenant.
+type Member struct {
+	Name string `json:"name"`
+	Role Role   `json:"role"`
+}
+
+func (a *Accounts) describe(t *tenantRecord, u *userRecord) Tenant {
+	role := t.Members[u.Name]
+	if u.Operator {
+		role = Admin
+	}
+	return Tenant{t.ID, t.Name, "active", a.cell, role}
+}
+
+func newTenant(name string) *tenantRecord {
+	return &tenantRecord{ID: newID(), Name: name, Members: map[string]Role{}}
+}
+
+// adopt makes tenants, with no members, of folders that an admin has made.
+func (c *Caller) adopt(ctx context.Context, folders []string) error {
+	if !slices.ContainsFunc(folders, func(name string) bool { return c.records.tenants[name] == nil }) {
+		return nil
+	}
+	err := c.accounts.change(ctx, system, func(e *edit) error {
+		e.message = "Adopt folders as tenants"
+		for _, name := range folders {
+			if e.tenants[name] == nil {
+				e.putTenant(newTenant(name))
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		c.records, _, err = c.accounts.records(ctx)
+	}
+	return err
+}
+
+// Enter returns a tenant in which the caller has at least a role. One that they
+// are no member of does not exist for them.
+func (c *Caller) Enter(ctx context.Context, name string, need Role) (Tenant, error) {
+	if c.records.tenants[name] == nil && c.user.Operator {
+		found, err := c.accounts.dir.HasTenant(name)
+		if found {
+			err = c.adopt(ctx, []string{name})
+		}
+		if err != nil {
+			return Tenant{}, err
+		}
+	}
+	return c.enter(name, need)
+}
+
+func (c *Caller) enter(name string, need Role) (t Tenant, err error) {
+	if record := c.records.tenants[name]; record != nil {
+		t = c.accounts.describe(record, c.user)
+	}
+	switch {
+	case t.Role == "":
+		return Tenant{}, repo.Errorf(repo.ErrNotFound, "There is no tenant %.80q that you are a member of. Ask its admin to add you.", name)
+	case !t.Role.Includes(need):
+		return Tenant{}, repo.Errorf(ErrForbidden, "That needs the role %s in %q, and yours is %s. Ask its admin.", need, name, t.Role)
+	}
+	return t, nil
+}
+
+// Tenants lists, by name, the tenants that a user can enter.
+func (c *Caller) Tenants(ctx context.Context, user string) ([]Tenant, error) {
+	u, err := c.record(user)
+	if err == nil && u.Operator {
+		var folders []string
+		if folders, err = c.accounts.dir.Tenants(); err == nil {
+			err = c.adopt(ctx, folders)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	tenants := []Tenant{}
+	for _, record := range c.records.tenants {
+		if t := c.accounts.describe(record, u); t.Role != "" {
+			tenants = append(tenants, t)
+		}
+	}
+	slices.SortFunc(tenants, func(a, b Tenant) int { return strings.Compare(a.Name, b.Name) })
+	return tenants, nil
+}
+
+// Readable lists the repositories that the caller may read.
+func (c *Caller) Readable(ctx context.Context) (names []repo.Name, err error) {
+	tenants, err := c.Tenants(ctx, c.user.Name)
+	for _, t := range tenants {
+		repos, err := c.accounts.dir.Repos(t.Name)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, repos...)
+	}
+	return names, err
+}
+
+// CreateTenant adds a tenant with no members, for an operator.
+func (c *Caller) CreateTenant(ctx context.Context, name string) (Tenant, error) {
+	if err := cmp.Or(c.MustOperate(), repo.CheckName("tenant", name)); err != nil {
+		return Tenant{}, err
+	}
+	if _, err := c.Tenants(ctx, c.user.Name); err != nil { // a folder of that name is a tenant already
+		return Tenant{}, err
+	}
+	created := newTenant(name)
+	err := c.change(ctx, "Create tenant "+name, (*Caller).MustOperate, func(e *edit) error {
+		for other := range e.tenants {
+			if strings.EqualFold(other, name) { // some file servers cannot tell the two folders apart
+				return repo.Errorf(repo.ErrExists, "There is a tenant %q already. Choose another name.", other)
+			}
+		}
+		e.putTenant(created)
+		return nil
+	})
+	if err == nil {
+		_ = c.accounts.dir.CreateTenant(name) // if that fails, the first repository makes the folder or says why not
+	}
+	return c.accounts.describe(created, c.user), err
+}
+
+// Members lists a tenant's members by name, for any of them.
+func (c *Caller) Members(tenant string) ([]Member, error) {
+	if _, err := c.enter(tenant, Viewer); err != nil {
+		return nil, err
+	}
+	members, list := c.records.tenants[tenant].Members, []Member{}
+	for _, name := range slices.Sorted(maps.Keys(members)) {
+		list = append(list, Member{name, members[name]})
+	}
+	return list, nil
+}
+
+// SetMember gives a user a role in a tenant, for its admins.
+func (c *Caller) SetMember(ctx context.Context, tenant, user string, role Role) error {
+	return c.changeMembers(ctx, tenant, "Make "+user+" "+string(role), func(e *edit, members map[string]Role) error {
+		if !slices.Contains(roles, role) {
+			return repo.Errorf(repo.ErrInvalid, "%.40q is not a role. Use viewer, editor or admin.", role)
+		}
+		if e.users[user] == nil {
+			return noUser(user)
+		}
+		members[user] = role
+		return nil
+	})
+}
+
+// RemoveMember takes a user's role in a tenant away, for its admins.
+func (c *Caller) RemoveMember(ctx context.Context, tenant, user string) error {
+	return c.changeMembers(ctx, tenant, "Remove "+user, func(_ *edit, members map[string]Role) error {
+		if members[user] == "" {
+			return repo.Errorf(repo.ErrNotFound, "%.80q is no member of %q.", user, tenant)
+		}
+		delete(members, user)
+		return nil
+	})
+}
+
+func (c *Caller) changeMembers(ctx context.Context, tenant, message string, decide func(*edit, map[string]Role) error) error {
+	allowed := func(now *Caller) error {
+		_, err := now.enter(tenant, Admin)
+		return err
+	}
+	return c.change(ctx, message+" in "+tenant, allowed, func(e *edit) error {
+		t := *e.tenants[tenant]
+		t.Members = maps.Clone(t.Members)
+		e.putTenant(&t)
+		return decide(e, t.Members)
+	})
+}

@@ -1,0 +1,77 @@
+package watch
+
+import (
+	"errors"
+	"time"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+const (
+	pollEvery = 2 * time.Second
+	// Cairn's own saves trip fsnotify too, so a burst of its events leads to one look.
+	settleFor = 200 * time.Millisecond
+)
+
+// follower keeps one repository's journal read, and in step with stock git.
+type follower struct {
+	hub     *Hub
+	repo    *repo.Repo
+	noticed chan struct{} // another node has written
+	touched chan struct{} // a ref file has changed on this host
+	streams int           // guarded by the hub's mutex
+}
+
+func (f *follower) run() {
+	h := f.hub
+	var watched []string
+	defer func() { h.files.replace(watched, nil, f.touched) }()
+	poll, touched, seen := time.NewTimer(0), f.touched, f.repo.Latest().Sequence()
+	defer poll.Stop()
+	for failing := false; ; {
+		var err error
+		select {
+		case <-h.ctx.Done():
+			return
+		case <-f.repo.Gone():
+			h.retire(f, true)
+			h.changed(f.repo.Name())
+			return
+		case <-f.noticed:
+			err = f.repo.Refresh(h.ctx)
+		case <-touched:
+			touched = nil
+			poll.Reset(settleFor)
+			// Until the look, more events would only cost time.
+			h.files.replace(watched, nil, f.touched)
+			watched = nil
+		case <-poll.C:
+			if h.retire(f, false) {
+				return
+			}
+			var dirs []string
+			if dirs, err = f.repo.Survey(h.ctx); err == nil {
+				h.files.replace(watched, dirs, f.touched)
+				watched = dirs
+			}
+			if now := f.repo.Latest().Sequence(); now != seen {
+				seen = now
+				h.changed(f.repo.Name())
+			}
+			touched = f.touched
+			poll.Reset(f.untilNextLook())
+		}
+		if err != nil && !failing && h.ctx.Err() == nil && !errors.Is(err, repo.ErrNotFound) {
+			h.log.Warn("cannot follow a repository", "repo", f.repo.Name(), "error", err)
+		}
+		failing = err != nil
+	}
+}
+
+// untilNextLook is shorter than the poll's interval if a lock expires sooner.
+func (f *follower) untilNextLook() time.Duration {
+	if left := f.repo.Latest().NextExpiry().Sub(f.hub.dir.Now()); left > 0 {
+		return min(left+time.Millisecond, pollEvery)
+	}
+	return pollEvery
+}

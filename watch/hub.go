@@ -1,0 +1,130 @@
+// Package watch gives subscribers one stream of a repository's changes,
+// wherever they were made.
+//
+// The journal is the only source of events, so their order is the same on
+// every node and none can be lost. All else only says when to read it: a
+// notice over NATS from the node that wrote, fsnotify for stock git on this
+// host, and a poll for whatever those two miss.
+package watch
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"sync"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+const noticeTopic = "changed"
+
+// Bus carries messages to the other nodes, at most once.
+type Bus interface {
+	Publish(topic string, data []byte)
+	Subscribe(topic string, fn func(data []byte)) error
+}
+
+// notice says that a repository's journal has reached a segment. With none, the repository has left that name.
+type notice struct {
+	Tenant  string `json:"tenant"`
+	Repo    string `json:"repo"`
+	Segment uint64 `json:"segment,omitempty"`
+}
+
+// Hub follows the repositories that are in use on this node.
+type Hub struct {
+	dir      *repo.Directory
+	bus      Bus
+	log      *slog.Logger
+	onChange func(repo.Name)
+	files    *fileWatcher
+
+	ctx  context.Context
+	stop context.CancelFunc
+
+	mu        sync.Mutex
+	followers map[repo.Name]*follower
+}
+
+// Start returns a running hub. It calls onChange, which must not block, when a
+// repository has changed on any node.
+func Start(dir *repo.Directory, bus Bus, log *slog.Logger, onChange func(repo.Name)) (*Hub, error) {
+	h := &Hub{dir: dir, bus: bus, log: log, onChange: onChange, files: watchFiles(log), followers: map[repo.Name]*follower{}}
+	h.ctx, h.stop = context.WithCancel(context.Background())
+	if err := bus.Subscribe(noticeTopic, h.heard); err != nil {
+		h.Close()
+		return nil, err
+	}
+	dir.Observe(h)
+	return h, nil
+}
+
+// Close ends every stream.
+func (h *Hub) Close() {
+	h.stop()
+	h.files.close()
+}
+
+// Changed implements repo.Observer: it tells the other nodes.
+func (h *Hub) Changed(name repo.Name, segment uint64) {
+	data, _ := json.Marshal(notice{name.Tenant, name.Repo, segment}) // strings and a number always encode
+	h.bus.Publish(noticeTopic, data)
+	h.changed(name)
+}
+
+func (h *Hub) changed(name repo.Name) {
+	if name != repo.Control {
+		h.onChange(name)
+	}
+}
+
+func (h *Hub) heard(data []byte) {
+	var n notice
+	if err := json.Unmarshal(data, &n); err != nil {
+		h.log.Warn("cannot read a notice from another node", "error", err)
+		return
+	}
+	name := repo.Name{Tenant: n.Tenant, Repo: n.Repo}
+	h.changed(name)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	// Without a subscriber there is no hurry: the next request reads the journal anyway.
+	if f := h.followers[name]; f != nil && f.streams > 0 && (n.Segment == 0 || n.Segment > f.repo.Latest().Segment()) {
+		signal(f.noticed)
+	}
+}
+
+// Opened implements repo.Observer: it follows the repository while it is in use.
+func (h *Hub) Opened(r *repo.Repo) { h.follow(r, 0) }
+
+// follow makes sure that a repository has a follower, and adds to its number of streams.
+func (h *Hub) follow(r *repo.Repo, streams int) *follower {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	f := h.followers[r.Name()]
+	if f == nil || f.repo != r {
+		f = &follower{hub: h, repo: r, noticed: make(chan struct{}, 1), touched: make(chan struct{}, 1)}
+		h.followers[r.Name()] = f
+		go f.run()
+	}
+	f.streams += streams
+	return f
+}
+
+// retire reports whether a follower's work is over, and if so forgets it.
+func (h *Hub) retire(f *follower, gone bool) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	over := gone || f.streams == 0 && f.repo.Idle() > repo.DormantAfter
+	if over && h.followers[f.repo.Name()] == f {
+		delete(h.followers, f.repo.Name())
+	}
+	return over
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

@@ -1,0 +1,65 @@
+package watch
+
+import (
+	"context"
+	"iter"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+// EventVersion is the version of the Event format.
+const EventVersion = "1.0"
+
+// Event is a change together with the repository that it happened in.
+type Event struct {
+	Version string `json:"version"`
+	repo.Event
+	Tenant string `json:"tenant"`
+	Repo   string `json:"repo"`
+	Epoch  string `json:"epoch"`
+}
+
+// Watch yields the events that follow after, in runs, oldest first, whichever
+// node made them. A reader that falls behind is served from the journal and
+// never delays a save. It ends with ctx or the hub, or with repo.ErrNotFound
+// once the repository has left its name. To resume, pass the last sequence handled.
+func (h *Hub) Watch(ctx context.Context, r *repo.Repo, after uint64) iter.Seq2[[]Event, error] {
+	return func(yield func([]Event, error) bool) {
+		f, name := h.follow(r, 1), r.Name()
+		defer func() {
+			h.mu.Lock()
+			defer h.mu.Unlock()
+			f.streams--
+		}()
+		signal(f.noticed) // a notice may have passed while there was no stream
+		for ctx.Err() == nil && h.ctx.Err() == nil {
+			s := r.Latest()
+			changes, err := s.Events(after)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if len(changes) > 0 {
+				events := make([]Event, len(changes))
+				for i, change := range changes {
+					events[i] = Event{EventVersion, change, name.Tenant, name.Repo, s.Epoch()}
+				}
+				if after += uint64(len(events)); !yield(events, nil) {
+					return
+				}
+				continue
+			}
+			select {
+			case <-s.Superseded():
+			case <-ctx.Done():
+			case <-h.ctx.Done():
+			case <-r.Gone():
+				yield(nil, repo.Errorf(repo.ErrNotFound, "The repository was renamed or deleted."))
+				return
+			}
+		}
+	}
+}
+
+// Done is closed when the hub is.
+func (h *Hub) Done() <-chan struct{} { return h.ctx.Done() }

@@ -1,0 +1,86 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"math"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant"
+)
+
+// errGone means that a stream cannot resume where it was asked to.
+var errGone = errors.New("position is gone")
+
+// problem is an error as RFC 9457 has it.
+type problem struct {
+	Status  int       `json:"status"`
+	Title   string    `json:"title"`
+	Code    string    `json:"code"`
+	Detail  string    `json:"detail"`
+	Path    string    `json:"path,omitempty"`
+	Owner   string    `json:"owner,omitempty"`
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+var problems = map[error]problem{
+	repo.ErrInvalid:           {Status: http.StatusBadRequest, Code: "invalid"},
+	tenant.ErrUnauthenticated: {Status: http.StatusUnauthorized, Code: "unauthenticated"},
+	tenant.ErrForbidden:       {Status: http.StatusForbidden, Code: "forbidden"},
+	repo.ErrNotFound:          {Status: http.StatusNotFound, Code: "not_found"},
+	repo.ErrExists:            {Status: http.StatusConflict, Code: "name_taken"},
+	repo.ErrWrongType:         {Status: http.StatusConflict, Code: "wrong_type"},
+	repo.ErrConflict:          {Status: http.StatusConflict, Code: "conflict"},
+	errGone:                   {Status: http.StatusGone, Code: "position_gone"},
+	repo.ErrStale:             {Status: http.StatusPreconditionFailed, Code: "version_mismatch"},
+	repo.ErrTooLarge:          {Status: http.StatusRequestEntityTooLarge, Code: "too_large"},
+	repo.ErrLocked:            {Status: http.StatusLocked, Code: "locked"},
+	repo.ErrNeedsVersion:      {Status: http.StatusPreconditionRequired, Code: "version_required"},
+	tenant.ErrThrottled:       {Status: http.StatusTooManyRequests, Code: "too_many_attempts"},
+	repo.ErrDamaged:           {Status: http.StatusInternalServerError, Code: "storage_damaged"},
+	repo.ErrBusy:              {Status: http.StatusServiceUnavailable, Code: "busy"},
+	repo.ErrUnavailable:       {Status: http.StatusServiceUnavailable, Code: "storage_unavailable"},
+	repo.ErrOutcomeUnknown:    {Status: http.StatusServiceUnavailable, Code: "outcome_unknown"},
+	repo.ErrDiskFull:          {Status: http.StatusInsufficientStorage, Code: "disk_full"},
+}
+
+// answerError is the one place where an error becomes a status.
+func (s *Server) answerError(err error, c echo.Context) {
+	req, header, wait := c.Request(), c.Response().Header(), time.Second
+	if throttled, ok := errors.AsType[*tenant.ThrottledError](err); ok {
+		err, wait = &repo.Error{Kind: tenant.ErrThrottled, Text: err.Error()}, throttled.Wait
+	}
+	explained := repo.Explain(err)
+	p := problems[explained.Kind]
+	p.Detail = explained.Text
+	if locked, ok := errors.AsType[*repo.LockedError](err); ok {
+		p.Path, p.Owner, p.Expires = locked.Hold.Path, locked.Hold.Owner, locked.Hold.Expires
+	}
+	if refused, ok := errors.AsType[*echo.HTTPError](err); ok {
+		p = problem{Status: refused.Code, Detail: "Cairn has no such call. See /api/v1/openapi.json."}
+		p.Code = strings.ToLower(strings.ReplaceAll(http.StatusText(p.Status), " ", "_"))
+		if refused.Internal != nil {
+			p.Detail = refused.Internal.Error()
+		}
+	}
+	if p.Status >= http.StatusInternalServerError && !errors.Is(context.Cause(req.Context()), context.Canceled) {
+		s.Log.Error("request failed", "method", req.Method, "path", req.URL.Path, "code", p.Code, "error", errors.Join(explained.Cause, explained))
+	}
+	if c.Response().Committed {
+		return
+	}
+	switch p.Title = http.StatusText(p.Status); p.Status {
+	case http.StatusUnauthorized:
+		header.Set("WWW-Authenticate", `Bearer realm="Cairn"`)
+	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
+		header.Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
+	}
+	header.Set("Content-Type", "application/problem+json")
+	_ = c.JSON(p.Status, p) // the caller may have gone
+}

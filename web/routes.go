@@ -1,0 +1,104 @@
+package web
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/cairnrepo/cairn/tenant"
+)
+
+// access is what a route asks of its caller before the handler runs, and so before any of the body is read.
+type access struct {
+	signedIn bool
+	role     tenant.Role // in the URL's tenant
+}
+
+var (
+	anyone = access{}
+	user   = access{signedIn: true}
+	viewer = access{true, tenant.Viewer}
+	editor = access{true, tenant.Editor}
+	admin  = access{true, tenant.Admin}
+)
+
+type route struct {
+	method, path string
+	access       access
+	handle       func(*request) error
+}
+
+// paths adds the form without a path to a route that ends in one.
+func (rt route) paths() []string {
+	if bare, ok := strings.CutSuffix(rt.path, "/*"); ok {
+		return []string{rt.path, bare}
+	}
+	return []string{rt.path}
+}
+
+const (
+	api      = "/api/v1"
+	inRepo   = api + "/repos/:tenant/:repo"
+	inTenant = api + "/tenants/:tenant"
+	ofUser   = api + "/users/:name"
+
+	get   = http.MethodGet
+	put   = http.MethodPut
+	post  = http.MethodPost
+	patch = http.MethodPatch
+	del   = http.MethodDelete
+)
+
+var routes = []route{
+	{get, "/readyz", anyone, ready},
+	{get, api + "/openapi.json", anyone, openAPI},
+	{get, api + "/cluster", user, listNodes},
+	{get, api + "/search", user, search},
+	{get, api + "/events", user, streamRepos},
+
+	{post, api + "/session", anyone, signIn},
+	{get, api + "/session", user, whoAmI},
+	{del, api + "/session", anyone, signOut},
+	{post, api + "/invitations/check", anyone, checkInvitation},
+	{post, api + "/invitations/accept", anyone, acceptInvitation},
+
+	{get, api + "/users", user, listUsers},
+	{post, api + "/users", user, createUser},
+	{patch, ofUser, user, updateUser},
+	{put, ofUser + "/password", user, changePassword},
+	{post, ofUser + "/invitation", user, invite},
+	{get, ofUser + "/tokens", user, listTokens},
+	{post, ofUser + "/tokens", user, createToken},
+	{del, ofUser + "/tokens/:id", user, deleteToken},
+	{get, ofUser + "/tenants", user, listTenants},
+
+	{post, api + "/tenants", user, createTenant},
+	{get, inTenant, viewer, getTenant},
+	{get, inTenant + "/members", viewer, listMembers},
+	{put, inTenant + "/members/:user", admin, setMember},
+	{del, inTenant + "/members/:user", admin, removeMember},
+	{get, inTenant + "/trash", admin, listTrash},
+	{post, inTenant + "/trash/:id/restore", admin, restoreRepo},
+	{del, inTenant + "/trash/:id", admin, purgeRepo},
+
+	{get, api + "/repos/:tenant", viewer, listRepos},
+	{post, api + "/repos/:tenant", editor, createRepo},
+	{get, inRepo, viewer, getRepo},
+	{patch, inRepo, admin, renameRepo},
+	{del, inRepo, admin, deleteRepo},
+
+	{get, inRepo + "/files/*", viewer, readFile},
+	{put, inRepo + "/files/*", editor, saveFile},
+	{del, inRepo + "/files/*", editor, deleteFile},
+	{post, inRepo + "/commits", editor, commit},
+	{get, inRepo + "/stat/*", viewer, stat},
+	{get, inRepo + "/tree/*", viewer, listTree},
+	{get, inRepo + "/history/*", viewer, history},
+	{get, inRepo + "/diff/*", viewer, diff},
+	{get, inRepo + "/branches", viewer, listBranches},
+	{post, inRepo + "/branches", editor, createBranch},
+	{del, inRepo + "/branches/*", editor, deleteBranch},
+	{get, inRepo + "/locks", viewer, listLocks},
+	{put, inRepo + "/locks/*", editor, lock},
+	{del, inRepo + "/locks/*", editor, unlock},
+	{get, inRepo + "/events", viewer, streamRepo},
+}

@@ -1,0 +1,125 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+// An upload above this size is checked before it is read, as well as when it is saved.
+const rehearseAbove = 1 << 20
+
+// versions turns an If-Match into ids. A proxy that compresses may have made the tags weak.
+func versions(tags string) string {
+	if tags == "" {
+		return ""
+	}
+	ids := strings.Split(tags, ",")
+	for i, tag := range ids {
+		ids[i] = strings.Trim(strings.TrimPrefix(strings.TrimSpace(tag), "W/"), `"`)
+	}
+	return cmp.Or(strings.Join(ids, ","), tags) // an empty tag is a condition too
+}
+
+func (r *request) ifMatch() string {
+	return versions(strings.Join(r.Request().Header.Values("If-Match"), ","))
+}
+
+func (r *request) newSave(changes ...repo.Change) repo.Save {
+	return repo.Save{Ref: r.query.Get("ref"), Message: r.query.Get("message"), Actor: r.caller.Actor(), Changes: changes}
+}
+
+type saved struct {
+	Commit string `json:"commit"`
+	ID     string `json:"id,omitempty"`
+}
+
+func saveFile(r *request) error {
+	req := r.Request()
+	if req.Header.Get("Content-Range") != "" || !strings.EqualFold(cmp.Or(req.Header.Get("Content-Encoding"), "identity"), "identity") {
+		return invalid("Send the whole file as it is, without Content-Range or Content-Encoding.")
+	}
+	onlyNew := strings.TrimSpace(req.Header.Get("If-None-Match")) == "*"
+	if onlyNew && r.ifMatch() != "" {
+		return repo.Errorf(repo.ErrStale, "If-Match and If-None-Match: * cannot both hold. Send one of them.")
+	}
+	result, err := r.upload(r.newSave(repo.Change{Op: repo.Put, Path: r.path, IfMatch: r.ifMatch()}))
+	if onlyNew && errors.Is(err, repo.ErrNeedsVersion) {
+		return repo.Errorf(repo.ErrStale, "%q exists already. Choose another name, or replace it with If-Match.", r.path)
+	} else if err != nil {
+		return err
+	}
+	status := http.StatusOK
+	if result.Created {
+		status = http.StatusCreated
+	}
+	r.Response().Header().Set("Etag", etag(result.ID))
+	return r.JSON(status, saved{result.Commit.String(), result.ID.String()})
+}
+
+// upload commits a save whose one change takes the request's body as its content.
+func (r *request) upload(save repo.Save) (repo.Result, error) {
+	size := r.Request().ContentLength
+	if size < 0 || size > rehearseAbove {
+		save.Changes[0].Content = repo.Bytes(nil)
+		if err := r.snapshot.Rehearse(save); err != nil {
+			return repo.Result{}, err
+		}
+	}
+	content, err := r.Dir.Receive(r.body(), size)
+	if err != nil {
+		return repo.Result{}, err
+	}
+	defer content.Close()
+	save.Changes[0].Content = content
+	return r.snapshot.Repo().Commit(r.ctx, save)
+}
+
+func deleteFile(r *request) error {
+	result, err := r.snapshot.Repo().Commit(r.ctx, r.newSave(repo.Change{Op: repo.Delete, Path: r.folderPath(), IfMatch: r.ifMatch()}))
+	return r.answer(http.StatusOK, saved{Commit: result.Commit.String()}, err)
+}
+
+type change struct {
+	Op      repo.Op `json:"op"`
+	Path    string  `json:"path"`
+	From    string  `json:"from"`
+	Content *string `json:"content"`
+	Base64  *[]byte `json:"content_base64"`
+	Commit  string  `json:"commit"`
+	IfMatch string  `json:"if_match"`
+}
+
+func commit(r *request) error {
+	var body struct {
+		Message string   `json:"message"`
+		Changes []change `json:"changes"`
+	}
+	if err := r.decodeUpTo(maxCommitJSON, &body); err != nil {
+		return err
+	}
+	save := r.newSave(make([]repo.Change, len(body.Changes))...)
+	save.Message = cmp.Or(body.Message, save.Message)
+	for i, c := range body.Changes {
+		save.Changes[i] = repo.Change{Op: c.Op, Path: c.Path, From: c.From, Commit: c.Commit, IfMatch: versions(c.IfMatch)}
+		switch given := c.Content != nil || c.Base64 != nil; {
+		case c.Content != nil && c.Base64 != nil:
+			return invalid("The change of %.200q has both content and content_base64. Send one.", c.Path)
+		case given && c.Op != repo.Put:
+			return invalid("The change of %.200q has content, which only a put takes. Add a put after it.", c.Path)
+		case c.Content != nil:
+			save.Changes[i].Content = repo.Bytes([]byte(*c.Content))
+		case given:
+			save.Changes[i].Content = repo.Bytes(*c.Base64)
+		}
+	}
+	result, err := r.snapshot.Repo().Commit(r.ctx, save)
+	status := http.StatusOK
+	if result.Changed {
+		status = http.StatusCreated
+	}
+	return r.answer(status, saved{Commit: result.Commit.String()}, err)
+}

@@ -1,0 +1,52 @@
+package web
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/cairnrepo/cairn/index"
+	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant"
+)
+
+func parseRepoName(full string) (repo.Name, error) {
+	tenantName, repoName, ok := strings.Cut(full, "/")
+	if !ok {
+		return repo.Name{}, invalid("Write repo as TENANT/REPOSITORY, not %.200q.", full)
+	}
+	return repo.Name{Tenant: tenantName, Repo: repoName}, nil
+}
+
+// readable returns a repository that is named outside the URL's path, if the caller may read it.
+func (r *request) readable(name repo.Name) (*repo.Snapshot, error) {
+	if _, err := r.caller.Enter(r.ctx, name.Tenant, tenant.Viewer); err != nil {
+		return nil, err
+	}
+	return r.Dir.Snapshot(r.ctx, name)
+}
+
+func (r *request) searched() ([]repo.Name, error) {
+	if r.query.Get("repo") == "" {
+		return r.caller.Readable(r.ctx)
+	}
+	name, err := parseRepoName(r.query.Get("repo"))
+	if err == nil {
+		_, err = r.readable(name)
+	}
+	return []repo.Name{name}, err
+}
+
+func search(r *request) (err error) {
+	q := index.Query{Text: r.query.Get("q")}
+	if q.Limit, err = r.number("limit", index.DefaultLimit, 1, 1<<31-1); err != nil {
+		return err
+	}
+	if q.Offset, err = r.number("offset", 0, 0, 1<<31-1); err != nil {
+		return err
+	}
+	if q.Repos, err = r.searched(); err != nil {
+		return err
+	}
+	result, err := r.Index.Search(r.ctx, q)
+	return r.answer(http.StatusOK, result, err)
+}

@@ -1,0 +1,91 @@
+// Package web is Cairn's HTTP door: the REST API, event streams and the UI.
+// It translates requests and errors, and holds no rule of its own.
+package web
+
+import (
+	"log/slog"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/cairnrepo/cairn/cluster"
+	"github.com/cairnrepo/cairn/index"
+	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/watch"
+)
+
+// Config is what a Server serves.
+type Config struct {
+	Dir      *repo.Directory
+	Accounts *tenant.Accounts
+	Hub      *watch.Hub
+	Index    *index.Index
+	Cluster  *cluster.Node
+	Log      *slog.Logger
+	// PublicURL is where users reach the cluster. If nil, each request says.
+	PublicURL *url.URL
+}
+
+// Server is a node's HTTP handler.
+type Server struct {
+	Config
+	echo    *echo.Echo
+	prefix  string   // the public URL's path, with no slash at its end
+	roots   []string // the first segments of all routes
+	origins *http.CrossOriginProtection
+}
+
+// New returns a server with all its routes.
+func New(cfg Config) (*Server, error) {
+	s := &Server{Config: cfg, echo: echo.New(), origins: http.NewCrossOriginProtection()}
+	if u := cfg.PublicURL; u != nil {
+		s.prefix = strings.TrimSuffix(u.Path, "/")
+		if err := s.origins.AddTrustedOrigin(u.Scheme + "://" + u.Host); err != nil {
+			return nil, err
+		}
+	}
+	s.echo.HTTPErrorHandler = s.answerError
+	s.echo.IPExtractor = echo.ExtractIPDirect()
+	for _, rt := range routes {
+		handler := s.handler(rt)
+		for _, path := range rt.paths() {
+			if s.echo.Add(rt.method, path, handler); rt.method == http.MethodGet {
+				s.echo.HEAD(path, handler)
+			}
+		}
+	}
+	if err := s.addPages(); err != nil {
+		return nil, err
+	}
+	for _, rt := range s.echo.Routes() {
+		s.roots = append(s.roots, firstSegment(rt.Path))
+	}
+	return s, nil
+}
+
+func firstSegment(path string) string {
+	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	return first
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	// A proxy may pass the sub-path on, or take it off.
+	if rest, ok := strings.CutPrefix(r.URL.Path, s.prefix); ok && s.prefix != "" && (rest == "" || rest[0] == '/') && slices.Contains(s.roots, firstSegment(rest)) {
+		r.URL.Path, r.URL.RawPath = "/"+strings.TrimPrefix(rest, "/"), strings.TrimPrefix(r.URL.RawPath, s.prefix)
+	}
+	header := w.Header()
+	header["X-Content-Type-Options"], header["Cache-Control"] = noSniff, noStore
+	s.echo.ServeHTTP(w, r)
+}
+
+var noSniff, noStore = []string{"nosniff"}, []string{"no-store"}
+
+// WelcomeLink is the page at which an invitation is accepted. The secret is in
+// the fragment, so that no server or proxy logs it.
+func WelcomeLink(base, invitation string) string {
+	return strings.TrimSuffix(base, "/") + "/welcome#" + invitation
+}

@@ -16,15 +16,17 @@ type clock struct{ last atomic.Pointer[reading] }
 
 type reading struct{ server, local time.Time }
 
+func localTime() time.Time { return time.Now().Add(disk.Skew()) }
+
 // set takes a reading from the time that the server gives a new file.
 func (c *clock) set(dir string) error {
 	path := filepath.Join(dir, disk.UniqueName())
-	began := time.Now()
+	began := localTime()
 	f, err := disk.Create(path)
 	if err != nil {
 		return err
 	}
-	local := time.Now()
+	local := localTime()
 	info, err := os.Lstat(path)
 	if err = errors.Join(err, f.Close(), disk.Remove(path)); err != nil {
 		return err
@@ -37,5 +39,5 @@ func (c *clock) set(dir string) error {
 
 func (c *clock) now() time.Time {
 	last := c.last.Load()
-	return last.server.Add(time.Since(last.local)).UTC().Truncate(time.Millisecond)
+	return last.server.Add(localTime().Sub(last.local)).UTC().Truncate(time.Millisecond)
 }

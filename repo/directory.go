@@ -21,8 +21,9 @@ import (
 const FormatVersion = 1
 
 const (
-	stateFolder = ".cairn"
-	cacheBudget = 48 << 20
+	stateFolder   = ".cairn"
+	cacheBudget   = 48 << 20
+	closePatience = 3 * time.Second
 )
 
 // Options are a node's settings for a Directory.
@@ -31,6 +32,17 @@ type Options struct {
 	Log  *slog.Logger
 	// MustExist refuses a directory that has no cluster yet, instead of founding one.
 	MustExist bool
+	// ClusterID, if set, is the only cluster to open, and implies MustExist.
+	ClusterID string
+	// Measure, if set, is told of each batch of changes.
+	Measure func(BatchStats)
+}
+
+// BatchStats says what one turn under a repository's lock cost.
+type BatchStats struct {
+	Changes  int
+	LockWait time.Duration
+	Flush    time.Duration // from the first staged file to the last flush
 }
 
 // Directory is the shared folder that holds every tenant's repositories.
@@ -38,6 +50,7 @@ type Directory struct {
 	root    string
 	node    string
 	log     *slog.Logger
+	measure func(BatchStats)
 	cluster clusterFile
 	clock   clock
 	cache   *object.Cache
@@ -72,7 +85,7 @@ func Open(path string, opts Options) (*Directory, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Directory{root: root, node: opts.Node, log: opts.Log, cache: object.NewCache(cacheBudget), repos: map[string]*Repo{}}
+	d := &Directory{root: root, node: opts.Node, log: opts.Log, measure: opts.Measure, cache: object.NewCache(cacheBudget), repos: map[string]*Repo{}}
 	if d.log == nil {
 		d.log = slog.Default()
 	}
@@ -88,7 +101,7 @@ func (d *Directory) join(opts Options) error {
 	path := d.StatePath("cluster.json")
 	data, err := disk.ReadFresh(path)
 	if disk.Gone(err) {
-		if opts.MustExist {
+		if opts.MustExist || opts.ClusterID != "" {
 			return errors.New("no cluster is there: check --git-dir, and that it is mounted")
 		}
 		if err = d.found(path); err == nil || errors.Is(err, fs.ErrExist) {
@@ -100,6 +113,9 @@ func (d *Directory) join(opts Options) error {
 	}
 	if err := json.Unmarshal(data, &d.cluster); err != nil {
 		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	if opts.ClusterID != "" && opts.ClusterID != d.cluster.ID {
+		return fmt.Errorf("it holds the cluster %s, not %s: check --git-dir and --cluster-id", d.cluster.ID, opts.ClusterID)
 	}
 	if d.cluster.Format > FormatVersion {
 		return fmt.Errorf("it has format %d and this Cairn knows only format %d: upgrade this node", d.cluster.Format, FormatVersion)
@@ -134,7 +150,15 @@ func (d *Directory) Close() {
 	d.mu.Lock()
 	d.close()
 	d.mu.Unlock()
-	d.working.Wait()
+	ended := make(chan struct{})
+	go func() {
+		d.working.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+	case <-time.After(closePatience): // stopping at any point is safe
+	}
 	d.cache.Clear()
 }
 
@@ -148,6 +172,9 @@ func (d *Directory) spawn(work func()) bool {
 	d.working.Go(work)
 	return true
 }
+
+// Rest frees the memory of the cache if nothing has used it since the last call, and reports whether it did.
+func (d *Directory) Rest() bool { return d.cache.ClearIfIdle() }
 
 // Observe sets the one observer.
 func (d *Directory) Observe(o Observer) { d.observer.Store(&o) }

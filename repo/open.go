@@ -62,8 +62,8 @@ func (d *Directory) handle(home string) (*Repo, error) {
 		path := filepath.Join(d.root, home)
 		d.repos[home] = &Repo{
 			dir: d, home: home, name: nameAt(home), path: path, refs: refs.Folder(path),
-			objects:  object.NewStore(filepath.Join(path, "objects"), d.cache),
-			checking: make(chan struct{}, 1), gone: make(chan struct{}),
+			objects: object.NewStore(filepath.Join(path, "objects"), d.cache),
+			looks:   looks{checking: make(chan struct{}, 1)}, gone: make(chan struct{}),
 			writer: writer{stage: fence.New(filepath.Join(path, "cairn", "stage")), suspect: true},
 		}
 	}

@@ -129,6 +129,7 @@ func (r *Repo) lockedTurn() (began time.Time, again []*job) {
 	// A Flock that failed to unlock believes that it is still held, so each turn has a new one.
 	lock := flock.New(filepath.Join(r.path, "cairn.lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
 	var err error
+	asked := time.Now()
 	if !disk.Omitted("lock") {
 		err = lock.Lock()
 	}
@@ -143,7 +144,7 @@ func (r *Repo) lockedTurn() (began time.Time, again []*job) {
 		fail(jobs, err)
 		return began, nil
 	}
-	return began, r.takeTurn(jobs)
+	return began, r.takeTurn(jobs, began.Sub(asked))
 }
 
 func (r *Repo) release(lock *flock.Flock) {

@@ -2,11 +2,11 @@ package repo
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/journal"
 	"github.com/cairnrepo/cairn/repo/object"
 	"github.com/cairnrepo/cairn/repo/refs"
@@ -27,14 +27,11 @@ type Repo struct {
 	current    atomic.Pointer[Snapshot]
 	installing sync.Mutex
 
-	checking chan struct{} // held for one look at the journal
-	begun    atomic.Uint64 // looks so far
-	checked  uint64        // the last that succeeded
-
 	surveyed atomic.Int64 // when the refs were last compared with the journal, on the monotonic clock
 	stuck    atomic.Bool  // the last survey found something to record, and could not
 	used     atomic.Int64 // when a snapshot was last asked for
 
+	looks
 	queue
 	writer
 	upkeep
@@ -61,6 +58,9 @@ func (r *Repo) Latest() *Snapshot { return r.current.Load() }
 func (r *Repo) Snapshot(ctx context.Context) (*Snapshot, error) {
 	now := uptime()
 	dormant := time.Duration(now-r.used.Swap(now)) > DormantAfter
+	if disk.Omitted("freshness") && r.Latest() != nil {
+		return r.Latest(), nil
+	}
 	if err := r.Refresh(ctx); err != nil {
 		if dormant {
 			r.used.Store(0)
@@ -76,66 +76,6 @@ func (r *Repo) Snapshot(ctx context.Context) (*Snapshot, error) {
 		}
 	}
 	return r.Latest(), nil
-}
-
-// Refresh reads what other nodes have added to the journal. Callers that
-// arrive before a look begins share it.
-func (r *Repo) Refresh(ctx context.Context) error {
-	ticket := r.begun.Load()
-	select {
-	case r.checking <- struct{}{}:
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-	var err error
-	if r.checked <= ticket {
-		look := r.begun.Add(1)
-		if err = r.advance(); err == nil {
-			r.checked = look
-		}
-	}
-	<-r.checking
-	if errors.Is(err, errNotAdopted) {
-		return r.submit(ctx, &job{})
-	}
-	return err
-}
-
-var errNotAdopted = errors.New("the repository has no journal of its own yet")
-
-func (r *Repo) advance() error {
-	select {
-	case <-r.gone:
-		return noRepo(r.name)
-	default:
-	}
-	from := r.Latest()
-	if from == nil {
-		j, state, err := r.findJournal()
-		if err != nil {
-			return err
-		}
-		if state == nil || state.Identity.Home != r.home {
-			return errNotAdopted
-		}
-		r.install(j, state, nil)
-		return nil
-	}
-	var events []Event
-	state, err := from.journal.Advance(from.state, func(record *journal.Record) {
-		for _, pack := range record.Packs {
-			r.objects.Expect(pack)
-		}
-		events = append(events, record.Events...)
-	})
-	if errors.Is(err, journal.ErrGone) || err == nil && (state.Identity.Home != r.home || state.Segment < from.state.Segment) {
-		r.dir.forget(r)
-		return noRepo(r.name)
-	}
-	if err == nil && state != from.state {
-		r.install(from.journal, state, events)
-	}
-	return err
 }
 
 // install makes a state the current one, unless a later one is, and wakes

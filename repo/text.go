@@ -1,16 +1,24 @@
 package repo
 
 import (
-	"strings"
+	"bytes"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// Text returns content as text to search or compare: UTF-8, or what its byte
-// order mark says. It reports false for binary content, which has a NUL.
+// Text returns content as text to search or compare. Its encoding is what its
+// byte order mark says, or else UTF-8, or else Windows' Latin. It reports false
+// for binary content, which has a NUL.
 func Text(content []byte) (string, bool) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	text := string(decoded)
-	return text, err == nil && !strings.Contains(text, "\x00")
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
+		return "", false
+	}
+	if !utf8.Valid(decoded) {
+		decoded, err = charmap.Windows1252.NewDecoder().Bytes(decoded)
+	}
+	return string(decoded), err == nil
 }

@@ -51,7 +51,7 @@ type landing struct {
 }
 
 // takeTurn answers the jobs, but for those that it returns.
-func (r *Repo) takeTurn(jobs []*job) (again []*job) {
+func (r *Repo) takeTurn(jobs []*job, lockWait time.Duration) (again []*job) {
 	if len(jobs) == 0 {
 		return nil
 	}
@@ -69,8 +69,12 @@ func (r *Repo) takeTurn(jobs []*job) (again []*job) {
 			planned = append(planned, j)
 		}
 	}
+	flushing := time.Now()
 	if err := t.publish(); err != nil {
 		return append(r.setBack(planned, t, err), again...)
+	}
+	if t.published && r.dir.measure != nil {
+		r.dir.measure(BatchStats{len(planned), lockWait, time.Since(flushing)})
 	}
 	for _, j := range planned {
 		if j.finally != nil && j.outcome == nil {

@@ -30,6 +30,9 @@ func (f *File) Write(p []byte) (int, error) {
 
 // Commit flushes the file to disk and closes it.
 func (f *File) Commit() error {
+	if Omitted("flush") {
+		return f.Close()
+	}
 	if err := intercept("sync", f.f.Name(), ""); err != nil {
 		return errors.Join(&fs.PathError{Op: "sync", Path: f.f.Name(), Err: err}, f.Close())
 	}

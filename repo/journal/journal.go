@@ -112,10 +112,8 @@ func (j Journal) Load() (s *State, err error) {
 // Advance returns the present state, which is s itself if nothing has changed.
 // It passes on each record that it reads; a reader that is far behind skips some.
 func (j Journal) Advance(s *State, each func(*Record)) (*State, error) {
-	if !disk.Omitted("freshness") {
-		if err := disk.Revalidate(string(j)); err != nil {
-			return nil, gone(err)
-		}
+	if err := disk.Revalidate(string(j)); err != nil {
+		return nil, gone(err)
 	}
 	next, err := j.follow(s, each)
 	if disk.Gone(err) {

@@ -25,6 +25,7 @@ type Cache struct {
 	entries *simplelru.LRU[cacheKey, cached]
 	used    int
 	budget  int
+	touched bool
 }
 
 // cacheKey includes its store or pack, so knowing an id never reveals another
@@ -45,10 +46,16 @@ type cached struct {
 // NewCache returns a cache that holds about budget bytes.
 func NewCache(budget int) *Cache {
 	c := &Cache{budget: budget}
+	c.reset()
 	// The constructors fail only for a size below one.
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ cacheKey, old cached) { c.used -= old.cost })
 	c.files, _ = lru.NewWithEvict(openPacks, func(_ *packFile, f *os.File) { _ = f.Close() })
 	return c
+}
+
+// reset starts a new map, because an emptied one keeps its memory.
+func (c *Cache) reset() {
+	c.used = 0
+	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ cacheKey, old cached) { c.used -= old.cost })
 }
 
 // Clear frees everything that the cache holds.
@@ -56,12 +63,25 @@ func (c *Cache) Clear() {
 	c.files.Purge()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.entries.Purge()
+	c.reset()
+}
+
+// ClearIfIdle is Clear if nothing has been looked up since the last call. It reports whether there was anything to free.
+func (c *Cache) ClearIfIdle() bool {
+	c.mu.Lock()
+	idle := !c.touched && c.used > 0
+	c.touched = false
+	c.mu.Unlock()
+	if idle {
+		c.Clear()
+	}
+	return idle
 }
 
 func (c *Cache) get(key cacheKey) any {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.touched = true
 	entry, _ := c.entries.Get(key)
 	return entry.value
 }

@@ -1,0 +1,126 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/cairnrepo/cairn/repo/journal"
+)
+
+const (
+	// A look at the journal that takes this long means that the mount hangs.
+	stallAfter = 8 * time.Second
+	// A look that is quicker than this went over no network.
+	localLook = 40 * time.Microsecond
+)
+
+// looks lets one goroutine at a time read the journal. Every request begins
+// with a look, so a hung mount ties up one thread and not one for each request.
+type looks struct {
+	checking chan struct{} // held for one look
+	begun    atomic.Uint64 // looks so far
+	began    atomic.Int64  // the uptime at which the running one did, or zero
+
+	checked uint64 // the last look that succeeded
+	local   bool   // whether the last one was quick
+}
+
+func stalled() error {
+	return Errorf(ErrUnavailable, "The git directory does not answer. Try again shortly, or through another node.")
+}
+
+// Refresh reads what other nodes have added to the journal. Callers that
+// arrive before a look begins share it.
+func (r *Repo) Refresh(ctx context.Context) error {
+	err := r.look(ctx)
+	if errors.Is(err, errNotAdopted) {
+		return r.submit(ctx, &job{})
+	}
+	return err
+}
+
+func (r *Repo) look(ctx context.Context) error {
+	ticket := r.begun.Load()
+	select {
+	case r.checking <- struct{}{}:
+	default:
+		patience := stallAfter
+		if began := r.began.Load(); began != 0 {
+			patience -= time.Duration(uptime() - began)
+		}
+		select {
+		case r.checking <- struct{}{}:
+		case <-time.After(patience):
+			return stalled()
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	if r.checked > ticket {
+		<-r.checking
+		return nil
+	}
+	if r.local {
+		return r.lookNow()
+	}
+	// A system call on a hung mount cannot be interrupted, so the caller stays out of it.
+	done := make(chan error, 1)
+	go func() { done <- r.lookNow() }()
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(stallAfter):
+		return stalled()
+	}
+}
+
+func (r *Repo) lookNow() error {
+	number := r.begun.Add(1)
+	r.began.Store(uptime())
+	err := r.advance()
+	if err == nil {
+		r.checked = number
+	}
+	r.local = time.Duration(uptime()-r.began.Swap(0)) < localLook
+	<-r.checking
+	return err
+}
+
+var errNotAdopted = errors.New("the repository has no journal of its own yet")
+
+func (r *Repo) advance() error {
+	select {
+	case <-r.gone:
+		return noRepo(r.name)
+	default:
+	}
+	from := r.Latest()
+	if from == nil {
+		j, state, err := r.findJournal()
+		if err != nil {
+			return err
+		}
+		if state == nil || state.Identity.Home != r.home {
+			return errNotAdopted
+		}
+		r.install(j, state, nil)
+		return nil
+	}
+	var events []Event
+	state, err := from.journal.Advance(from.state, func(record *journal.Record) {
+		for _, pack := range record.Packs {
+			r.objects.Expect(pack)
+		}
+		events = append(events, record.Events...)
+	})
+	if errors.Is(err, journal.ErrGone) || err == nil && (state.Identity.Home != r.home || state.Segment < from.state.Segment) {
+		r.dir.forget(r)
+		return noRepo(r.name)
+	}
+	if err == nil && state != from.state {
+		r.install(from.journal, state, events)
+	}
+	return err
+}

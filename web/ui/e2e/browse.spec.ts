@@ -133,3 +133,14 @@ test('markup in a name or in content stays text', async ({ repo, ana }) => {
   await expect(ana.locator('pre')).toContainText('<b>wombat</b> &amp; <mark>');
   await expect(ana.locator('main').locator('img, b')).toHaveCount(0);
 });
+
+test('a folder is restored as a whole', async ({ repo, ana }) => {
+  await repo.create({ 'docs/a.txt': 'a', 'other.txt': '' });
+  await repo.change({ op: 'move', from: 'docs/a.txt', path: 'docs/b.txt' });
+  await ana.goto(repo.page('docs'));
+  await link(ana, 'History').click();
+  await button(ana, 'Restore').click();
+  await submit(ana, 'Restore');
+  await expect(link(ana, 'a.txt')).toBeVisible();
+  expect(repo.paths()).toEqual(['docs/a.txt', 'other.txt']);
+});

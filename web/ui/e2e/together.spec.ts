@@ -53,7 +53,7 @@ test('of two who type at once, the loser is told and keeps their text', async ({
   await ben.keyboard.type('ben ');
   await ana.keyboard.type('ana ');
   await expect.poll(() => repo.locks()).toEqual(['ana a.txt']);
-  release();
+  await release();
   await expect(ben.getByText('they took the lock first')).toBeVisible();
 
   await save(ana);
@@ -69,11 +69,11 @@ test('what is typed while the lock or a save is on its way is kept', async ({ re
   const releaseLock = await delayPuts(ana, /\/locks\//);
   const releaseSave = await delayPuts(ana, /\/files\//);
   await ana.keyboard.type('one ');
-  releaseLock();
+  await releaseLock();
   await ana.keyboard.press('Control+s');
   await expect(ana.getByText('Saving…')).toBeVisible();
   await ana.keyboard.type('two ');
-  releaseSave();
+  await releaseSave();
 
   await expect(ana.getByText('Unsaved changes')).toBeVisible();
   expect([repo.text('a.txt'), await repo.locks()]).toEqual(['one rate', ['ana a.txt']]);
@@ -155,4 +155,17 @@ test('a viewer follows the file but cannot change it', async ({ repo, ana, brows
   await save(ana);
   await expect(editor(vera)).toHaveText('xrate');
   await expectEditable(vera, false);
+});
+
+test('a save finds a file whose folder was moved while no events arrived', async ({ repo, ben }) => {
+  await repo.create({ 'old/b.txt': 'rate' });
+  await ben.addInitScript('delete window.SharedWorker');
+  await ben.route(/\/events\?/, (route) => route.abort());
+  await openFile(ben, repo.page('old/b.txt'));
+  await repo.change({ op: 'move', from: 'old', path: 'new' });
+  await ben.keyboard.type('x');
+  await save(ben);
+  await expect(ben).toHaveURL(/new\/b\.txt$/);
+  expect([repo.paths(), repo.text('new/b.txt')]).toEqual([['a.txt', 'new/b.txt'], 'xrate']);
+  await expect.poll(() => repo.locks()).toEqual([]);
 });

@@ -45,13 +45,19 @@ export async function search(page: Page, words: string): Promise<void> {
   await page.keyboard.press('Enter');
 }
 
-/** Keeps back the page's PUT requests to matching addresses until the returned function is called. */
-export async function delayPuts(page: Page, address: RegExp): Promise<() => void> {
-  let release: (() => void) | undefined;
-  const released = new Promise<void>((resolve) => (release = resolve));
-  await page.route(address, async (route) => {
-    if (route.request().method() === 'PUT') await released;
-    await route.continue();
-  });
-  return () => release?.();
+/**
+ * Keeps back the page's PUT requests to matching addresses until the returned function is called.
+ * It wraps fetch, because a route that is added to a loaded page can miss the next request.
+ */
+export async function delayPuts(page: Page, address: RegExp): Promise<() => Promise<void>> {
+  const gate = await page.evaluateHandle((address) => {
+    const gate = Promise.withResolvers<undefined>();
+    const send = fetch;
+    window.fetch = async (url, options) => {
+      if (options?.method === 'PUT' && typeof url === 'string' && address.test(url)) await gate.promise;
+      return send(url, options);
+    };
+    return gate;
+  }, address);
+  return () => gate.evaluate(({ resolve }) => resolve(undefined));
 }

@@ -48,9 +48,11 @@ export function Users({ user: self }: { user: User }) {
 function UserRow({ user, isSelf, onChange }: { user: User; isSelf: boolean; onChange: () => void }) {
   return (
     <Row icon="person" title={user.name} detail={[user.full_name, user.email].filter(Boolean).join(' · ')}>
-      {user.operator && <span class="badge">Operator</span>}
-      {!user.has_password && <span class="badge">No password yet</span>}
-      {user.disabled && <span class="badge warning">Disabled</span>}
+      <span class="badges">
+        {user.operator && <span class="badge">Operator</span>}
+        {!user.has_password && <span class="badge">No password yet</span>}
+        {user.disabled && <span class="badge warning">Disabled</span>}
+      </span>
       <Menu label={`Actions for ${user.name}`}>
         <button onClick={() => askResetLink(user)}>Make a password link</button>
         {!isSelf && (

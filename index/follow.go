@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 
@@ -73,6 +74,7 @@ type follower struct {
 
 // A run brings a repository's documents up to a moment after it was asked for.
 type run struct {
+	asked  time.Time
 	urgent context.Context // ends when a search starts to wait
 	hurry  func()
 	done   chan struct{}
@@ -135,7 +137,7 @@ func (ix *indexer) schedule(id string, f *follower) *run {
 	if f.next != nil {
 		return f.next
 	}
-	r := &run{done: make(chan struct{})}
+	r := &run{asked: time.Now(), done: make(chan struct{})}
 	r.urgent, r.hurry = context.WithCancel(context.Background())
 	switch {
 	case ix.stopped:
@@ -180,6 +182,22 @@ func (ix *indexer) locate(id string, f *follower) (head, error) {
 	}
 	h.name = name
 	return h, err
+}
+
+// Lag is the age of the oldest indexing work that is not done.
+func (x *Index) Lag() (lag time.Duration) {
+	ix := x.current.Load().indexer
+	if ix == nil {
+		return 0
+	}
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	for _, f := range ix.followers {
+		if f.current != nil {
+			lag = max(lag, time.Since(f.current.asked))
+		}
+	}
+	return lag
 }
 
 // wait returns when every run has ended. The indexer's context has.

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/mount"
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
@@ -98,6 +99,9 @@ func Open(path string, opts Options) (*Directory, error) {
 }
 
 func (d *Directory) join(opts Options) error {
+	if err := mount.Check(d.root); err != nil {
+		return err
+	}
 	path := d.StatePath("cluster.json")
 	data, err := disk.ReadFresh(path)
 	if disk.Gone(err) {

@@ -134,7 +134,7 @@ func (a *Accounts) change(ctx context.Context, actor repo.Actor, decide func(*ed
 		if err != nil {
 			return err
 		}
-		e := &edit{records: current, written: map[string]any{}}
+		e := &edit{records: current}
 		if err := decide(e); err != nil {
 			return err
 		}

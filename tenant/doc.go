@@ -14,5 +14,6 @@ import "errors"
 var (
 	ErrUnauthenticated = errors.New("no valid credentials")
 	ErrForbidden       = errors.New("not allowed")
+	ErrReadOnly        = errors.New("read-only for maintenance")
 	ErrThrottled       = errors.New("too many failed sign-ins")
 )

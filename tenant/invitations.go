@@ -1,6 +1,7 @@
 package tenant
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
@@ -85,7 +86,8 @@ func (a *Accounts) Accept(ctx context.Context, secret, password string) (_ User,
 	}
 	var u *userRecord
 	err = a.change(ctx, newUser(name).actor(), func(e *edit) (err error) {
-		if _, err = e.invited(secret, a.dir.Now()); err == nil {
+		_, err = e.invited(secret, a.dir.Now())
+		if err = cmp.Or(err, e.mayChange()); err == nil {
 			u, _ = e.user(name) // the invitation is theirs
 			u.setPassword(hash)
 			e.message = "Accept the invitation of " + name

@@ -52,19 +52,23 @@ type records struct {
 	commit  repo.ObjectID
 	users   map[string]*userRecord
 	tenants map[string]*tenantRecord
+	cluster map[string]*Maintenance
 	tokens  map[string]string // hash to user
 }
 
 func noRecords() *records {
-	return &records{users: map[string]*userRecord{}, tenants: map[string]*tenantRecord{}, tokens: map[string]string{}}
+	return &records{users: map[string]*userRecord{}, tenants: map[string]*tenantRecord{}, cluster: map[string]*Maintenance{}, tokens: map[string]string{}}
 }
 
 // advance returns the records at another commit, reading only the files that differ.
 func (old *records) advance(r *repo.Repo, commit repo.ObjectID) (*records, error) {
-	next := &records{commit, maps.Clone(old.users), maps.Clone(old.tenants), maps.Clone(old.tokens)}
+	next := &records{commit, maps.Clone(old.users), maps.Clone(old.tenants), maps.Clone(old.cluster), maps.Clone(old.tokens)}
 	err := r.Diff(old.commit, commit, func(d repo.Difference) error {
 		if name, ok := recordName(d.Path, tenantsFolder); ok {
 			return loadRecord(r, d, next.tenants, name)
+		}
+		if name, ok := recordName(d.Path, clusterFolder); ok {
+			return loadRecord(r, d, next.cluster, name)
 		}
 		name, ok := recordName(d.Path, usersFolder)
 		if !ok {
@@ -113,7 +117,13 @@ func recordName(path, folder string) (string, bool) {
 type edit struct {
 	*records
 	message string
-	written map[string]any
+	written []write
+}
+
+type write struct {
+	path     string
+	record   any
+	replaces bool
 }
 
 // user returns a copy of a user's record that will be saved.
@@ -128,19 +138,22 @@ func (e *edit) user(name string) (*userRecord, error) {
 	return &u, nil
 }
 
-func (e *edit) putUser(u *userRecord)     { e.written[recordPath(usersFolder, u.Name)] = u }
-func (e *edit) putTenant(t *tenantRecord) { e.written[recordPath(tenantsFolder, t.Name)] = t }
+func (e *edit) putUser(u *userRecord)     { e.put(usersFolder, u.Name, u, e.users[u.Name] != nil) }
+func (e *edit) putTenant(t *tenantRecord) { e.put(tenantsFolder, t.Name, t, e.tenants[t.Name] != nil) }
 
+func (e *edit) put(folder, name string, record any, replaces bool) {
+	e.written = append(e.written, write{recordPath(folder, name), record, replaces})
+}
+
+// changes encodes the records as they are at the end of the edit.
 func (e *edit) changes() (changes []repo.Change, err error) {
-	for path, record := range e.written {
-		data, err := json.MarshalIndent(record, "", "  ")
+	for _, w := range e.written {
+		data, err := json.MarshalIndent(w.record, "", "  ")
 		if err != nil {
 			return nil, err
 		}
-		c := repo.Change{Op: repo.Put, Path: path, Content: repo.Bytes(append(data, '\n'))}
-		if name, ok := recordName(path, usersFolder); ok && e.users[name] != nil {
-			c.IfMatch = repo.AnyVersion
-		} else if name, ok := recordName(path, tenantsFolder); ok && e.tenants[name] != nil {
+		c := repo.Change{Op: repo.Put, Path: w.path, Content: repo.Bytes(append(data, '\n'))}
+		if w.replaces {
 			c.IfMatch = repo.AnyVersion
 		}
 		changes = append(changes, c)

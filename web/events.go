@@ -122,6 +122,9 @@ func (s *eventStream) run() (err error) {
 	response.WriteHeader(http.StatusOK)
 	control, heartbeat, lost := http.NewResponseController(response.Writer), time.NewTicker(heartbeatEvery), map[repo.Name]bool{}
 	defer heartbeat.Stop()
+	opened := s.Dir.Now()
+	s.Metrics.streams.Inc()
+	defer s.Metrics.streams.Dec()
 	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
 	for s.Request().Method != http.MethodHead {
 		_ = control.SetWriteDeadline(time.Now().Add(stallTimeout)) // every server connection supports it
@@ -154,6 +157,9 @@ func (s *eventStream) run() (err error) {
 				return err
 			}
 			continue
+		}
+		if made := next.events[0].Time; made.After(opened) {
+			s.Metrics.eventLag.Observe(s.Dir.Now().Sub(made).Seconds())
 		}
 		for _, e := range next.events {
 			if s.shared {

@@ -1,7 +1,7 @@
 package web
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"math"
 	"net/http"
@@ -33,6 +33,7 @@ var problems = map[error]problem{
 	repo.ErrInvalid:           {Status: http.StatusBadRequest, Code: "invalid"},
 	tenant.ErrUnauthenticated: {Status: http.StatusUnauthorized, Code: "unauthenticated"},
 	tenant.ErrForbidden:       {Status: http.StatusForbidden, Code: "forbidden"},
+	errInsecure:               {Status: http.StatusForbidden, Code: "insecure_transport"},
 	repo.ErrNotFound:          {Status: http.StatusNotFound, Code: "not_found"},
 	repo.ErrExists:            {Status: http.StatusConflict, Code: "name_taken"},
 	repo.ErrWrongType:         {Status: http.StatusConflict, Code: "wrong_type"},
@@ -44,6 +45,7 @@ var problems = map[error]problem{
 	repo.ErrNeedsVersion:      {Status: http.StatusPreconditionRequired, Code: "version_required"},
 	tenant.ErrThrottled:       {Status: http.StatusTooManyRequests, Code: "too_many_attempts"},
 	repo.ErrDamaged:           {Status: http.StatusInternalServerError, Code: "storage_damaged"},
+	tenant.ErrReadOnly:        {Status: http.StatusServiceUnavailable, Code: "read_only"},
 	repo.ErrBusy:              {Status: http.StatusServiceUnavailable, Code: "busy"},
 	repo.ErrUnavailable:       {Status: http.StatusServiceUnavailable, Code: "storage_unavailable"},
 	repo.ErrOutcomeUnknown:    {Status: http.StatusServiceUnavailable, Code: "outcome_unknown"},
@@ -69,8 +71,8 @@ func (s *Server) answerError(err error, c echo.Context) {
 			p.Detail = refused.Internal.Error()
 		}
 	}
-	if p.Status >= http.StatusInternalServerError && !errors.Is(context.Cause(req.Context()), context.Canceled) {
-		s.Log.Error("request failed", "method", req.Method, "path", req.URL.Path, "code", p.Code, "error", errors.Join(explained.Cause, explained))
+	if p.Status >= http.StatusInternalServerError && req.Context().Err() == nil && !errors.Is(err, tenant.ErrReadOnly) && !s.draining.Load() {
+		s.Log.Error("request failed", "request_id", header.Get(requestIDHeader), "method", req.Method, "path", req.URL.Path, "code", p.Code, "error", cmp.Or[error](explained.Cause, explained).Error())
 	}
 	if c.Response().Committed {
 		return

@@ -72,11 +72,19 @@ func (r *request) admit(need access) (err error) {
 			r.credentials.Session = cookie.Value
 		}
 	}
-	if need.signedIn {
+	// The calls that change something without a caller take a password or an invitation.
+	changes := req.Method != http.MethodGet && req.Method != http.MethodHead
+	if need.signedIn && r.credentials != (tenant.Credentials{}) || !need.signedIn && changes {
+		err = r.checkTransport()
+	}
+	if err == nil && need.signedIn {
 		r.caller, err = r.Accounts.Authenticate(r.ctx, r.credentials)
 	}
 	if err == nil && need.role != "" {
 		r.tenant, err = r.caller.Enter(r.ctx, r.param("tenant"), need.role)
+	}
+	if err == nil && changes && need.signedIn && !need.always {
+		err = r.caller.MayChange()
 	}
 	return err
 }

@@ -10,15 +10,18 @@ import (
 // access is what a route asks of its caller before the handler runs, and so before any of the body is read.
 type access struct {
 	signedIn bool
-	role     tenant.Role // in the URL's tenant
+	// always is set for the one change that a read-only cluster takes.
+	always bool
+	role   tenant.Role // in the URL's tenant
 }
 
 var (
-	anyone = access{}
-	user   = access{signedIn: true}
-	viewer = access{true, tenant.Viewer}
-	editor = access{true, tenant.Editor}
-	admin  = access{true, tenant.Admin}
+	anyone     = access{}
+	user       = access{signedIn: true}
+	maintainer = access{signedIn: true, always: true}
+	viewer     = access{signedIn: true, role: tenant.Viewer}
+	editor     = access{signedIn: true, role: tenant.Editor}
+	admin      = access{signedIn: true, role: tenant.Admin}
 )
 
 type route struct {
@@ -50,6 +53,10 @@ const (
 
 var routes = []route{
 	{get, "/readyz", anyone, ready},
+	{get, "/healthz", anyone, alive},
+	{get, "/metrics", anyone, metrics},
+	{get, api + "/maintenance", user, getMaintenance},
+	{put, api + "/maintenance", maintainer, setMaintenance},
 	{get, api + "/openapi.json", anyone, openAPI},
 	{get, api + "/cluster", user, listNodes},
 	{get, api + "/search", user, search},

@@ -4,10 +4,12 @@ package web
 
 import (
 	"log/slog"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/labstack/echo/v4"
 
@@ -25,18 +27,24 @@ type Config struct {
 	Hub      *watch.Hub
 	Index    *index.Index
 	Cluster  *cluster.Node
+	Metrics  *Metrics
 	Log      *slog.Logger
 	// PublicURL is where users reach the cluster. If nil, each request says.
 	PublicURL *url.URL
+	// TrustedProxies are the only peers whose X-Forwarded headers count.
+	TrustedProxies []net.IPNet
+	// InsecureHTTP accepts credentials over plain HTTP from other machines.
+	InsecureHTTP bool
 }
 
 // Server is a node's HTTP handler.
 type Server struct {
 	Config
-	echo    *echo.Echo
-	prefix  string   // the public URL's path, with no slash at its end
-	roots   []string // the first segments of all routes
-	origins *http.CrossOriginProtection
+	echo     *echo.Echo
+	prefix   string   // the public URL's path, with no slash at its end
+	roots    []string // the first segments of all routes
+	origins  *http.CrossOriginProtection
+	draining atomic.Bool
 }
 
 // New returns a server with all its routes.
@@ -48,8 +56,9 @@ func New(cfg Config) (*Server, error) {
 			return nil, err
 		}
 	}
-	s.echo.HTTPErrorHandler = s.answerError
-	s.echo.IPExtractor = echo.ExtractIPDirect()
+	s.echo.IPExtractor = clientFinder(cfg.TrustedProxies)
+	s.echo.Use(s.observe)
+	s.addGauges()
 	for _, rt := range routes {
 		handler := s.handler(rt)
 		for _, path := range rt.paths() {
@@ -79,8 +88,14 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	header := w.Header()
 	header["X-Content-Type-Options"], header["Cache-Control"] = noSniff, noStore
+	if s.draining.Load() {
+		header.Set("Connection", "close")
+	}
 	s.echo.ServeHTTP(w, r)
 }
+
+// Drain makes /readyz fail and connections end after their next answer. All else is served as before.
+func (s *Server) Drain() { s.draining.Store(true) }
 
 var noSniff, noStore = []string{"nosniff"}, []string{"no-store"}
 

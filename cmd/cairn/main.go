@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -27,6 +28,17 @@ func buildVersion() string {
 	return version
 }
 
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print the version, and the format of the git directory that it writes",
+		Args:  cobra.NoArgs,
+		Run: func(*cobra.Command, []string) {
+			fmt.Printf("cairn %s (format %d, %s, %s/%s)\n", buildVersion(), repo.FormatVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		},
+	}
+}
+
 func main() {
 	root := &cobra.Command{
 		Use:               "cairn",
@@ -36,7 +48,7 @@ func main() {
 		SilenceErrors:     true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readEnvironment(cmd.Flags()) },
 	}
-	root.AddCommand(append(operatingCommands(), serveCommand())...)
+	root.AddCommand(append(operatingCommands(), serveCommand(), versionCommand())...)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := root.ExecuteContext(ctx); err != nil {

@@ -23,7 +23,7 @@ func recoverCommand() *cobra.Command {
 			if _, err := s.public(); err != nil {
 				return err
 			}
-			dir, err := repo.Open(s.gitDir, repo.Options{Node: "cairn recover", MustExist: true})
+			dir, err := repo.Open(s.gitDir, repo.Options{Node: "cairn recover", MustExist: true, ClusterID: s.clusterID})
 			if err != nil {
 				return err
 			}

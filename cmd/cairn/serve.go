@@ -3,13 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"net"
-	"net/http"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -20,9 +16,6 @@ import (
 	"github.com/cairnrepo/cairn/watch"
 	"github.com/cairnrepo/cairn/web"
 )
-
-// drainTimeout is how long requests in progress get to finish when the node stops.
-const drainTimeout = 25 * time.Second
 
 func serveCommand() *cobra.Command {
 	var s settings
@@ -39,17 +32,23 @@ func serveCommand() *cobra.Command {
 }
 
 func serve(ctx context.Context, s *settings) error {
-	cfg := web.Config{Log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	cfg := web.Config{Metrics: web.NewMetrics(), InsecureHTTP: s.insecureHTTP}
 	var err error
+	if cfg.Log, err = s.logger(); err != nil {
+		return err
+	}
+	if cfg.TrustedProxies, err = s.proxies(); err != nil {
+		return err
+	}
 	if cfg.PublicURL, err = s.public(); err != nil {
 		return err
 	}
 	if err := repo.CheckName("cell", s.cell); err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", s.listen)
+	listener, secure, err := s.listener(cfg.Log)
 	if err != nil {
-		return fmt.Errorf("%w; choose another address with --listen", err)
+		return err
 	}
 	defer listener.Close()
 	ownURL, err := s.complete(listener.Addr().(*net.TCPAddr))
@@ -57,7 +56,7 @@ func serve(ctx context.Context, s *settings) error {
 		return err
 	}
 
-	if cfg.Dir, err = repo.Open(s.gitDir, repo.Options{Node: s.node, Log: cfg.Log}); err != nil {
+	if cfg.Dir, err = repo.Open(s.gitDir, repo.Options{Node: s.node, Log: cfg.Log, ClusterID: s.clusterID, Measure: cfg.Metrics.Batch}); err != nil {
 		return err
 	}
 	defer cfg.Dir.Close()
@@ -96,27 +95,7 @@ func serve(ctx context.Context, s *settings) error {
 		printInvitation(tenant.FirstOperator, cmp.Or(s.publicURL, ownURL), invitation)
 	}
 	fmt.Println("Cairn is serving on", ownURL)
-	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 5 * time.Minute, MaxHeaderBytes: 256 << 10,
-		ErrorLog: slog.NewLogLogger(cfg.Log.Handler(), slog.LevelWarn),
-	}
-	server.RegisterOnShutdown(cfg.Hub.Close)
-	return serveUntil(ctx, server, listener)
-}
-
-// serveUntil serves until ctx ends, and then lets the requests in progress finish.
-func serveUntil(ctx context.Context, server *http.Server, listener net.Listener) error {
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	draining, cancel := context.WithTimeout(context.Background(), drainTimeout)
-	defer cancel()
-	if err := server.Shutdown(draining); !errors.Is(err, context.DeadlineExceeded) {
-		return err
-	}
-	return server.Close()
+	cfg.Log.Info("serving", "node", s.node, "cluster_id", cfg.Dir.ClusterID(), "version", buildVersion())
+	go returnIdleMemory(ctx, cfg.Dir)
+	return serveUntil(ctx, handler, listener, secure, s.drainDelay)
 }

@@ -2,11 +2,14 @@ package main
 
 import (
 	"fmt"
+	"log/slog"
 	"net"
+	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -20,11 +23,16 @@ const defaultListen = "127.0.0.1:8080"
 type settings struct {
 	gitDir, cacheDir, listen, node, publicURL, cell string
 	meshListen, meshAdvertise                       string
+	clusterID, tlsCert, tlsKey, logFormat, logLevel string
+	trustedProxies                                  []string
+	insecureHTTP                                    bool
+	drainDelay                                      time.Duration
 	nats                                            cluster.External
 }
 
 func (s *settings) addDirectoryFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.gitDir, "git-dir", "./cairn-data", "the shared directory; nodes with the same one are a cluster")
+	flags.StringVar(&s.clusterID, "cluster-id", "", "refuse a directory that does not hold this cluster, as when its mount is missing")
 }
 
 func (s *settings) addPublicURLFlag(flags *pflag.FlagSet) {
@@ -38,6 +46,13 @@ func (s *settings) addNodeFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.listen, "listen", defaultListen, "the HTTP address")
 	flags.StringVar(&s.node, "node", "", "the name shown in the cluster view and in events (default: host name and port)")
 	flags.StringVar(&s.cell, "cell", tenant.DefaultName, "this cluster's name among others on one NATS")
+	flags.StringVar(&s.tlsCert, "tls-cert", "", "serve HTTPS with this certificate")
+	flags.StringVar(&s.tlsKey, "tls-key", "", "the key of --tls-cert")
+	flags.StringSliceVar(&s.trustedProxies, "trusted-proxy", nil, "addresses or ranges of the proxies whose X-Forwarded-For and X-Forwarded-Proto count")
+	flags.BoolVar(&s.insecureHTTP, "insecure-http", false, "accept credentials over plain HTTP from other machines")
+	flags.DurationVar(&s.drainDelay, "drain-delay", 0, "after SIGTERM, keep serving this long while /readyz fails")
+	flags.StringVar(&s.logFormat, "log-format", "text", "text or json")
+	flags.StringVar(&s.logLevel, "log-level", "info", "debug (which logs every request), info, warn or error")
 	flags.StringVar(&s.meshListen, "mesh-listen", "", "the address on which other nodes reach this one (default: the host of --listen, any port)")
 	flags.StringVar(&s.meshAdvertise, "mesh-advertise", "", "the host or host:port that other nodes dial, if it is not that of --mesh-listen")
 	flags.StringVar(&s.nats.URL, "nats-url", "", "use this NATS cluster instead of the embedded mesh; may carry user:password@ or token@")
@@ -59,6 +74,36 @@ func (s *settings) public() (*url.URL, error) {
 	return u, nil
 }
 
+func (s *settings) logger() (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(s.logLevel)) != nil {
+		return nil, fmt.Errorf("--log-level takes debug, info, warn or error, not %q", s.logLevel)
+	}
+	switch options := (&slog.HandlerOptions{Level: level}); s.logFormat {
+	case "text":
+		return slog.New(slog.NewTextHandler(os.Stderr, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(os.Stderr, options)), nil
+	}
+	return nil, fmt.Errorf("--log-format takes text or json, not %q", s.logFormat)
+}
+
+// proxies returns the ranges of --trusted-proxy. An address is a range of one.
+func (s *settings) proxies() (ranges []net.IPNet, err error) {
+	for _, text := range s.trustedProxies {
+		text = strings.TrimSpace(text)
+		if address, err := netip.ParseAddr(text); err == nil {
+			text = netip.PrefixFrom(address, address.BitLen()).String()
+		}
+		_, network, err := net.ParseCIDR(text)
+		if err != nil {
+			return nil, fmt.Errorf("--trusted-proxy takes addresses and ranges such as 10.0.0.0/24, not %q", text)
+		}
+		ranges = append(ranges, *network)
+	}
+	return ranges, nil
+}
+
 // complete fills in the defaults that depend on the address, and returns this node's own URL.
 func (s *settings) complete(bound *net.TCPAddr) (ownURL string, err error) {
 	hostname, err := os.Hostname()
@@ -78,6 +123,9 @@ func (s *settings) complete(bound *net.TCPAddr) (ownURL string, err error) {
 	}
 	if bound.IP.IsUnspecified() {
 		host = "localhost"
+	}
+	if s.tlsCert != "" {
+		return "https://" + net.JoinHostPort(host, port), nil
 	}
 	return "http://" + net.JoinHostPort(host, port), nil
 }

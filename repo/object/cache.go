@@ -66,10 +66,11 @@ func (c *Cache) Clear() {
 	c.reset()
 }
 
-// ClearIfIdle is Clear if nothing has been looked up since the last call. It reports whether there was anything to free.
+// ClearIfIdle is Clear if nothing has been looked up since the last call. It reports whether it did;
+// a cache that holds little is left alone.
 func (c *Cache) ClearIfIdle() bool {
 	c.mu.Lock()
-	idle := !c.touched && c.used > 0
+	idle := !c.touched && c.used > c.budget/16
 	c.touched = false
 	c.mu.Unlock()
 	if idle {

@@ -15,7 +15,7 @@ import (
 
 const (
 	firstBranch = "main"
-	bareConfig  = "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = true\n"
+	bareConfig  = "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = true\n\tfsync = objects,reference\n"
 )
 
 // folders returns the sorted names, less a suffix, of the real folders in dir that can be served.

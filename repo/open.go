@@ -125,8 +125,12 @@ func (r *Repo) findJournal() (journal.Journal, *journal.State, error) {
 		}
 	}
 	epochs, err := folders(r.journalsPath(), "")
-	if err != nil || len(epochs) != 1 {
+	epochs = slices.DeleteFunc(epochs, func(name string) bool { return !plainName.MatchString(name) }) // a file server's own
+	if err != nil || len(epochs) == 0 {
 		return "", nil, err
+	}
+	if len(epochs) > 1 {
+		return "", nil, Errorf(ErrDamaged, "%q has several journals, as if one copy was laid over another. An operator must remove all but one from its cairn/journal.", r.name)
 	}
 	j := journal.Journal(filepath.Join(r.journalsPath(), epochs[0]))
 	state, err := j.Load()

@@ -126,8 +126,7 @@ func (r *Repo) giveWay(held time.Duration) {
 
 // lockedTurn takes the file lock and one turn, and returns the jobs that need another.
 func (r *Repo) lockedTurn() (began time.Time, again []*job) {
-	// A Flock that failed to unlock believes that it is still held, so each turn has a new one.
-	lock := flock.New(filepath.Join(r.path, "cairn.lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
+	lock := r.newLock("cairn.lock")
 	var err error
 	asked := time.Now()
 	if !disk.Omitted("lock") {
@@ -145,6 +144,11 @@ func (r *Repo) lockedTurn() (began time.Time, again []*job) {
 		return began, nil
 	}
 	return began, r.takeTurn(jobs, began.Sub(asked))
+}
+
+// newLock is called for each use, because a Flock that failed to unlock believes that it is still held.
+func (r *Repo) newLock(name string) *flock.Flock {
+	return flock.New(filepath.Join(r.path, name), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
 }
 
 func (r *Repo) release(lock *flock.Flock) {

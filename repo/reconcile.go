@@ -96,7 +96,7 @@ func (t *turn) reconcile() error {
 	if layout.Branch, err = r.refs.Head(); err != nil {
 		return err
 	}
-	flushed := map[string]bool{}
+	wasEmpty, flushed := anyBranch(t.state, "") == "", map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		old, _ := t.state.Refs.Get(name)
 		ref := found[name]
@@ -126,8 +126,17 @@ func (t *turn) reconcile() error {
 		}
 		t.setRef(name, ref)
 	}
-	t.setLayout(layout)
+	if t.setLayout(layout); wasEmpty && r.madeByCairn() {
+		t.setHead(defaultBranch(t.state))
+	}
 	return nil
+}
+
+// madeByCairn tells a new repository, whose first branch becomes its default,
+// from one that is being copied in and whose default branch is still to come.
+func (r *Repo) madeByCairn() bool {
+	text, _ := disk.Read(filepath.Join(r.path, "config"))
+	return string(text) == bareConfig
 }
 
 // readRefs returns every ref's value, and a zero Ref for each that is gone.

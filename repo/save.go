@@ -160,7 +160,8 @@ func (t *turn) save(s Save) (Result, error) {
 		return Result{}, err
 	}
 	if parent.IsZero() {
-		t.foundBranch(d.branch, commit.ID, d.user)
+		t.emit(branchEvent(TopicBranchCreate, d.branch, parent, commit.ID, d.user))
+		t.setHead(d.branch)
 	}
 	t.uploads = append(t.uploads, d.uploads...)
 	t.emit(fileEvents(changes, d.branch, commit, d.user)...)
@@ -171,15 +172,6 @@ func (t *turn) save(s Save) (Result, error) {
 	})
 	d.result.Commit, d.result.Changed = commit.ID, true
 	return d.result, nil
-}
-
-// foundBranch makes the first branch of an empty repository its default one.
-func (t *turn) foundBranch(branch string, at ObjectID, user string) {
-	t.emit(branchEvent(TopicBranchCreate, branch, ObjectID{}, at, user))
-	if layout := t.state.Layout; layout.Branch != branch {
-		layout.Branch, t.newHead = branch, branch
-		t.setLayout(layout)
-	}
 }
 
 // signature drops the characters that would end a field of a commit's header.

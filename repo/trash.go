@@ -49,6 +49,9 @@ func (d *Directory) trashed(ctx context.Context, tenant, id string) (*Snapshot, 
 	t := Trashed{ID: id, Name: id}
 	if move := s.state.Identity.Move; move != nil {
 		t.Name, t.Deleted, t.DeletedBy = nameAt(move.From).Repo, move.Time, move.Actor
+		if inTrash(move.From) { // a restore was tried, and failed
+			t.Name = nameAt(move.To).Repo
+		}
 	}
 	return s, t, nil
 }

@@ -250,6 +250,14 @@ func (t *turn) setLayout(layout journal.Layout) {
 	}
 }
 
+// setHead makes a branch the default one.
+func (t *turn) setHead(branch string) {
+	if layout := t.state.Layout; layout.Branch != branch {
+		layout.Branch, t.newHead = branch, branch
+		t.setLayout(layout)
+	}
+}
+
 func (t *turn) emit(events ...Event) {
 	for _, e := range events {
 		t.state.Sequence++

@@ -3,13 +3,10 @@ package repo
 import (
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/object"
@@ -20,6 +17,8 @@ const (
 	upkeepEvery = 32
 	// The journal is compacted once it has grown by this many segments.
 	compactAfter = 256
+	// A pack of this size is worth a search for deltas.
+	repackAbove = 4 << 20
 	// A merged pack stays this long for readers that have just listed it. A later one looks again.
 	retireAfter = 2 * time.Second
 	// Scratch files that nobody has touched for this long belong to no live upload.
@@ -28,35 +27,43 @@ const (
 
 // upkeep is a repository's background work. It never takes the repository's lock.
 type upkeep struct {
-	wanted, tidying atomic.Bool
-	compacted       uint64 // the segment up to which this node has compacted the journal
+	tidying, repacking chore
+	compacted          uint64 // the segment up to which this node has compacted the journal
 }
 
-func (r *Repo) noteTurn(segment uint64) {
-	if segment%upkeepEvery != 0 {
-		return
-	}
-	if r.wanted.Store(true); r.tidying.Swap(true) {
+// chore is work that runs again if it was asked for while it ran.
+type chore struct{ wanted, running atomic.Bool }
+
+// start runs work in the background, unless another node is at it. Two at once
+// would be safe too: each removes only what it has replaced.
+func (r *Repo) start(c *chore, lockName string, work func() error) {
+	if c.wanted.Store(true); c.running.Swap(true) {
 		return
 	}
 	r.dir.spawn(func() {
-		defer r.tidying.Store(false)
-		for r.wanted.Swap(false) && r.dir.closing.Err() == nil {
-			if err := r.Tidy(); err != nil && !disk.Gone(err) {
+		defer c.running.Store(false)
+		for c.wanted.Swap(false) && r.dir.closing.Err() == nil {
+			lock := r.newLock(filepath.Join("cairn", lockName))
+			held, err := lock.TryLock()
+			if held {
+				err = work()
+				r.release(lock)
+			}
+			if err != nil && !disk.Gone(err) && r.dir.closing.Err() == nil {
 				r.dir.log.Warn("upkeep failed", "repo", r.name, "error", err)
 			}
 		}
 	})
 }
 
-// Tidy merges small packs and compacts the journal, unless another node is
-// doing so. Two at once would be safe too: each removes only what it has replaced.
-func (r *Repo) Tidy() error {
-	lock := flock.New(filepath.Join(r.path, "cairn", "upkeep.lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
-	if held, err := lock.TryLock(); !held {
-		return err
+func (r *Repo) noteTurn(segment uint64) {
+	if segment%upkeepEvery == 0 {
+		r.start(&r.tidying, "tidy.lock", r.tidy)
 	}
-	defer r.release(lock)
+}
+
+// tidy merges small packs and compacts the journal.
+func (r *Repo) tidy() error {
 	err := r.mergePacks()
 	if s := r.Latest(); s.Segment() >= r.compacted+compactAfter {
 		r.compacted = s.Segment()
@@ -65,9 +72,29 @@ func (r *Repo) Tidy() error {
 	return err
 }
 
+// sortPacks divides the packs into those that Cairn merges itself, which is
+// quick, and those for stock git, which makes them small.
+func sortPacks(packs []object.PackInfo, haveGit bool) (merge, repack []object.PackInfo) {
+	if !haveGit {
+		return object.PlanMerge(packs), nil
+	}
+	tagged := map[object.PackTag][]object.PackInfo{}
+	for _, p := range packs {
+		tagged[p.Tag] = append(tagged[p.Tag], p)
+	}
+	if repack = tagged[object.Raw]; len(repack) == 0 {
+		repack = object.PlanMerge(tagged[object.Deep])
+	}
+	return object.PlanMerge(tagged[""]), repack
+}
+
 func (r *Repo) mergePacks() error {
 	packs, err := r.objects.Mergeable()
-	if packs = object.PlanMerge(packs); err != nil || len(packs) == 0 {
+	packs, forGit := sortPacks(packs, object.CanRepack())
+	if len(forGit) > 0 {
+		r.start(&r.repacking, "repack.lock", r.repack)
+	}
+	if err != nil || len(packs) == 0 {
 		return err
 	}
 	var merged object.Packed
@@ -81,13 +108,47 @@ func (r *Repo) mergePacks() error {
 	if err == nil {
 		err = disk.Write(index, merged.Index)
 	}
-	if err == nil {
-		err = r.placePack(stagedPack{merged.Name, pack, index})
-	}
-	if err == nil {
-		err = disk.SyncDir(r.objects.PackDir())
-	}
 	if err != nil {
+		return err
+	}
+	if err := r.replacePacks(packs, stagedPack{merged.Name, pack, index}); err != nil || merged.Size < repackAbove || !object.CanRepack() {
+		return err
+	}
+	r.tidying.wanted.Store(true)
+	return disk.Write(filepath.Join(r.objects.PackDir(), merged.Name+string(object.Raw)), nil)
+}
+
+func (r *Repo) repack() error {
+	packs, err := r.objects.Mergeable()
+	if _, packs = sortPacks(packs, true); err != nil || len(packs) == 0 {
+		return err
+	}
+	dir := r.dir.scratchPath()
+	defer disk.Discard(dir)
+	if err := disk.MkdirScratch(dir); err != nil {
+		return err
+	}
+	name, err := r.objects.Repack(r.dir.closing, dir, packs)
+	if err != nil {
+		return err
+	}
+	made := filepath.Join(dir, name)
+	if err := disk.Rename(made+string(object.Deep), filepath.Join(r.objects.PackDir(), name+string(object.Deep))); err != nil {
+		return err
+	}
+	if err := r.replacePacks(packs, stagedPack{name, made + ".pack", made + ".idx"}); err != nil {
+		return err
+	}
+	r.repacking.wanted.Store(true) // the new pack may complete a set to merge
+	return nil
+}
+
+// replacePacks publishes a pack, and then deletes those whose objects it holds.
+func (r *Repo) replacePacks(old []object.PackInfo, with stagedPack) error {
+	if err := errors.Join(r.placePack(with), disk.SyncDir(r.objects.PackDir())); err != nil {
+		return err
+	}
+	if err := disk.Remove(filepath.Join(r.objects.PackDir(), with.name+string(object.Raw))); err != nil { // it may be one of the old
 		return err
 	}
 	select {
@@ -95,7 +156,7 @@ func (r *Repo) mergePacks() error {
 	case <-r.dir.closing.Done():
 		return nil // the next merge drops the duplicates
 	}
-	return r.objects.Retire(slices.DeleteFunc(packs, func(p object.PackInfo) bool { return p.Name == merged.Name }))
+	return r.objects.Retire(slices.DeleteFunc(old, func(p object.PackInfo) bool { return p.Name == with.name }))
 }
 
 // tend keeps the clock true, and sweeps away what crashed nodes left in the scratch folder.

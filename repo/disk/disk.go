@@ -13,8 +13,7 @@ import (
 	"time"
 )
 
-// Other system users can read nothing. The group can, so that nodes and stock
-// git may run under different users.
+// Users outside the owner's group can read nothing. The umask may narrow that further.
 const (
 	FileMode = 0o660
 	DirMode  = 0o770
@@ -130,7 +129,10 @@ func RemoveAll(path string) error {
 func Discard(path string) { _ = RemoveAll(path) }
 
 // SyncDir flushes the names in a folder.
-func SyncDir(path string) error {
+func SyncDir(path string) error { return Sync(path) }
+
+// Sync flushes a file that another process wrote.
+func Sync(path string) error {
 	f, err := Open(path)
 	if err != nil {
 		return err

@@ -35,7 +35,7 @@ func Check(path string) error {
 
 // Of returns the mount that holds path, or that would hold it once it is made.
 func Of(path string) (Mount, error) {
-	existing, err := nearest(path)
+	existing, err := Nearest(path)
 	if err != nil {
 		return Mount{}, err
 	}
@@ -46,8 +46,8 @@ func Of(path string) (Mount, error) {
 	return describe(info), nil
 }
 
-// nearest returns the real path of the longest part of path that exists.
-func nearest(path string) (string, error) {
+// Nearest returns the real path of the longest part of path that exists.
+func Nearest(path string) (string, error) {
 	path, err := filepath.Abs(path)
 	for err == nil {
 		// Looking inside a folder is what makes an automounter mount it.

@@ -24,7 +24,17 @@ const (
 type PackInfo struct {
 	Name string
 	Size int64
+	Tag  PackTag
 }
+
+// PackTag is the extension of a companion file that tells a pack's past.
+type PackTag string
+
+// The tags. Most packs have none.
+const (
+	Deep PackTag = ".rev"   // git has searched it for deltas, and left a reverse index
+	Raw  PackTag = ".cairn" // merged from many saves, and waiting for that search
+)
 
 // Mergeable lists the packs that are Cairn's to merge: those with an index and
 // no companion, such as a .keep or a bitmap, that gives them another meaning.
@@ -33,21 +43,28 @@ func (s *Store) Mergeable() ([]PackInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	indexed, spared := map[string]bool{}, map[string]bool{}
+	indexed, tags, spared := map[string]bool{}, map[string]PackTag{}, map[string]bool{}
 	for _, entry := range entries {
 		switch name, extension, _ := strings.Cut(entry.Name(), "."); extension {
 		case "idx":
 			indexed[name] = true
-		case "pack", "rev":
+		case "rev", "cairn":
+			tags[name] = max(tags[name], PackTag("."+extension)) // Deep wins
+		case "pack":
 		default:
 			spared[name] = true
+		}
+	}
+	for name, tag := range tags {
+		if tag == Raw && !indexed[name] { // stock git has repacked it
+			disk.Discard(filepath.Join(s.PackDir(), name+string(Raw)))
 		}
 	}
 	var packs []PackInfo
 	for name := range indexed {
 		info, err := os.Lstat(filepath.Join(s.PackDir(), name+".pack"))
 		if err == nil && !spared[name] && info.Size() <= maxMergeable {
-			packs = append(packs, PackInfo{name, info.Size()})
+			packs = append(packs, PackInfo{name, info.Size(), tags[name]})
 		}
 	}
 	return packs, nil
@@ -76,24 +93,30 @@ type source struct {
 	rows []indexed
 }
 
+func (s *Store) openSource(info PackInfo) (source, error) {
+	p := s.newPack(s.PackDir(), info.Name)
+	defer p.close()
+	x, err := p.loadIndex()
+	if err != nil {
+		return source{}, err
+	}
+	rows, err := x.rows()
+	p.index.Store(nil)
+	slices.SortFunc(rows, func(a, b indexed) int { return cmp.Compare(a.offset, b.offset) })
+	return source{info, p, rows}, err
+}
+
 // Merge writes one pack with every object of the given ones. It copies their
 // compressed bytes, and checks each against its recorded checksum.
 func (s *Store) Merge(out io.Writer, packs []PackInfo) (Packed, error) {
 	sources, written := make([]source, len(packs)), map[ID]int64{}
 	for i, info := range packs {
-		p := s.newPack(s.PackDir(), info.Name)
-		x, err := p.loadIndex()
+		from, err := s.openSource(info)
 		if err != nil {
 			return Packed{}, err
 		}
-		rows, err := x.rows()
-		if p.close(); err != nil {
-			return Packed{}, err
-		}
-		p.index.Store(nil)
-		slices.SortFunc(rows, func(a, b indexed) int { return cmp.Compare(a.offset, b.offset) })
-		sources[i] = source{info, p, rows}
-		for _, row := range rows {
+		sources[i] = from
+		for _, row := range from.rows {
 			written[row.id] = 0
 		}
 	}
@@ -180,8 +203,9 @@ func (s *Store) Retire(packs []PackInfo) error {
 	errs := []error{disk.Remove(filepath.Join(s.PackDir(), "multi-pack-index"))}
 	s.Close()
 	for _, p := range packs {
-		for _, extension := range []string{".idx", ".pack", ".rev"} {
-			errs = append(errs, disk.Retire(filepath.Join(s.PackDir(), p.Name+extension)))
+		path := filepath.Join(s.PackDir(), p.Name)
+		if errs = append(errs, disk.Retire(path+".idx"), disk.Retire(path+".pack")); p.Tag != "" {
+			errs = append(errs, disk.Retire(path+string(p.Tag)))
 		}
 	}
 	_, err := s.scan()

@@ -18,6 +18,7 @@ import (
 // Packed describes a finished pack.
 type Packed struct {
 	Name  string // without folder and extension
+	Size  int64
 	Index []byte
 }
 
@@ -93,7 +94,7 @@ func (w *packWriter) finish() (Packed, error) {
 	}
 	encoded := bytes.NewBuffer(make([]byte, 0, 2*indexHeader))
 	_, err = idxfile.NewEncoder(encoded).Encode(index)
-	return Packed{"pack-" + sum.String(), encoded.Bytes()}, err
+	return Packed{"pack-" + sum.String(), w.at, encoded.Bytes()}, err
 }
 
 var deflaters = sync.Pool{New: func() any {

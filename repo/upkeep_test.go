@@ -1,0 +1,105 @@
+package repo
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/cairnrepo/cairn/repo/gittest"
+	"github.com/cairnrepo/cairn/repo/object"
+)
+
+func (n node) count(pattern string) int {
+	names, err := filepath.Glob(filepath.Join(n.bare(), pattern))
+	require.NoError(n.t, err)
+	return len(names)
+}
+
+func TestUpkeepMergesPacksAndJournalAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	n := emptyRepo(t)
+	first := n.save(create("f", "first"))
+	sleeper := openNode(t, n.root)
+	require.Equal(t, "first", sleeper.read("", "f"))
+	_, err := n.now().Repo().Lock(t.Context(), Claim{Path: "held", User: "bo"}, time.Hour)
+	require.NoError(t, err)
+
+	const saves = 2 * compactAfter
+	for i := range saves {
+		n.save(replace("f", fmt.Sprint(i)))
+	}
+	r := n.now().Repo()
+	require.Eventually(t, func() bool {
+		r.noteTurn(upkeepEvery)
+		return n.count("objects/pack/*.pack") < 10 && n.count("cairn/journal/*/*") < saves/2+100
+	}, time.Minute, 50*time.Millisecond)
+
+	// One node slept through it all, and one is new.
+	for _, other := range []node{sleeper, openNode(t, n.root)} {
+		require.Equal(t, fmt.Sprint(saves-1), other.read("", "f"))
+		require.Equal(t, "first", other.read(first.Commit.String(), "f"))
+		require.Len(t, other.events(), saves+3)
+		require.Len(t, other.now().Holds(AllBranches, ""), 1)
+	}
+	gittest.Fsck(t, n.bare())
+}
+
+func TestGitMakesLargePacksSmall(t *testing.T) {
+	t.Parallel()
+	n, noise := emptyRepo(t), make([]byte, 200<<10)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	n.save(create("d/f", ""))
+	for i := range upkeepEvery {
+		n.save(replace("d/f", fmt.Sprint(string(noise), i)))
+	}
+	r := n.now().Repo()
+	require.Eventually(t, func() bool {
+		r.noteTurn(upkeepEvery)
+		packs, err := r.objects.Mergeable()
+		var size int64
+		for _, p := range packs {
+			size += p.Size
+		}
+		return err == nil && size < int64(8*len(noise))
+	}, time.Minute, 50*time.Millisecond)
+	require.Len(t, openNode(t, n.root).history("d/f", 50), upkeepEvery+1)
+	gittest.Fsck(t, n.bare())
+}
+
+func TestWithoutGitAllPacksAreMergedInProcess(t *testing.T) {
+	packs := []object.PackInfo{{Name: "huge", Size: 200 << 20}, {Name: "a", Size: 5 << 20}, {Name: "b", Size: 4 << 20}, {Name: "c", Size: 10}}
+	merge, repack := sortPacks(packs, false)
+	require.Equal(t, packs[1:], merge)
+	require.Empty(t, repack)
+}
+
+func TestRacingNodesLoseNoIncrement(t *testing.T) {
+	t.Parallel()
+	first := emptyRepo(t)
+	first.save(create("count", ""))
+	var editors errgroup.Group
+	const each = 15
+	for _, n := range []node{first, first, openNode(t, first.root), openNode(t, first.root)} {
+		editors.Go(func() error {
+			for done := 0; done < each; {
+				seen := n.read("", "count")
+				c := create("count", seen+"x")
+				c.IfMatch = Bytes([]byte(seen)).id.String()
+				if _, err := n.try(c); err == nil {
+					done++
+				} else if Explain(err).Kind != ErrStale { //nolint:errorlint // a kind is never wrapped
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	require.NoError(t, editors.Wait())
+	require.Equal(t, strings.Repeat("x", 4*each), first.git("show", "main:count"))
+}

@@ -1,0 +1,323 @@
+package web
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"io"
+	"log/slog"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"path"
+	"reflect"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/getkin/kin-openapi/openapi3filter"
+	"github.com/getkin/kin-openapi/routers"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/cairnrepo/cairn/cluster"
+	"github.com/cairnrepo/cairn/index"
+	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/watch"
+)
+
+// documented returns the document as it is served, and its operations by id.
+func documented(t *testing.T) (*openapi3.T, map[string]*routers.Route) {
+	t.Helper()
+	served, err := openAPIJSON()
+	require.NoError(t, err)
+	doc, err := openapi3.NewLoader().LoadFromData(served)
+	require.NoError(t, err)
+	require.NoError(t, doc.Validate(t.Context()))
+	operations := map[string]*routers.Route{}
+	for template, item := range doc.Paths.Map() {
+		for method, op := range item.Operations() {
+			operations[op.OperationID] = &routers.Route{Spec: doc, Path: template, PathItem: item, Method: method, Operation: op}
+		}
+	}
+	return doc, operations
+}
+
+func TestOpenAPIHasExactlyTheRoutes(t *testing.T) {
+	type call struct {
+		Method, Path, Role string
+		SignedIn           bool
+	}
+	// An operation's id is the name of its handler.
+	served, listed := map[string]call{}, map[string]call{}
+	for _, rt := range routes {
+		handler := path.Ext(runtime.FuncForPC(reflect.ValueOf(rt.handle).Pointer()).Name())[1:]
+		require.NotContains(t, served, handler)
+		served[handler] = call{rt.method, rt.path, string(rt.access.role), rt.access.signedIn}
+	}
+	doc, operations := documented(t)
+	asEcho := strings.NewReplacer("{path}", "*", "{branch}", "*", "{", ":", "}", "")
+	for id, op := range operations {
+		role, _ := op.Operation.Extensions["x-role"].(string)
+		security := *cmp.Or(op.Operation.Security, &doc.Security)
+		listed[id] = call{op.Method, asEcho.Replace(op.Path), role, len(security) > 0 && len(security[0]) > 0}
+	}
+	require.Equal(t, served, listed)
+}
+
+func TestOpenAPIHasExactlyTheProblemCodes(t *testing.T) {
+	codes := []any{"method_not_allowed", "requested_range_not_satisfiable"} // these are named after their status
+	for _, p := range problems {
+		codes = append(codes, p.Code)
+	}
+	doc, _ := documented(t)
+	require.ElementsMatch(t, codes, doc.Components.Schemas["Problem"].Value.Properties["code"].Value.Enum)
+}
+
+func TestOpenAPIHasTheLimits(t *testing.T) {
+	doc, operations := documented(t)
+	query := func(id, name string) *openapi3.Schema {
+		return operations[id].Operation.Parameters.GetByInAndName(openapi3.ParameterInQuery, name).Schema.Value
+	}
+	assert.EqualValues(t, index.DefaultLimit, query("search", "limit").Default)
+	assert.EqualValues(t, index.MaxLimit, *query("search", "limit").Max)
+	assert.EqualValues(t, repo.DefaultTTL.Seconds(), query("lock", "ttl").Default)
+	assert.EqualValues(t, repo.MaxTTL.Seconds(), *query("lock", "ttl").Max)
+	assert.EqualValues(t, maxStreamRepos, *query("streamRepos", "repo").MaxItems)
+	commit := operations["commit"].Operation.RequestBody.Value.Content.Get("application/json").Schema.Value
+	assert.EqualValues(t, repo.MaxChanges, *commit.Properties["changes"].Value.MaxItems)
+	assert.Equal(t, []any{watch.EventVersion}, doc.Components.Schemas["Event"].Value.Properties["version"].Value.Enum)
+}
+
+// TestOpenAPIDescribesRealAnswers makes every call on a node, and holds both the
+// request and the answer to the document.
+func TestOpenAPIDescribesRealAnswers(t *testing.T) {
+	c := newTour(t)
+	for _, id := range []string{"alive", "ready", "metrics", "openAPI", "listNodes", "whoAmI", "getMaintenance"} {
+		c.call(id, "", "", 200)
+	}
+	c.call("setMaintenance", "", `{"read_only":true}`, 200)
+	c.call("createTenant", "", `{"name":"acme"}`, 503)
+	c.call("setMaintenance", "", `{"read_only":false}`, 200)
+
+	c.at["name"], c.at["user"], c.at["tenant"], c.at["repo"] = "ana", "ana", "acme", "loans"
+	c.call("createUser", "", `{"name":"ana","full_name":"Ana Lima"}`, 201)
+	c.call("createUser", "", `{"name":"ana","password":"first password"}`, 409)
+	c.call("updateUser", "", `{"email":"ana@example.com"}`, 200)
+	c.call("listUsers", "", "", 200)
+	_, invitation, _ := strings.Cut(c.call("invite", "", "", 201)["link"].(string), "#")
+	c.call("checkInvitation", "", `{"token":"`+invitation+`"}`, 200)
+	c.call("acceptInvitation", "", `{"token":"`+invitation+`","password":"first password"}`, 200)
+	c.call("changePassword", "", `{"password":"second password"}`, 204)
+	c.call("signIn", "", `{"name":"ana","password":"first password"}`, 401)
+	c.call("signIn", "", `{"name":"ana","password":"second password"}`, 200)
+	c.call("signOut", "", "", 204)
+	token := c.call("createToken", "", `{"name":"tour"}`, 201)
+	c.call("listTokens", "", "", 200)
+	c.call("createTenant", "", `{"name":"acme"}`, 201)
+	c.call("setMember", "", `{"role":"editor"}`, 200)
+	for _, id := range []string{"getTenant", "listMembers", "listTenants"} {
+		c.call(id, "", "", 200)
+	}
+
+	c.call("createRepo", "", `{"name":"loans"}`, 201)
+	for _, id := range []string{"stat", "listTree", "history", "diff", "listBranches", "listLocks", "listTrash"} {
+		c.call(id, "", "", 200) // all are empty
+	}
+	c.at["path"], c.at["branch"] = "rules/rate.drl", "draft/1"
+	c.call("readFile", "", "", 404)
+	first := c.call("saveFile", "message=Add", "rate 4\n", 201)
+	c.call("saveFile", "", "rate 5\n", 428)
+	c.call("saveFile", "", "rate 5\n", 412, "If-None-Match", "*")
+	c.call("saveFile", "ref=main", "rate 5\n", 200, "If-Match", first["id"].(string))
+	c.call("readFile", "ref=main&download=true", "", 200)
+	c.call("readFile", "", "", 206, "Range", "bytes=1-2")
+	c.call("readFile", "", "", 304, "If-None-Match", "*")
+	c.call("readFile", "", "", 416, "Range", "bytes=99-")
+	c.call("listTree", "", "", 409)
+	c.call("stat", "", "", 200)
+	c.call("history", "cursor="+c.call("history", "limit=1", "", 200)["next"].(string), "", 200)
+	c.call("search", "q=rate&repo=acme/loans&limit=5&offset=0", "", 200)
+	c.call("search", "q=absent", "", 200)
+	c.call("lock", "ttl=60&hold=tab&ref=*", "", 200, "Authorization", "Bearer "+token["token"].(string))
+	c.call("listLocks", "ref=main&path=rules", "", 200)
+	c.call("deleteFile", "", "", 423)
+	c.call("unlock", "ref=*&force=true", "", 204)
+	c.call("createBranch", "", `{"name":"draft/1","from":"main"}`, 201)
+	c.call("listBranches", "", "", 200)
+	c.call("deleteBranch", "", "", 204)
+	c.call("commit", "", `{"changes":[{"op":"put","path":"rules/rate.drl","content":"rate 5\n","if_match":"*"}]}`, 200)
+	c.call("commit", "", `{"message":"Tidy","changes":[
+		{"op":"put","path":"logo.bin","content_base64":"AAEC"}, {"op":"mkdir","path":"empty"},
+		{"op":"move","from":"rules/rate.drl","path":"rate.drl"},
+		{"op":"restore","from":"rules/rate.drl","path":"old.drl","commit":"`+first["commit"].(string)+`"}]}`, 201)
+	c.at["path"] = ""
+	c.call("diff", "to=main&limit=10", "", 200)
+	c.call("listTree", "limit=2", "", 200)
+	c.at["path"] = "rate.drl"
+	c.call("deleteFile", "message=Drop", "", 200)
+
+	c.call("listRepos", "", "", 200)
+	c.call("streamRepos", "repo=acme/loans", "", 200)
+	c.call("streamRepo", "epoch=another", "", 410)
+	c.events(int(c.call("getRepo", "", "", 200)["sequence"].(float64)))
+
+	trash := func() {
+		c.call("deleteRepo", "", "", 204)
+		c.at["id"] = c.call("listTrash", "", "", 200)["repos"].([]any)[0].(object)["id"].(string)
+	}
+	trash()
+	c.call("restoreRepo", "", "", 200)
+	c.call("renameRepo", "", `{"name":"leases"}`, 200)
+	c.at["repo"] = "leases"
+	trash()
+	c.call("purgeRepo", "", "", 204)
+	c.call("removeMember", "", "", 204)
+	c.at["id"] = token["id"].(string)
+	c.call("deleteToken", "", "", 204)
+
+	require.Empty(t, slices.Sorted(maps.Keys(c.unseen)), "these answers are documented, but no call above got them")
+}
+
+const tourToken = "token-of-the-tour"
+
+// tour calls a node by the ids of the document's operations.
+type tour struct {
+	t          *testing.T
+	url        string
+	doc        *openapi3.T
+	operations map[string]*routers.Route
+	at         map[string]string // the values of path parameters
+	unseen     map[string]bool   // "operation status", for each documented success
+}
+
+func newTour(t *testing.T) *tour {
+	c := &tour{t: t, url: serveTour(t), at: map[string]string{}, unseen: map[string]bool{}}
+	c.doc, c.operations = documented(t)
+	for id, op := range c.operations {
+		for status, response := range op.Operation.Responses.Map() {
+			if status < "400" {
+				c.unseen[id+" "+status] = true
+			}
+			for _, media := range response.Value.Content {
+				refuseUnknownMembers(media.Schema)
+			}
+		}
+	}
+	refuseUnknownMembers(c.doc.Components.Schemas["Event"])
+	return c
+}
+
+// refuseUnknownMembers makes a member that the document lacks an error. The
+// document itself allows them, so that clients survive new ones.
+func refuseUnknownMembers(schema *openapi3.SchemaRef) {
+	if schema == nil {
+		return
+	}
+	refuseUnknownMembers(schema.Value.Items)
+	for _, member := range schema.Value.Properties {
+		schema.Value.WithoutAdditionalProperties()
+		refuseUnknownMembers(member)
+	}
+}
+
+func serveTour(t *testing.T) (url string) {
+	cfg := Config{Log: slog.New(slog.DiscardHandler), Metrics: NewMetrics()}
+	var err error
+	cfg.Dir, err = repo.Open(t.TempDir(), repo.Options{Node: "a", Log: cfg.Log})
+	require.NoError(t, err)
+	t.Cleanup(func() { cfg.Dir.Close() })
+	cfg.Cluster, err = cluster.Join(cluster.Config{
+		Dir: cfg.Dir.StatePath("nodes"), ClusterID: cfg.Dir.ClusterID(), Secret: cfg.Dir.Secret(),
+		Cell: tenant.DefaultName, Name: "a", MeshListen: "127.0.0.1:0", Now: cfg.Dir.Now, Log: cfg.Log,
+	})
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, cfg.Cluster.Close()) })
+	cfg.Index, err = index.Open(t.TempDir(), cfg.Dir, cfg.Log)
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, cfg.Index.Close()) })
+	cfg.Hub, err = watch.Start(cfg.Dir, cfg.Cluster, cfg.Log, cfg.Index.Notify)
+	require.NoError(t, err)
+	t.Cleanup(cfg.Hub.Close)
+	cfg.Accounts = tenant.Open(cfg.Dir, tenant.DefaultName)
+	_, err = cfg.Accounts.Found(t.Context(), tourToken)
+	require.NoError(t, err)
+	handler, err := New(cfg)
+	require.NoError(t, err)
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+var pathParameter = regexp.MustCompile(`\{\w+\}`)
+
+// open sends a request that the document allows. Headers are names and values in turn.
+func (c *tour) open(id, query, body string, status int, headers ...string) (*openapi3filter.RequestValidationInput, *http.Response) {
+	t, op := c.t, c.operations[id]
+	t.Helper()
+	require.NotNil(t, op, id)
+	target := pathParameter.ReplaceAllStringFunc(op.Path, func(name string) string { return c.at[strings.Trim(name, "{}")] })
+	request, err := http.NewRequestWithContext(t.Context(), op.Method, c.url+target+"?"+query, strings.NewReader(body))
+	require.NoError(t, err)
+	request.Header.Set("Authorization", "Bearer "+tourToken)
+	request.Header.Set("Content-Type", "text/plain")
+	if json.Valid([]byte(body)) {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	for pair := range slices.Chunk(headers, 2) {
+		request.Header.Set(pair[0], pair[1])
+	}
+	for name := range request.URL.Query() {
+		require.NotNil(t, op.Operation.Parameters.GetByInAndName(openapi3.ParameterInQuery, name), "%s has no parameter %s", id, name)
+	}
+	input := &openapi3filter.RequestValidationInput{Request: request, Route: op, PathParams: maps.Clone(c.at), Options: &openapi3filter.Options{
+		AuthenticationFunc: openapi3filter.NoopAuthenticationFunc, SkipSettingDefaults: true,
+	}}
+	input.PathParams["path"] = "/" + c.at["path"] // OpenAPI has no way to allow the root's empty path
+	require.NoError(t, openapi3filter.ValidateRequest(t.Context(), input), id)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(t, err, id)
+	require.Equal(t, status, response.StatusCode, id)
+	require.NotEmpty(t, response.Header.Get(requestIDHeader), id)
+	if anyCall := []int{400, 401, 403, 503}; !slices.Contains(anyCall, status) {
+		require.NotNil(t, op.Operation.Responses.Status(status), "%s does not document %d", id, status)
+	}
+	delete(c.unseen, id+" "+strconv.Itoa(status))
+	return input, response
+}
+
+// call also checks the answer, and returns it if it is a JSON object.
+func (c *tour) call(id, query, body string, status int, headers ...string) (answer object) {
+	c.t.Helper()
+	input, response := c.open(id, query, body, status, headers...)
+	defer response.Body.Close()
+	if response.Header.Get("Content-Type") == "text/event-stream" {
+		return nil
+	}
+	data, err := io.ReadAll(response.Body)
+	require.NoError(c.t, err, id)
+	got := &openapi3filter.ResponseValidationInput{RequestValidationInput: input, Status: status, Header: response.Header}
+	require.NoError(c.t, openapi3filter.ValidateResponse(c.t.Context(), got.SetBodyBytes(data)), id)
+	_ = json.Unmarshal(data, &answer) // not every answer is JSON
+	return answer
+}
+
+// events checks a repository's first n events.
+func (c *tour) events(n int) {
+	_, response := c.open("streamRepo", "after=0", "", 200)
+	defer response.Body.Close()
+	for lines := bufio.NewScanner(response.Body); n > 0; {
+		require.True(c.t, lines.Scan(), "the stream ended")
+		if data, ok := strings.CutPrefix(lines.Text(), "data: "); ok {
+			var event any
+			require.NoError(c.t, json.Unmarshal([]byte(data), &event))
+			require.NoError(c.t, c.doc.Components.Schemas["Event"].Value.VisitJSON(event))
+			n--
+		}
+	}
+}

@@ -1,0 +1,133 @@
+//go:build nfs
+
+package faults
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// rpcCounts are what one NFS client has sent, by operation.
+type rpcCounts struct{ sent, failed map[string]int }
+
+func countRPCs(t *testing.T, mount string) rpcCounts {
+	text, err := os.ReadFile("/proc/self/mountstats")
+	require.NoError(t, err)
+	_, stats, found := strings.Cut(string(text), " mounted on "+mount+" ")
+	require.True(t, found)
+	stats, _, _ = strings.Cut(stats, "\ndevice ")
+	_, stats, _ = strings.Cut(stats, "per-op statistics\n")
+	counts := rpcCounts{map[string]int{}, map[string]int{}}
+	for line := range strings.Lines(stats) {
+		if fields := strings.Fields(line); len(fields) == 10 {
+			op := strings.TrimSuffix(fields[0], ":")
+			counts.sent[op], _ = strconv.Atoi(fields[1])
+			counts.failed[op], _ = strconv.Atoi(fields[9])
+		}
+	}
+	require.NotEmpty(t, counts.sent)
+	return counts
+}
+
+// delayed counts the changes of names that the server turned down. It does
+// that, with "try later", while it recalls a delegation.
+func (c rpcCounts) delayed() int { return c.failed["RENAME"] + c.failed["LINK"] + c.failed["REMOVE"] }
+
+// keepReading has nodes read quietFile until stop is called.
+func (r *rig) keepReading(nodes ...*member) (stop func()) {
+	ctx, cancel := context.WithCancel(r.t.Context())
+	var readers sync.WaitGroup
+	for _, m := range nodes {
+		readers.Go(func() {
+			for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
+				a := r.do(m, call{kind: read, user: "bob", path: quietFile})
+				assert.True(r.t, a.outcome == succeeded || ctx.Err() != nil, a.text)
+			}
+		})
+	}
+	return func() {
+		cancel()
+		readers.Wait()
+	}
+}
+
+func TestNFSRoundTrips(t *testing.T) {
+	inLab(t, nil, func() {
+		r := startRig(t, 3)
+		node := r.nodes[0]
+		stop := r.keepReading(r.nodes[1:]...)
+		changes := r.changes(node)
+		for _, test := range []struct {
+			name  string
+			next  func() call
+			limit int
+		}{
+			{"read", func() call { return call{kind: read, user: "ana", path: quietFile} }, 4},
+			{"save", changes[0], 80},
+			{"lock", changes[1], 40},
+		} {
+			// The node's background work adds to some samples, so the median counts.
+			var totals []int
+			byTotal := map[int]map[string]int{}
+			for range 21 {
+				c := test.next()
+				before := countRPCs(t, node.mount())
+				r.must(node, c)
+				total, ops := 0, map[string]int{}
+				for op, sent := range countRPCs(t, node.mount()).sent {
+					if n := sent - before.sent[op]; n > 0 {
+						total, ops[op] = total+n, n
+					}
+				}
+				totals, byTotal[total] = append(totals, total), ops
+			}
+			slices.Sort(totals)
+			median := totals[len(totals)/2]
+			t.Logf("%s: %d round trips (least %d): %v", test.name, median, totals[0], byTotal[median])
+			assert.LessOrEqual(t, median, test.limit, test.name)
+		}
+		stop()
+		r.mustAudit()
+	})
+}
+
+func TestNFSNoSaveWaitsForARecall(t *testing.T) {
+	inLab(t, nil, func() {
+		r := startRig(t, 3)
+		node := r.nodes[0]
+		stop := r.keepReading(r.nodes[1:]...)
+		before := countRPCs(t, node.mount())
+		var saves timings
+		for !r.compacted() {
+			require.Less(t, len(saves), 2000, "upkeep has not compacted the journal")
+			saves = append(saves, r.mustSave(node, quietFile).took)
+		}
+		after := countRPCs(t, node.mount())
+		stop()
+		packs, err := filepath.Glob(filepath.Join(atServer(node.repoDir()), "objects", "pack", "*.pack"))
+		require.NoError(t, err)
+		t.Logf("saves: %v; %d packs are left", saves, len(packs))
+		assert.Less(t, len(packs), len(saves)/2, "upkeep has deleted packs")
+		assert.Equal(t, before.delayed(), after.delayed(), "failed before: %v\nand after: %v", before.failed, after.failed)
+
+		// The count would have shown a recall: replacing a file that another client has read causes one.
+		for _, name := range []string{"old", "new"} {
+			require.NoError(t, os.WriteFile(filepath.Join(atServer(node.mount()), name), []byte(name), 0o600))
+		}
+		_, err = os.ReadFile(filepath.Join(r.nodes[1].mount(), "old"))
+		require.NoError(t, err)
+		require.NoError(t, os.Rename(filepath.Join(node.mount(), "new"), filepath.Join(node.mount(), "old")))
+		assert.Greater(t, countRPCs(t, node.mount()).delayed(), after.delayed())
+		r.mustAudit()
+	})
+}

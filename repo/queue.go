@@ -19,9 +19,10 @@ import (
 const Deadline = 15 * time.Second
 
 const (
-	maxWaiting   = 10_000
-	maxBatchJobs = 512
-	maxRetryWait = 100 * time.Millisecond
+	maxWaiting    = 10_000
+	maxBatchJobs  = 512
+	maxGatherWait = 10 * time.Millisecond
+	maxRetryWait  = 100 * time.Millisecond
 )
 
 // job is one change on its way through the queue.
@@ -47,6 +48,9 @@ type queue struct {
 	mu      sync.Mutex
 	waiting []*job
 	running bool
+
+	expected int // the number of waiting jobs at which to close gathered
+	gathered chan struct{}
 }
 
 // submit returns when the job is on disk, has failed, or has run out of time.
@@ -58,7 +62,10 @@ func (r *Repo) submit(ctx context.Context, j *job) error {
 	}
 	accepted := r.running && len(r.waiting) < maxWaiting
 	if accepted {
-		r.waiting = append(r.waiting, j)
+		if r.waiting = append(r.waiting, j); len(r.waiting) == r.expected {
+			close(r.gathered)
+			r.expected = 0
+		}
 	}
 	r.mu.Unlock()
 	if !accepted {
@@ -94,14 +101,14 @@ func (r *Repo) submit(ctx context.Context, j *job) error {
 func (r *Repo) run() {
 	var retryWait time.Duration
 	for r.keepRunning() {
-		began, again := r.lockedTurn()
+		began, taken, again := r.lockedTurn()
 		r.requeue(again)
 		if len(again) > 0 {
 			time.Sleep(retryWait)
 			retryWait = min(2*retryWait+time.Millisecond, maxRetryWait)
 		} else {
 			retryWait = 0
-			r.giveWay(time.Since(began))
+			r.gather(taken, min(time.Since(began)/2, maxGatherWait))
 		}
 	}
 }
@@ -113,19 +120,25 @@ func (r *Repo) keepRunning() bool {
 	return r.running
 }
 
-// giveWay pauses between two turns. A file lock has no queue, so a node that
-// took it straight back would starve the others.
-func (r *Repo) giveWay(held time.Duration) {
+// gather waits a moment, between two turns of a busy repository, for as many
+// jobs as were just answered: a turn costs much the same however many it has.
+// The pause also lets other nodes in, since a file lock has no queue.
+func (r *Repo) gather(answered int, patience time.Duration) {
 	r.mu.Lock()
-	busy := len(r.waiting) > 0
+	gathered := make(chan struct{})
+	r.expected, r.gathered = len(r.waiting)+answered, gathered
+	busy := r.expected > 1
 	r.mu.Unlock()
 	if busy {
-		time.Sleep(min(held/8, 10*time.Millisecond))
+		select {
+		case <-gathered:
+		case <-time.After(patience):
+		}
 	}
 }
 
 // lockedTurn takes the file lock and one turn, and returns the jobs that need another.
-func (r *Repo) lockedTurn() (began time.Time, again []*job) {
+func (r *Repo) lockedTurn() (began time.Time, taken int, again []*job) {
 	lock := r.newLock("cairn.lock")
 	var err error
 	asked := time.Now()
@@ -141,9 +154,9 @@ func (r *Repo) lockedTurn() (began time.Time, again []*job) {
 	}
 	if err != nil {
 		fail(jobs, err)
-		return began, nil
+		return began, len(jobs), nil
 	}
-	return began, r.takeTurn(jobs, began.Sub(asked))
+	return began, len(jobs), r.takeTurn(jobs, began.Sub(asked))
 }
 
 // newLock is called for each use, because a Flock that failed to unlock believes that it is still held.

@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync/atomic"
 	"time"
 
@@ -23,8 +24,8 @@ type looks struct {
 	begun    atomic.Uint64 // looks so far
 	began    atomic.Int64  // the uptime at which the running one did, or zero
 
-	checked uint64 // the last look that succeeded
-	local   bool   // whether the last one was quick
+	checked atomic.Uint64 // the last look that succeeded
+	local   bool          // whether the last one was quick
 }
 
 func stalled() error {
@@ -43,6 +44,11 @@ func (r *Repo) Refresh(ctx context.Context) error {
 
 func (r *Repo) look(ctx context.Context) error {
 	ticket := r.begun.Load()
+	// On a busy node, this lets all the requests that are ready arrive before the next look.
+	runtime.Gosched()
+	if r.checked.Load() > ticket {
+		return nil
+	}
 	select {
 	case r.checking <- struct{}{}:
 	default:
@@ -58,7 +64,7 @@ func (r *Repo) look(ctx context.Context) error {
 			return context.Cause(ctx)
 		}
 	}
-	if r.checked > ticket {
+	if r.checked.Load() > ticket {
 		<-r.checking
 		return nil
 	}
@@ -81,7 +87,7 @@ func (r *Repo) lookNow() error {
 	r.began.Store(uptime())
 	err := r.advance()
 	if err == nil {
-		r.checked = number
+		r.checked.Store(number)
 	}
 	r.local = time.Duration(uptime()-r.began.Swap(0)) < localLook
 	<-r.checking

@@ -2,10 +2,12 @@ package web
 
 import (
 	"errors"
+	"io"
 	"mime"
 	"net/http"
 	"path"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/labstack/echo/v4"
@@ -84,6 +86,15 @@ func (w *contentWriter) WriteHeader(status int) {
 		return
 	}
 	w.ResponseWriter.WriteHeader(status)
+}
+
+var copyBuffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
+
+// ReadFrom spares each download a buffer of its own.
+func (w *contentWriter) ReadFrom(content io.Reader) (int64, error) {
+	buffer := copyBuffers.Get().(*[128 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	return io.CopyBuffer(struct{ io.Writer }{w}, content, buffer[:])
 }
 
 func (w *contentWriter) Write(p []byte) (int, error) {

@@ -22,10 +22,11 @@ import (
 )
 
 const (
-	markerName = "marker"
-	markerText = "cairn\n"
-	evictTries = 50
-	maxFlushes = 16 // files flushed side by side
+	markerName    = "marker"
+	markerText    = "cairn\n"
+	evictTries    = 50
+	namesPerStage = 256 // a busy writer then moves on; see disk.Spread
+	maxFlushes    = 16  // files flushed side by side
 )
 
 // Stage is a writer's own folder. It lasts from turn to turn until another writer removes it.
@@ -59,7 +60,11 @@ func (s *Stage) Enter() (interrupted bool, err error) {
 		return false, err
 	}
 	mine := func(e fs.DirEntry) bool { return e.Name() == filepath.Base(s.dir) }
-	if !slices.ContainsFunc(stages, mine) {
+	if !slices.ContainsFunc(stages, mine) || s.names > namesPerStage {
+		if s.names == 0 {
+			disk.Spread(s.parent)
+		}
+		s.names = 1
 		s.dir, s.marked = filepath.Join(s.parent, disk.UniqueName()), false
 		if err = disk.MkdirScratch(s.dir); err == nil {
 			stages, err = disk.List(s.parent)

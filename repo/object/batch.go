@@ -113,15 +113,15 @@ func (b *Batch) Blob(id ID) ([]byte, error) {
 
 // Pack returns the batch as a pack, with each tree a delta against its previous version.
 func (b *Batch) Pack() ([]byte, Packed, error) {
-	out := bytes.NewBuffer(make([]byte, 0, min(b.size/2+1024, SmallBlob)))
+	out := bytes.NewBuffer(make([]byte, 0, min(b.size+1024, 64<<10)))
 	w := newPackWriter(out, len(b.objects))
 	for _, o := range b.objects {
 		data, body, base := o.data, o.deflated, int64(0)
 		if old := b.byID[o.replaces]; old != nil && old.at != 0 && old.depth < maxDeltaDepth && min(len(old.data), len(o.data)) > 0 {
 			data, base, o.depth = splice(old.data, o.data), old.at, old.depth+1
 		}
-		if body == nil {
-			body = deflate(data)
+		if body == nil { // trees and commits are mostly hashes, and this runs under the lock
+			body = store(data)
 		}
 		o.at = w.begin(o.kind, int64(len(data)), base)
 		_, _ = w.Write(body) // finish reports the error

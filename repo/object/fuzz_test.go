@@ -2,6 +2,7 @@ package object
 
 import (
 	"bytes"
+	"compress/zlib"
 	"io"
 	"os"
 	"path/filepath"
@@ -120,6 +121,17 @@ func FuzzSplice(f *testing.F) {
 		require.NoError(t, err)
 		require.Equal(t, result, patched)
 	})
+}
+
+func TestStoredStreamsInflate(t *testing.T) {
+	for _, size := range []int{0, 1, 65534, 65535, 65536, 200_000} {
+		data := bytes.Repeat([]byte{7}, size)
+		r, err := zlib.NewReader(bytes.NewReader(store(data)))
+		require.NoError(t, err)
+		inflated, err := io.ReadAll(r)
+		require.NoError(t, err)
+		require.Equal(t, data, inflated)
+	}
 }
 
 func TestAFlippedBitIsNeverServed(t *testing.T) {

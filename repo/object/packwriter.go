@@ -8,6 +8,7 @@ import (
 	"hash/adler32"
 	"hash/crc32"
 	"io"
+	"math"
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -107,9 +108,8 @@ const worthDeflating = 400
 
 // deflate returns data as a zlib stream.
 func deflate(data []byte) []byte {
-	if n := uint16(len(data)); len(data) < worthDeflating {
-		out := append(make([]byte, 0, len(data)+11), 0x78, 0x01, 1, byte(n), byte(n>>8), ^byte(n), ^byte(n>>8))
-		return binary.BigEndian.AppendUint32(append(out, data...), adler32.Checksum(data))
+	if len(data) < worthDeflating {
+		return store(data)
 	}
 	out := bytes.NewBuffer(make([]byte, 0, len(data)/2+64))
 	_ = deflateTo(out, func(w io.Writer) error { // a buffer takes every write
@@ -117,6 +117,19 @@ func deflate(data []byte) []byte {
 		return err
 	})
 	return out.Bytes()
+}
+
+// store returns data as a zlib stream that is not compressed. Setting up a zlib writer would cost more than the copy.
+func store(data []byte) []byte {
+	out := append(make([]byte, 0, len(data)+len(data)/1000+16), 0x78, 0x01)
+	for rest, last := data, byte(0); last == 0; {
+		n := uint16(min(len(rest), math.MaxUint16))
+		if int(n) == len(rest) {
+			last = 1
+		}
+		out, rest = append(append(out, last, byte(n), byte(n>>8), ^byte(n), ^byte(n>>8)), rest[:n]...), rest[n:]
+	}
+	return binary.BigEndian.AppendUint32(out, adler32.Checksum(data))
 }
 
 func deflateTo(out io.Writer, fill func(io.Writer) error) error {

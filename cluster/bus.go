@@ -48,11 +48,13 @@ type bus struct {
 	inboxes map[string][]chan []byte
 }
 
+func subjectPrefix(clusterID string) string { return "cairn-nodes." + clusterID + "." }
+
 func newBus(ctx context.Context, cfg Config, to broker) *bus {
 	return &bus{
 		ctx: ctx, log: cfg.Log, broker: to,
 		name:    fmt.Sprintf("cairn %s/%s", cfg.Cell, cfg.Name),
-		prefix:  "cairn-nodes." + cfg.ClusterID + ".",
+		prefix:  subjectPrefix(cfg.ClusterID),
 		outbox:  make(chan *nats.Msg, queueLength),
 		done:    make(chan struct{}),
 		inboxes: map[string][]chan []byte{},

@@ -1,0 +1,178 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/object"
+)
+
+const (
+	clusterFileName = "cluster.json"
+	censusTries     = 500
+)
+
+// inspect returns the directory at path for reading alone. Unlike Open it
+// writes nothing, so it also serves for a backup or a read-only snapshot.
+func inspect(path string) (*Directory, error) {
+	root, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	d := &Directory{root: root, log: slog.Default(), cache: object.NewCache(cacheBudget), repos: map[string]*Repo{}}
+	d.closing, d.close = context.WithCancel(context.Background())
+	d.close() // so that no turn can be taken
+	return d, nil
+}
+
+// inspectCluster is inspect for a directory that must have a cluster.
+func inspectCluster(path, clusterID string) (*Directory, error) {
+	d, err := inspect(path)
+	if err != nil {
+		return nil, err
+	}
+	data, err := disk.ReadFresh(d.StatePath(clusterFileName))
+	switch {
+	case disk.Gone(err):
+		return nil, fmt.Errorf("%s has no cluster: check the path, and that it is mounted", d.root)
+	case err != nil:
+		return nil, err
+	case string(data) == unfinishedRestore:
+		return nil, fmt.Errorf("%s holds a restore that has not finished: if none is running, empty it and restore again", d.root)
+	case json.Unmarshal(data, &d.cluster) != nil || d.cluster.ID == "" || len(d.cluster.Secret) == 0:
+		return nil, fmt.Errorf("%s is damaged: copy it from a backup; it never changes", d.StatePath(clusterFileName))
+	}
+	return d, d.cluster.check(d.root, clusterID)
+}
+
+// check refuses a format that is too new and, if an id is wanted, any other cluster.
+func (c clusterFile) check(path, wanted string) error {
+	if c.Format > FormatVersion {
+		return fmt.Errorf("%s has format %d and this Cairn knows only format %d: use a newer Cairn", path, c.Format, FormatVersion)
+	}
+	if wanted != "" && wanted != c.ID {
+		return fmt.Errorf("%s holds the cluster %s, not %s: check the path and --cluster-id", path, c.ID, wanted)
+	}
+	return nil
+}
+
+// resident is a repository that a census found. Its folder's inode follows it through renames and the trash.
+type resident struct {
+	tenant, home string
+	folder       fs.FileInfo
+}
+
+func (r resident) equal(other resident) bool {
+	return r.home == other.home && os.SameFile(r.folder, other.folder)
+}
+
+// eachResident visits the control repository, and then every tenant's with those in its trash.
+func (d *Directory) eachResident(ctx context.Context, visit func(resident) error) error {
+	if folder, err := d.folderAt(Control.home()); err == nil {
+		if err := visit(resident{stateFolder, Control.home(), folder}); err != nil {
+			return err
+		}
+	} else if !disk.Gone(err) {
+		return err
+	}
+	live, err := d.Tenants()
+	trashed, trashErr := folders(filepath.Join(d.root, trashFolder), "")
+	if err = errors.Join(err, trashErr); err != nil {
+		return err
+	}
+	for _, tenant := range slices.Compact(slices.Sorted(slices.Values(append(live, trashed...)))) {
+		residents, err := d.census(ctx, tenant)
+		for _, r := range residents {
+			if err == nil {
+				err = cmp.Or(context.Cause(ctx), visit(r))
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// census lists a tenant's repositories as they were at one moment. A single
+// listing could miss one that is on its way between two names or folders.
+func (d *Directory) census(ctx context.Context, tenant string) ([]resident, error) {
+	var earlier []resident
+	var earlierStamps map[string]disk.Stamp
+	for try := range censusTries {
+		residents, stamps, err := d.listResidents(tenant)
+		if err != nil && !disk.Gone(err) {
+			return nil, err
+		}
+		if err == nil && maps.Equal(stamps, earlierStamps) && slices.EqualFunc(residents, earlier, resident.equal) {
+			return residents, nil
+		}
+		if earlier, earlierStamps = residents, stamps; try%2 == 1 {
+			time.Sleep(time.Millisecond)
+		}
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+	}
+	return nil, fmt.Errorf("the repositories of %s are made or renamed faster than they can be listed: try again", tenant)
+}
+
+func (d *Directory) listResidents(tenant string) (residents []resident, stamps map[string]disk.Stamp, err error) {
+	stamps = map[string]disk.Stamp{}
+	for _, dir := range []string{stateFolder, trashFolder} {
+		if err := disk.Revalidate(filepath.Join(d.root, dir)); err != nil && !disk.Gone(err) {
+			return nil, nil, err
+		}
+	}
+	for _, parent := range []string{tenant, trashFolder + tenant} {
+		names, err := folders(filepath.Join(d.root, parent), ".git")
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, name := range names {
+			home := parent + "/" + name + ".git"
+			folder, err := os.Lstat(filepath.Join(d.root, home))
+			if err != nil {
+				return nil, nil, err
+			}
+			residents = append(residents, resident{tenant, home, folder})
+		}
+		if stamps[parent], err = disk.StampAt(filepath.Join(d.root, parent)); err != nil {
+			return nil, nil, err
+		}
+	}
+	return residents, stamps, nil
+}
+
+func (d *Directory) folderAt(home string) (fs.FileInfo, error) {
+	path := filepath.Join(d.root, home)
+	if err := disk.Revalidate(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	return os.Lstat(path)
+}
+
+// locate returns the home that a repository has now, or "" if it has been purged.
+func (d *Directory) locate(ctx context.Context, r resident) (string, error) {
+	if folder, err := d.folderAt(r.home); err == nil && os.SameFile(folder, r.folder) {
+		return r.home, nil
+	}
+	residents, err := d.census(ctx, r.tenant)
+	for _, now := range residents {
+		if os.SameFile(now.folder, r.folder) {
+			return now.home, nil
+		}
+	}
+	return "", err
+}

@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"os/exec"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -86,4 +88,54 @@ func TestClusterCopyOfARepositoryIsItsOwn(t *testing.T) {
 	twin.wantHits("original")
 	twin.wantHits("changed", "a.txt")
 	twin.fsck()
+}
+
+func TestRepositoryThatIsReadWhileItIsCopiedIn(t *testing.T) {
+	s := newScene(t)
+	source := s.cluster.Repo(unique(".source"), "r")
+	copyIn(t, gittest.Work(t, files{"a.txt": "pelican"}), source)
+	gittest.Run(t, source.Dir, "repack", "-adq")
+	entries, err := os.ReadDir(source.Dir)
+	require.NoError(t, err)
+	for _, last := range []string{"objects", "packed-refs", "HEAD", "refs"} {
+		arriving := s.at(unique("arriving"))
+		require.NoError(t, os.Mkdir(arriving.Dir, 0o750))
+		bring := func(name string) {
+			out, err := exec.Command("cp", "-R", filepath.Join(source.Dir, name), arriving.Dir).CombinedOutput()
+			require.NoError(t, err, "%s", out)
+		}
+		for _, entry := range entries {
+			if entry.Name() != last {
+				bring(entry.Name())
+			}
+		}
+		require.NoError(t, s.bob.Get(arriving.File("a.txt")).Err)
+		require.Contains(t, s.bob.Get(s.reposPath()).Column(t, "repos", "name"), s.Name)
+		bring(last)
+		arriving.awaitFile("a.txt", "pelican")
+		arriving.wantHits("pelican", "a.txt")
+		arriving.fsck()
+	}
+}
+
+func TestServesAShallowClone(t *testing.T) {
+	s := newScene(t).at("shallow")
+	work := gittest.Work(t, files{"a.txt": "first"})
+	gittest.Commit(t, work, "second", files{"a.txt": "second"})
+	gittest.Run(t, work, "clone", "-q", "--bare", "--no-local", "--depth=1", ".", s.Dir+".part")
+	require.NoError(t, os.Rename(s.Dir+".part", s.Dir))
+	s.save(s.ana, "a.txt", "*", "third").Want(t, http.StatusOK)
+	require.Equal(t, []string{s.ana.Name, "git user"}, s.bob.Get(s.At("history", "a.txt")).Column(t, "commits", "author"))
+	s.fsck()
+}
+
+func TestNeverWritesToASHA256Repository(t *testing.T) {
+	s := newScene(t).at("sha256")
+	gittest.Run(t, t.TempDir(), "init", "-q", "--bare", "--object-format=sha256", s.Dir+".part")
+	require.NoError(t, os.Rename(s.Dir+".part", s.Dir))
+	refused := s.ana.Put(s.File("a.txt"), "a")
+	require.GreaterOrEqual(t, refused.Status, http.StatusBadRequest, "%s", refused)
+	require.Regexp(t, `(?i)sha-?256`, refused.Field(t, "detail"))
+	require.Empty(t, s.git("for-each-ref"))
+	s.fsck()
 }

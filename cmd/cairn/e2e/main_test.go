@@ -85,13 +85,6 @@ func sceneOn(t *testing.T, c *tc.Cluster) *scene {
 	return s
 }
 
-// in returns the scene for a subtest.
-func (s *scene) in(t *testing.T) *scene {
-	sub := *s
-	sub.t = t
-	return &sub
-}
-
 // at returns the scene with another of the tenant's repositories, which need not exist.
 func (s *scene) at(name string) *scene {
 	other := *s

@@ -58,7 +58,7 @@ func startNginx(t *testing.T, config string) bool {
 	require.NoError(t, cmd.Start(), "this test needs nginx")
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
-	t.Cleanup(func() { <-ended })
+	t.Cleanup(func() { t.Log("nginx ended:", <-ended) })
 	require.Eventually(t, func() bool {
 		_, err := os.Stat(filepath.Join(dir, "nginx.pid"))
 		return err == nil || len(ended) > 0

@@ -196,3 +196,18 @@ func TestClusterKeepsEverythingWhenAllNodesAndCachesAreLost(t *testing.T) {
 	require.Equal(t, []string{"file.update a.txt"}, gist(after[3]))
 	s.fsck()
 }
+
+func TestAnswers503WhileTheDirectoryIsAway(t *testing.T) {
+	t.Parallel()
+	s := sceneOn(t, tc.Start(t, tc.Options{Nodes: 1}))
+	s.create("a.txt", "a")
+	dir := s.cluster.Path()
+	require.NoError(t, os.Rename(dir, dir+".away"))
+	for _, r := range []tc.Response{s.ana.Get(s.File("a.txt")), s.ana.Put(s.File("b.txt"), "b"), s.ana.Get("/readyz")} {
+		require.NotEmpty(t, wantProblem(t, r, http.StatusServiceUnavailable).Header.Get("Retry-After"))
+	}
+	require.NoDirExists(t, dir)
+	require.NoError(t, os.Rename(dir+".away", dir))
+	s.awaitFile("a.txt", "a")
+	s.create("b.txt", "b")
+}

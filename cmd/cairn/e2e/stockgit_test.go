@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -97,4 +99,61 @@ func TestClusterTakesOnlyAnAbandonedRefLock(t *testing.T) {
 	require.Equal(t, before, s.git("rev-parse", "main~"))
 	require.NoFileExists(t, lock)
 	s.wantFile("a.txt", "b")
+}
+
+func TestClusterSavesAndPushesRaceWithoutLoss(t *testing.T) {
+	const pushes = 5
+	s := newScene(t)
+	s.create("a.txt", "a")
+	work, want := s.clone(), []string{"a.txt"}
+	for n := range pushes {
+		pushed := fmt.Sprint("pushed", n)
+		gittest.Commit(t, work, "from git", files{pushed: "p"})
+		gittest.Run(t, work, "pull", "-q", "--rebase")
+		push := gittest.Command(work, "push", "-q")
+		require.NoError(t, push.Start())
+		for i, r := range together(2, func(i int) tc.Response { return s.ana.On(i).Put(s.File(fmt.Sprint("saved", n, "-", i)), "s") }) {
+			r.Want(t, http.StatusCreated)
+			want = append(want, fmt.Sprint("saved", n, "-", i))
+		}
+		if push.Wait() != nil { // a save came first
+			gittest.Run(t, work, "pull", "-q", "--rebase")
+			gittest.Run(t, work, "push", "-q")
+		}
+		want = append(want, pushed)
+	}
+	require.ElementsMatch(t, want, s.storedPaths())
+	var created []string
+	for _, line := range gist(s.bob.Events(t, s.Path+"/events?after=1").Take(t, len(want))...) {
+		created = append(created, strings.TrimPrefix(line, "file.create "))
+	}
+	require.ElementsMatch(t, want, created)
+	s.fsck()
+}
+
+func TestClusterSeesStockGitsBranchesAndTags(t *testing.T) {
+	s := newScene(t)
+	s.create("a.txt", "main")
+	stream, work := s.bob.Events(t, s.Path+"/events"), s.clone()
+	gittest.Commit(t, work, "from git", files{"a.txt": "side"})
+	gittest.Run(t, work, "tag", "-a", "-m", "release", "v1")
+	gittest.Run(t, work, "push", "-q", "origin", "HEAD:refs/heads/feature/1", "v1")
+	require.Equal(t, []string{"branch.create feature/1"}, gist(stream.Next(t)))
+	tc.Within(t, promptly, func(t *assert.CollectT) {
+		require.Equal(t, "side", s.bob.Get(s.File("a.txt")+"?ref=v1").Text())
+	})
+
+	s.git("pack-refs", "--all")
+	s.git("symbolic-ref", "HEAD", "refs/heads/feature/1")
+	s.awaitFile("a.txt", "side")
+	s.wantHits("side", "a.txt")
+	s.git("branch", "-D", "main")
+	require.Equal(t, []string{"branch.delete main"}, gist(stream.Next(t)))
+
+	s.git("branch", "packed")
+	s.git("pack-refs", "--all")
+	require.Equal(t, []string{"branch.create packed"}, gist(stream.Next(t)))
+	s.bob.Delete(s.At("branches", "packed")).Want(t, http.StatusNoContent)
+	require.Equal(t, "feature/1", s.git("branch", "--format=%(refname:short)"))
+	s.fsck()
 }

@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  allow-serial-runners: true
+
 linters:
   default: standard
   enable: [depguard, errorlint, gocritic, revive]

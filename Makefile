@@ -3,6 +3,8 @@
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 FUZZTIME  ?= 30s
+FUZZ_IN   ?= .
+NFS_TESTS ?= ^TestCluster
 # Further flags: for go test (such as -race), for the benchmark, and for the NFS lab.
 TEST_FLAGS  ?=
 BENCH_FLAGS ?=
@@ -13,8 +15,11 @@ NEED     = .ci/need
 NPM      = npm --prefix web/ui
 UI_TOOLS = web/ui/node_modules/.package-lock.json
 
+# Debian keeps haproxy and nginx there, and gives only root that folder.
+export PATH := $(PATH):/usr/sbin
+
 .NOTPARALLEL:
-.PHONY: build ui test test-tools test-go test-ui test-nfs faults fuzz lint lint-go lint-ui \
+.PHONY: build ui test test-tools test-go test-ui lab test-nfs faults faults-nfs fuzz lint lint-go lint-ui \
 	bench dist check-dist check-image check-deploy clean help
 
 build: ## Build bin/cairn
@@ -38,20 +43,25 @@ test-go: ## Run the Go tests
 test-ui: $(UI_TOOLS) ## Run the UI's unit and browser tests
 	$(NPM) test
 
-# The lab is slow to compile in, so the node and the tests are built out here.
-test-nfs: build ## Run the cluster tests with each node on its own NFS client (set CAIRN_NFS_LAB)
+lab:
 	@test -x "$(CAIRN_NFS_LAB)" || { echo 'Set CAIRN_NFS_LAB to a script that runs "SCRIPT [LAB_FLAGS] -- COMMAND"' \
 		'on a machine where $$NFS_MOUNTS lists separate client mounts of one NFS export.' >&2; exit 1; }
+
+# The lab is slow to compile in, so the node and the tests are built out here.
+test-nfs: lab build ## Run the cluster tests with each node on its own NFS client (set CAIRN_NFS_LAB)
 	go test -c -o bin/e2e.test ./cmd/cairn/e2e
-	@bin/e2e.test -test.list '^TestCluster' | grep -q . || { echo 'There is no TestCluster test.' >&2; exit 1; }
+	@bin/e2e.test -test.list '$(NFS_TESTS)' | grep -q '^Test' || { echo 'No test matches $(NFS_TESTS).' >&2; exit 1; }
 	"$(CAIRN_NFS_LAB)" $(LAB_FLAGS) -- sh -c 'cd cmd/cairn/e2e && CAIRN_TEST_MOUNTS="$${NFS_MOUNTS:?}" \
-		CAIRN_BIN="$(CURDIR)/bin/cairn" ../../../bin/e2e.test -test.v -test.run "^TestCluster"'
+		CAIRN_BIN="$(CURDIR)/bin/cairn" ../../../bin/e2e.test -test.v -test.run "$(NFS_TESTS)"'
 
 faults: ## Run the long form of the fault suite
 	CAIRN_FAULTS=long go test -count=1 -timeout 3h -v $(TEST_FLAGS) ./cmd/cairn/faults
 
-fuzz: ## Run every fuzz target for FUZZTIME
-	@targets=$$(git grep --untracked -oE '^func Fuzz[A-Za-z0-9_]*' -- '*_test.go' | sed 's/func //'); \
+faults-nfs: lab ## Cut off NFS clients, restart their server and count round trips (set CAIRN_NFS_LAB)
+	CAIRN_NFS_LAB="$(abspath $(CAIRN_NFS_LAB))" go test -count=1 -timeout 3h -v -tags nfs -run '^TestNFS' $(TEST_FLAGS) ./cmd/cairn/faults
+
+fuzz: ## Run every fuzz target under FUZZ_IN for FUZZTIME
+	@targets=$$(git grep --untracked -oE '^func Fuzz[A-Za-z0-9_]*' -- '$(FUZZ_IN)/*_test.go' | sed 's/func //'); \
 	test -n "$$targets" || { echo 'There is no fuzz target.' >&2; exit 1; }; \
 	for target in $$targets; do \
 		echo "$$target"; \
@@ -60,11 +70,11 @@ fuzz: ## Run every fuzz target for FUZZTIME
 
 lint: lint-go lint-ui ## Run all linters and the type checker
 
-# Some files are built only with the tag, and some only without.
+# Some files are built only with these tags, and some only without.
 lint-go:
 	@$(NEED) golangci-lint
 	golangci-lint run
-	golangci-lint run --build-tags faults
+	golangci-lint run --build-tags faults,nfs
 
 lint-ui: $(UI_TOOLS)
 	$(NPM) run lint

@@ -102,7 +102,7 @@ func (d *Directory) join(opts Options) error {
 	if err := mount.Check(d.root); err != nil {
 		return err
 	}
-	path := d.StatePath("cluster.json")
+	path := d.StatePath(clusterFileName)
 	data, err := disk.ReadFresh(path)
 	if disk.Gone(err) {
 		if opts.MustExist || opts.ClusterID != "" {
@@ -115,14 +115,14 @@ func (d *Directory) join(opts Options) error {
 	if err != nil {
 		return err
 	}
+	if string(data) == unfinishedRestore {
+		return errors.New("a restore has not finished there: wait for it, or empty the directory and restore again")
+	}
 	if err := json.Unmarshal(data, &d.cluster); err != nil {
 		return fmt.Errorf("%s is damaged: %w", path, err)
 	}
-	if opts.ClusterID != "" && opts.ClusterID != d.cluster.ID {
-		return fmt.Errorf("it holds the cluster %s, not %s: check --git-dir and --cluster-id", d.cluster.ID, opts.ClusterID)
-	}
-	if d.cluster.Format > FormatVersion {
-		return fmt.Errorf("it has format %d and this Cairn knows only format %d: upgrade this node", d.cluster.Format, FormatVersion)
+	if err := d.cluster.check("it", opts.ClusterID); err != nil {
+		return err
 	}
 	if err := disk.Mkdir(d.ScratchDir()); err != nil {
 		return err

@@ -124,8 +124,7 @@ func (r *Repo) findJournal() (journal.Journal, *journal.State, error) {
 			return "", nil, err
 		}
 	}
-	epochs, err := folders(r.journalsPath(), "")
-	epochs = slices.DeleteFunc(epochs, func(name string) bool { return !plainName.MatchString(name) }) // a file server's own
+	epochs, err := r.epochs()
 	if err != nil || len(epochs) == 0 {
 		return "", nil, err
 	}

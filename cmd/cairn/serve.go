@@ -69,6 +69,7 @@ func serve(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer cfg.Cluster.Close()
+	go answerDoctors(ctx, cfg.Dir, cfg.Cluster)
 	indexPath, err := s.indexPath(cfg.Dir.ClusterID())
 	if err != nil {
 		return err

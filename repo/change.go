@@ -102,10 +102,10 @@ func (d *draft) destination(segments, inherited []string) (place, error) {
 		return nil, err
 	}
 	for i, s := range p {
-		if s.entry.Exists() || slices.Contains(inherited, s.entry.Name) {
+		if s.entry.Exists() {
 			continue
 		}
-		if err := checkSegment(s.entry.Name); err != nil {
+		if err := checkSegment(s.entry.Name); err != nil && !slices.Contains(inherited, s.entry.Name) {
 			return nil, err
 		}
 		if i < len(p)-1 {

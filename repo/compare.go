@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 )
 
 // A page of a comparison ends early once its patches are this large.
@@ -130,6 +130,7 @@ func (r *Repo) patch(d Difference) (patch, omitted string, err error) {
 			return "", "binary", nil
 		}
 	}
-	patch, err = udiff.ToUnified(labels[0], labels[1], texts[0], udiff.Lines(texts[0], texts[1]), udiff.DefaultContextLines)
-	return patch, "", err
+	// It anchors on the lines that occur once, so its cost stays close to linear.
+	unified := string(diff.Diff(labels[0], []byte(texts[0]), labels[1], []byte(texts[1])))
+	return strings.TrimPrefix(unified, "diff "+labels[0]+" "+labels[1]+"\n"), "", nil
 }

@@ -70,6 +70,9 @@ func (r *Repo) Diff(from, to ObjectID, visit func(Difference) error) error {
 
 // walkChanges visits the files that differ between two trees. It enters only the folders that differ.
 func walkChanges(objects object.Source, prefix string, from, to ObjectID, visit func(Difference) error) error {
+	if len(prefix) > 4*maxPath {
+		return Errorf(ErrTooLarge, "The folders under %.80q... are nested too deeply.", prefix)
+	}
 	before, err := objects.Tree(from)
 	if err != nil {
 		return err
@@ -133,7 +136,7 @@ func pairIdentical(changes []Difference) []Difference {
 	}
 	for _, sameName := range []bool{true, false} {
 		key := func(id ObjectID, at string) likeness {
-			if sameName || id == object.EmptyBlob { // all empty files are alike
+			if sameName || id == object.EmptyBlob && len(changes) > 2 { // all empty files are alike
 				return likeness{id, path.Base(at)}
 			}
 			return likeness{id: id}

@@ -143,10 +143,11 @@ func (d *Directory) found(path string) error {
 	return disk.Publish(d.ScratchDir(), path, data)
 }
 
+// newID returns an id that sorts after those made earlier.
 func newID() string {
-	id := make([]byte, 8)
-	_, _ = rand.Read(id) // it never fails
-	return fmt.Sprintf("%x", id)
+	random := make([]byte, 5)
+	_, _ = rand.Read(random) // it never fails
+	return fmt.Sprintf("%012x%x", time.Now().UnixMilli(), random)
 }
 
 // Close waits for changes in progress and ends background work.

@@ -37,12 +37,15 @@ func checkGitFile(objects *object.Batch, e object.Entry, content *Content) error
 	if typeOf(e.Mode) != File {
 		return refuse("it must be a plain file")
 	}
-	if content != nil && content.blob == nil {
-		return refuse("it is over 1 MiB")
+	data, small := []byte(nil), content == nil || content.blob != nil
+	if small {
+		var err error
+		if data, small, err = objects.SmallBlob(e.ID); err != nil {
+			return err
+		}
 	}
-	data, err := objects.Blob(e.ID)
-	if err != nil {
-		return err
+	if !small {
+		return refuse("it is over 1 MiB")
 	}
 	if !modules {
 		for line := range bytes.Lines(data) {

@@ -12,6 +12,9 @@ import (
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
+// The order of this many commits within one second is kept exactly.
+const maxSameSecond = 1000
+
 // Revision is a commit that changed a path.
 type Revision struct {
 	ID      string     `json:"id"`
@@ -49,6 +52,7 @@ func (v View) History(ctx context.Context, path, start string, limit int) (revis
 		if ctx.Err() != nil {
 			return nil, "", context.Cause(ctx)
 		}
+		w.childrenFirst()
 		at := w.leads[0]
 		change, parents, err := w.step(at)
 		if err != nil {
@@ -136,6 +140,33 @@ func (w *historyWalk) follow(l lead) {
 		at = len(w.leads)
 	}
 	w.leads = slices.Insert(w.leads, at, l)
+}
+
+// childrenFirst puts a lead first that no other leads to. Times decide that
+// only between seconds, so within one it follows the parents.
+func (w *historyWalk) childrenFirst() {
+	when := w.leads[0].commit.Committer.When
+	var walking []*object.Commit
+	for _, l := range w.leads {
+		if l.commit.Committer.When.Equal(when) {
+			walking = append(walking, l.commit)
+		}
+	}
+	if len(walking) < 2 {
+		return
+	}
+	reached := map[ObjectID]bool{}
+	for ; len(walking) > 0 && len(reached) < maxSameSecond; walking = walking[1:] {
+		for _, id := range walking[0].Parents {
+			// A parent that cannot be read is reported when the walk gets there.
+			if parent, err := w.repo.objects.Commit(id); err == nil && !reached[id] && !parent.Committer.When.Before(when) {
+				reached[id], walking = true, append(walking, parent)
+			}
+		}
+	}
+	if first := slices.IndexFunc(w.leads, func(l lead) bool { return !reached[l.commit.ID] }); first > 0 {
+		w.leads[0], w.leads[first] = w.leads[first], w.leads[0]
+	}
 }
 
 // step says what a commit did to the path, if anything, and where to look next.

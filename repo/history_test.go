@@ -64,6 +64,8 @@ func TestHistoryThroughMergesMatchesGit(t *testing.T) {
 		}
 		gittest.Run(t, dir, "checkout", "-qB", "side")
 		edit(i)
+		edit(10 + i)
+		gittest.Commit(t, dir, "longer than main", nil)
 		gittest.Run(t, dir, "checkout", "-q", "main")
 		if gittest.Commit(t, dir, "aside", map[string]string{"g": fmt.Sprint(i + 1)}); i%2 == 0 {
 			edit(20 + i)
@@ -87,6 +89,17 @@ func TestShallowAndBorrowedRepositoriesAreServed(t *testing.T) {
 
 	borrowing := clonedRepo(t, dir, "--reference", dir)
 	require.Equal(t, "2", borrowing.read("", "f"))
+}
+
+func TestManyScatteredEditsShowAsJustThoseLines(t *testing.T) {
+	t.Parallel()
+	n, text := emptyRepo(t), numberedLines(20_000, "row")
+	n.save(create("f", text))
+	old := n.view("")
+	n.save(replace("f", strings.ReplaceAll(text, "7\n", "seven\n")))
+	files, _, err := n.view("").Compare(old, "f", "", 1)
+	require.NoError(t, err)
+	require.Equal(t, 2000, strings.Count(files[0].Patch, "\n-row"))
 }
 
 func TestCompareGivesPatchesThatGitApplies(t *testing.T) {

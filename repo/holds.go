@@ -186,11 +186,20 @@ func (t *turn) release(topic, actor string, holds ...Hold) {
 	}
 }
 
-// releaseWithin ends a user's holds on a path that they have moved or deleted, and under it.
-func (t *turn) releaseWithin(branch, path, user string) {
-	t.release(TopicLockRelease, user, slices.DeleteFunc(slices.Collect(overlapping(t.state, branch, path, t.now)), func(h Hold) bool {
-		return h.Owner != user || !within(object.Fold(h.Path), object.Fold(path))
-	})...)
+// releaseVacated ends a user's holds at and under the paths that they have moved
+// or deleted, unless something is there again. A hold on all branches ends only
+// with its file on the default one.
+func (t *turn) releaseVacated(branch string, paths []string, user string) {
+	for _, path := range paths {
+		for _, h := range slices.Collect(overlapping(t.state, branch, path, t.now)) {
+			if h.Owner != user || !within(object.Fold(h.Path), object.Fold(path)) || h.Ref != branch && branch != defaultBranch(t.state) {
+				continue
+			}
+			if e, _, err := descend(t.objects, tip(t.state, branch), strings.Split(h.Path, "/")); err == nil && !e.Exists() {
+				t.release(TopicLockRelease, user, h)
+			}
+		}
+	}
 }
 
 // releaseBranch ends the holds on a branch that is gone.

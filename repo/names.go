@@ -52,6 +52,9 @@ func splitPath(path string) ([]string, error) {
 	if path == "" {
 		return nil, nil
 	}
+	if strings.Count(path, "/") > maxPath/2 {
+		return nil, errLongPath(path)
+	}
 	segments := strings.Split(path, "/")
 	for _, segment := range segments {
 		if segment == "" || segment == "." || segment == ".." || strings.Contains(segment, "\x00") {
@@ -59,6 +62,10 @@ func splitPath(path string) ([]string, error) {
 		}
 	}
 	return segments, nil
+}
+
+func errLongPath(path string) error {
+	return Errorf(ErrInvalid, "A path can have at most %d bytes, and %.80q... has %d.", maxPath, path, len(path))
 }
 
 // checkSegment refuses what cannot be the name of a new file or folder.

@@ -118,23 +118,22 @@ func (d *Directory) checkRepository(home string) error {
 func (r *Repo) journalsPath() string { return filepath.Join(r.path, "cairn", "journal") }
 
 // findJournal loads the journal that the repository's folder has. It returns no state if there is none.
-func (r *Repo) findJournal() (journal.Journal, *journal.State, error) {
+func (r *Repo) findJournal() (j journal.Journal, state *journal.State, err error) {
 	for _, dir := range []string{r.path, filepath.Dir(r.journalsPath())} {
 		if err := disk.Revalidate(dir); err != nil && !disk.Gone(err) {
 			return "", nil, err
 		}
 	}
+	// A copy that is still arriving can add its journal to the one that it was given here. That one is newer.
 	epochs, err := r.epochs()
-	if err != nil || len(epochs) == 0 {
-		return "", nil, err
-	}
-	if len(epochs) > 1 {
-		return "", nil, Errorf(ErrDamaged, "%q has several journals, as if one copy was laid over another. An operator must remove all but one from its cairn/journal.", r.name)
-	}
-	j := journal.Journal(filepath.Join(r.journalsPath(), epochs[0]))
-	state, err := j.Load()
-	if errors.Is(err, journal.ErrGone) {
-		return "", nil, nil
+	for _, epoch := range slices.Backward(epochs) {
+		j = journal.Journal(filepath.Join(r.journalsPath(), epoch))
+		if state, err = j.Load(); errors.Is(err, journal.ErrGone) {
+			return "", nil, nil
+		}
+		if err != nil || state.Identity.Home == r.home || arriving(state, r.home) {
+			break
+		}
 	}
 	return j, state, err
 }

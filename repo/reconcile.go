@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -128,6 +129,27 @@ func (t *turn) reconcile() error {
 	}
 	if t.setLayout(layout); wasEmpty && r.madeByCairn() {
 		t.setHead(defaultBranch(t.state))
+	}
+	return nil
+}
+
+func (t *turn) relyOn(branch string) {
+	if name := refs.Heads + branch; !t.reconciled && !slices.Contains(t.reliedOn, name) {
+		t.reliedOn = append(t.reliedOn, name)
+	}
+}
+
+// confirm fails if stock git has just moved a branch on which saves were refused
+// or changed nothing. A branch that the turn moves is compared as it moves.
+func (t *turn) confirm() error {
+	for _, name := range t.reliedOn {
+		if _, moving := t.record.Refs[name]; moving {
+			continue
+		}
+		known, _ := t.state.Refs.Get(name)
+		if stamp, err := t.repo.refs.Stamp(name); err != nil || stamp != known.Stamp {
+			return cmp.Or(err, refs.ErrChanged)
+		}
 	}
 	return nil
 }

@@ -14,8 +14,9 @@ import (
 
 // Limits on a Save.
 const (
-	MaxChanges = 50_000
-	maxMessage = 64 << 10
+	MaxChanges   = 50_000
+	maxSaveBytes = 256 << 20 // in memory; a streamed upload does not count
+	maxMessage   = 64 << 10
 )
 
 // Actor is who makes a change.
@@ -103,6 +104,7 @@ func (t *turn) draft(s Save) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.relyOn(branch)
 	d := &draft{turn: t, branch: branch, user: s.Actor.Name, result: Result{Commit: tip(t.state, branch)}}
 	if s.IfHead != nil && *s.IfHead != d.result.Commit {
 		return nil, Errorf(ErrStale, "The branch %q has moved.", branch)
@@ -114,9 +116,13 @@ func (t *turn) draft(s Save) (*draft, error) {
 	if d.root, err = openFolder(t.objects, root.ID); err != nil {
 		return nil, err
 	}
+	before := t.objects.Size()
 	for _, c := range s.Changes {
 		if err := d.apply(c); err != nil {
 			return nil, err
+		}
+		if t.objects.Size()-before > maxSaveBytes {
+			return nil, Errorf(ErrTooLarge, "The commit makes over %d MiB of new files and folder listings. Split it.", maxSaveBytes>>20)
 		}
 	}
 	return d, nil
@@ -139,7 +145,7 @@ func (t *turn) save(s Save) (Result, error) {
 	}
 	for _, c := range changes {
 		if c.Kind() == Created && len(c.Path) > maxPath {
-			return Result{}, Errorf(ErrInvalid, "A path can have at most %d bytes, and %.80q... has %d.", maxPath, c.Path, len(c.Path))
+			return Result{}, errLongPath(c.Path)
 		}
 	}
 	if d.moves != nil {
@@ -166,9 +172,7 @@ func (t *turn) save(s Save) (Result, error) {
 	t.uploads = append(t.uploads, d.uploads...)
 	t.emit(fileEvents(changes, d.branch, commit, d.user)...)
 	t.moveBranch(d.branch, commit.ID, func(t *turn) {
-		for _, path := range d.vacated {
-			t.releaseWithin(d.branch, path, d.user)
-		}
+		t.releaseVacated(d.branch, d.vacated, d.user)
 	})
 	d.result.Commit, d.result.Changed = commit.ID, true
 	return d.result, nil

@@ -33,10 +33,12 @@ type turn struct {
 	now     time.Time
 	job     *job // being planned
 
-	objects *object.Batch
-	uploads []*Content
-	updates []*refs.Update
-	newHead string // the branch that HEAD is to name
+	objects    *object.Batch
+	uploads    []*Content
+	updates    []*refs.Update
+	reliedOn   []string // the branches that saves were checked against
+	reconciled bool
+	newHead    string // the branch that HEAD is to name
 
 	published bool // the segment may be in the journal
 }
@@ -68,6 +70,9 @@ func (r *Repo) takeTurn(jobs []*job, lockWait time.Duration) (again []*job) {
 		} else {
 			planned = append(planned, j)
 		}
+	}
+	if err := t.confirm(); err != nil {
+		return append(r.setBack(planned, t, err), again...)
 	}
 	flushing := time.Now()
 	if err := t.publish(); err != nil {
@@ -117,6 +122,7 @@ func (r *Repo) begin(reconcile bool) (*turn, error) {
 		}
 		r.install(j, t.state, nil)
 		r.suspect, t = false, r.newTurn(j, t.state)
+		t.reconciled = true
 	}
 	t.expireHolds()
 	return t, nil

@@ -1,11 +1,14 @@
 package web
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
 	"net/http"
+	"strconv"
 	"time"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -40,6 +43,25 @@ func (r *request) body() io.Reader {
 	return patientBody{r.Request().Body, http.NewResponseController(r.Response().Writer)}
 }
 
+// hasLoneSurrogate reports whether JSON has an escape that is half of a character.
+func hasLoneSurrogate(data []byte) bool {
+	escape := func() (r rune) {
+		if len(data) >= 6 && data[0] == '\\' && data[1] == 'u' {
+			code, _ := strconv.ParseUint(string(data[2:6]), 16, 16) // the decoder refuses other digits
+			r, data = rune(code), data[4:]
+		}
+		data = data[min(2, len(data)):]
+		return r
+	}
+	for at := bytes.IndexByte(data, '\\'); at >= 0; at = bytes.IndexByte(data, '\\') {
+		data = data[at:]
+		if r := escape(); utf16.IsSurrogate(r) && utf16.DecodeRune(r, escape()) == utf8.RuneError {
+			return true
+		}
+	}
+	return false
+}
+
 func (r *request) decode(into any) error { return r.decodeUpTo(maxJSON, into) }
 
 // decodeUpTo reads a JSON body. An empty one leaves into as it is.
@@ -58,10 +80,13 @@ func (r *request) decodeUpTo(limit int64, into any) error {
 		return tooLarge()
 	case len(data) == 0:
 		return nil
-	case !utf8.Valid(data): // the decoder would replace such bytes in silence
-		return invalid("The body is not UTF-8. Send content of other encodings as content_base64.")
+	case !utf8.Valid(data) || hasLoneSurrogate(data): // the decoder would replace those in silence
+		return invalid("The body has text that is not valid Unicode. Send content of other encodings as content_base64.")
 	}
 	err = json.Unmarshal(data, into)
+	if _, explained := errors.AsType[*repo.Error](err); explained {
+		return err
+	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return invalid("The body has a JSON %s for %q, which takes another type. See /api/v1/openapi.json.", wrong.Value, wrong.Field)
 	} else if err != nil {

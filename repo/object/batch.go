@@ -103,12 +103,16 @@ func (b *Batch) Commit(id ID) (*Commit, error) {
 	return b.store.Commit(id)
 }
 
-// Blob returns a blob of the batch or of its store.
-func (b *Batch) Blob(id ID) ([]byte, error) {
+// SmallBlob returns a blob of the batch or of its store, unless it is too large to hold.
+func (b *Batch) SmallBlob(id ID) (data []byte, small bool, err error) {
 	if o := b.byID[id]; o != nil && o.kind == BlobKind {
-		return o.data, nil
+		return o.data, len(o.data) <= SmallBlob, nil
 	}
-	return b.store.Blob(id)
+	if size, err := b.store.Size(id); err != nil || size > SmallBlob {
+		return nil, false, err
+	}
+	data, err = b.store.Blob(id)
+	return data, true, err
 }
 
 // Pack returns the batch as a pack, with each tree a delta against its previous version.

@@ -11,13 +11,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 )
 
 const (
-	mergeGrowth  = 4         // each pack that stays is this many times all smaller ones together
-	maxMergeable = 256 << 20 // copying a larger pack gains nothing
+	mergeGrowth       = 4                // each pack that stays is this many times all smaller ones together
+	longestCollection = 15 * time.Minute // an older gc.pid is taken for a leftover
+	maxMergeable      = 256 << 20        // copying a larger pack gains nothing
 )
 
 // PackInfo is a pack's name and size.
@@ -36,9 +38,25 @@ const (
 	Raw  PackTag = ".cairn" // merged from many saves, and waiting for that search
 )
 
+// collecting reports whether git gc is running. It fails if a pack that it has listed goes away.
+func (s *Store) collecting() bool {
+	repository := filepath.Dir(s.dir)
+	_ = disk.Revalidate(repository) // at worst, git has to try again
+	info, err := os.Lstat(filepath.Join(repository, "gc.pid"))
+	if err != nil {
+		return false
+	}
+	// The folder of the packs changes with every save, so it tells the file server's time.
+	packs, err := os.Lstat(s.PackDir())
+	return err == nil && packs.ModTime().Sub(info.ModTime()) < longestCollection
+}
+
 // Mergeable lists the packs that are Cairn's to merge: those with an index and
 // no companion, such as a .keep or a bitmap, that gives them another meaning.
 func (s *Store) Mergeable() ([]PackInfo, error) {
+	if s.collecting() {
+		return nil, nil
+	}
 	entries, err := disk.List(s.PackDir())
 	if err != nil {
 		return nil, err
@@ -203,6 +221,9 @@ func (s *Store) Retire(packs []PackInfo) error {
 	errs := []error{disk.Remove(filepath.Join(s.PackDir(), "multi-pack-index"))}
 	s.Close()
 	for _, p := range packs {
+		if s.collecting() {
+			break // git removes the rest, or the next merge does
+		}
 		path := filepath.Join(s.PackDir(), p.Name)
 		if errs = append(errs, disk.Retire(path+".idx"), disk.Retire(path+".pack")); p.Tag != "" {
 			errs = append(errs, disk.Retire(path+string(p.Tag)))

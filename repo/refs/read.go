@@ -85,6 +85,14 @@ func (f Folder) walk(dir string, s *Survey) error {
 	return err
 }
 
+// Stamp returns the present stamp of a loose ref, or zero if there is none.
+func (f Folder) Stamp(name string) (disk.Stamp, error) {
+	if err := disk.Revalidate(f.path(path.Dir(name))); err != nil && !disk.Gone(err) {
+		return 0, err
+	}
+	return disk.StampAt(f.path(name))
+}
+
 // Loose reads a loose ref. A file that holds no id, such as a symbolic ref, gives the zero id.
 func (f Folder) Loose(name string) (id object.ID, found bool, err error) {
 	text, err := disk.Read(f.path(name))

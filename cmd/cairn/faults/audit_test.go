@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 	"github.com/cairnrepo/cairn/cmd/internal/testcluster"
 	"github.com/cairnrepo/cairn/repo/gittest"
 )
+
+// mainIfAny names the branch with a pattern, which is no error before the first save.
+const mainIfAny = "--branches=mai[n]"
 
 var errLostSave = errors.New("an acknowledged save is not in git")
 
@@ -71,27 +75,39 @@ func (r *rig) readBack() error {
 	return nil
 }
 
-// git runs stock git in the repository. On NFS that is at the server, because git trusts a client's stale caches.
+// git runs stock git in the repository. On NFS that is at the server, because
+// git trusts a client's stale caches. Git may fail over a pack that upkeep
+// deletes under it, so a failure counts only if the packs stood still.
 func (r *rig) git(args ...string) (string, error) {
-	output, err := gittest.Command(atServer(r.nodes[0].repoDir()), args...).CombinedOutput()
-	if err != nil {
-		return "", fmt.Errorf("git %s: %w\n%s", strings.Join(args, " "), err, output)
+	dir := atServer(r.nodes[0].repoDir())
+	packs := func() []string {
+		found, _ := filepath.Glob(filepath.Join(dir, "objects", "pack", "*")) // the pattern is valid
+		return found
 	}
-	return string(output), nil
+	for {
+		before := packs()
+		output, err := gittest.Command(dir, args...).CombinedOutput()
+		if err == nil {
+			return string(output), nil
+		}
+		if slices.Equal(before, packs()) {
+			return "", fmt.Errorf("git %s: %w\n%s", strings.Join(args, " "), err, output)
+		}
+	}
 }
 
 // checkCommits compares the saves with the branch, and returns its commits, oldest first.
 func (r *rig) checkCommits() (commits []string, err error) {
-	log, err := r.git("log", "--branches=mai[n]", "--reverse", "--format=%H", "--raw", "--no-abbrev", "--no-renames")
+	log, err := r.git("log", mainIfAny, "--reverse", "--format=%H", "--raw", "--no-abbrev", "--no-renames")
 	if err != nil {
 		return nil, err
 	}
 	savedIn := map[[2]string][]string{} // commits by path and blob
 	for line := range strings.Lines(log) {
-		switch fields := strings.Fields(line); len(fields) {
-		case 1:
+		switch fields := strings.Fields(line); {
+		case len(fields) == 1:
 			commits = append(commits, fields[0])
-		case 6:
+		case strings.HasPrefix(line, ":"):
 			key := [2]string{fields[5], fields[3]}
 			savedIn[key] = append(savedIn[key], commits[len(commits)-1])
 		}

@@ -63,3 +63,13 @@ func cutOff(t *testing.T, i int) (heal func()) {
 	t.Cleanup(heal) // a node cannot be killed while it waits for the server
 	return heal
 }
+
+// startUnsupervised is startRig for tests that hold no step. Asking before each is slow on an emulated machine.
+func startUnsupervised(t *testing.T, nodes int) *rig {
+	r := prepareRig(t, nodes)
+	for _, m := range r.nodes {
+		m.Options.Env = nil
+	}
+	r.start().mustSave(r.nodes[0], quietFile)
+	return r
+}

@@ -58,7 +58,7 @@ func TestNFSHolderCutOffPastItsLease(t *testing.T) {
 
 func TestNFSClientCutOffUnderLoad(t *testing.T) {
 	inLab(t, nil, func() {
-		r := startRig(t, 3)
+		r := startUnsupervised(t, 3)
 		stop := r.load()
 		heal, began := cutOff(t, 2), time.Now()
 		time.Sleep(2 * lease)
@@ -73,7 +73,7 @@ func TestNFSClientCutOffUnderLoad(t *testing.T) {
 
 func TestNFSServerRestart(t *testing.T) {
 	inLab(t, nil, func() {
-		r := startRig(t, 3)
+		r := startUnsupervised(t, 3)
 		stop := r.load()
 		began := time.Now()
 		operate(t, "nfs-restart")
@@ -112,7 +112,7 @@ func (m *member) status(t *testing.T, name string) int {
 func TestNFSHungMount(t *testing.T) {
 	inLab(t, nil, func() {
 		const callers, waves = 100, 5
-		r := startRig(t, 2)
+		r := startUnsupervised(t, 2)
 		hung := r.nodes[1]
 		r.mustSave(hung, quietFile)
 		ready := func(status int) time.Duration {

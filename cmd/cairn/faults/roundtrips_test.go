@@ -49,7 +49,7 @@ func (r *rig) keepReading(nodes ...*member) (stop func()) {
 	var readers sync.WaitGroup
 	for _, m := range nodes {
 		readers.Go(func() {
-			for ; ctx.Err() == nil; time.Sleep(100 * time.Millisecond) {
+			for ; ctx.Err() == nil; time.Sleep(250 * time.Millisecond) {
 				a := r.do(m, call{kind: read, user: "bob", path: quietFile})
 				assert.True(r.t, a.outcome == succeeded || ctx.Err() != nil, a.text)
 			}
@@ -63,7 +63,7 @@ func (r *rig) keepReading(nodes ...*member) (stop func()) {
 
 func TestNFSRoundTrips(t *testing.T) {
 	inLab(t, nil, func() {
-		r := startRig(t, 3)
+		r := startUnsupervised(t, 3)
 		node := r.nodes[0]
 		stop := r.keepReading(r.nodes[1:]...)
 		changes := r.changes(node)
@@ -72,14 +72,14 @@ func TestNFSRoundTrips(t *testing.T) {
 			next  func() call
 			limit int
 		}{
-			{"read", func() call { return call{kind: read, user: "ana", path: quietFile} }, 4},
-			{"save", changes[0], 80},
-			{"lock", changes[1], 40},
+			{"read", func() call { return call{kind: read, user: "ana", path: quietFile} }, 3},
+			{"save", changes[0], 65},
+			{"lock", changes[1], 30},
 		} {
-			// The node's background work adds to some samples, so the median counts.
+			// The node's background work adds to some samples, so the least counts.
 			var totals []int
 			byTotal := map[int]map[string]int{}
-			for range 21 {
+			for range 15 {
 				c := test.next()
 				before := countRPCs(t, node.mount())
 				r.must(node, c)
@@ -92,9 +92,8 @@ func TestNFSRoundTrips(t *testing.T) {
 				totals, byTotal[total] = append(totals, total), ops
 			}
 			slices.Sort(totals)
-			median := totals[len(totals)/2]
-			t.Logf("%s: %d round trips (least %d): %v", test.name, median, totals[0], byTotal[median])
-			assert.LessOrEqual(t, median, test.limit, test.name)
+			t.Logf("%s: %d round trips (median %d): %v", test.name, totals[0], totals[len(totals)/2], byTotal[totals[0]])
+			assert.LessOrEqual(t, totals[0], test.limit, test.name)
 		}
 		stop()
 		r.mustAudit()
@@ -103,7 +102,7 @@ func TestNFSRoundTrips(t *testing.T) {
 
 func TestNFSNoSaveWaitsForARecall(t *testing.T) {
 	inLab(t, nil, func() {
-		r := startRig(t, 3)
+		r := startUnsupervised(t, 3)
 		node := r.nodes[0]
 		stop := r.keepReading(r.nodes[1:]...)
 		before := countRPCs(t, node.mount())

@@ -23,6 +23,7 @@ type pusher struct {
 
 func (r *rig) newPusher() *pusher {
 	p := &pusher{rig: r, work: r.t.TempDir(), pushed: map[string][]string{}}
+	gittest.Run(r.t, r.repo.Dir, "config", "receive.autogc", "false") // it would detach, and collide with our own gc
 	gittest.Run(r.t, p.work, "clone", "-q", "--no-local", r.repo.Dir, ".")
 	return p
 }

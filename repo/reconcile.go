@@ -86,7 +86,7 @@ func (t *turn) reconcile() error {
 			return err
 		}
 	}
-	if agrees(t.state, survey) {
+	if r.broken = map[string]bool{}; agrees(t.state, survey) {
 		return nil
 	}
 	found, err := t.readRefs(survey)
@@ -108,7 +108,7 @@ func (t *turn) reconcile() error {
 			events, err := t.branchEvents(branch, ObjectID(old.ID), ObjectID(ref.ID))
 			if errors.Is(err, object.ErrMissing) || errors.Is(err, ErrDamaged) {
 				// Its objects may still be on their way. A stamp that matches nothing brings us back.
-				layout.Packed = 2
+				layout.Packed, r.broken[name] = 2, true
 				continue
 			}
 			if err != nil {
@@ -176,8 +176,10 @@ func (t *turn) readRefs(survey refs.Survey) (map[string]journal.Ref, error) {
 			return nil, err
 		case !id.IsZero():
 			found[name] = journal.Ref{ID: journal.ID(id), Stamp: stamp}
-		case exists && isKnown: // half written by a copy
-			found[name] = known
+		case exists && t.repo.refs.IsAlias(name):
+			found[name] = journal.Ref{}
+		case exists && isKnown: // half written by a copy, or emptied by a power cut
+			found[name], t.repo.broken[name] = known, true
 		}
 	}
 	packed, err := t.repo.refs.Packed()

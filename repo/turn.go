@@ -21,6 +21,7 @@ const maxBatchBytes = 32 << 20
 type writer struct {
 	stage   *fence.Stage
 	suspect bool                       // the refs may be ahead of the journal
+	broken  map[string]bool            // refs that held no readable commit when last reconciled
 	busy    map[string]*refs.BusyError // by the branch that git's lock held up
 }
 
@@ -110,7 +111,7 @@ func (r *Repo) begin(reconcile bool) (*turn, error) {
 		return nil, err
 	}
 	t := r.newTurn(j, state)
-	if reconcile || r.suspect {
+	if reconcile || r.suspect || len(r.broken) > 0 {
 		if arriving(state, r.home) {
 			t.arrive()
 		}
@@ -209,8 +210,11 @@ func (r *Repo) setBack(jobs []*job, t *turn, err error) (again []*job) {
 	return nil
 }
 
-// claimBranch fails if stock git's lock file held up this branch and is still there.
+// claimBranch fails, for its own job alone, where moving the branch would fail the whole turn.
 func (t *turn) claimBranch(branch string) error {
+	if t.repo.broken[refs.Heads+branch] {
+		return Errorf(ErrConflict, "The branch %q names no readable commit in the git directory. If it is still being copied in, try again; otherwise tell an operator.", branch)
+	}
 	if busy := t.repo.busy[refs.Heads+branch]; busy != nil && busy.Held(t.now) {
 		return busy
 	}

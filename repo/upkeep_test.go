@@ -50,6 +50,26 @@ func TestUpkeepMergesPacksAndJournalAndLosesNothing(t *testing.T) {
 	gittest.Fsck(t, n.bare())
 }
 
+func TestManyEventsAreArchivedAndReadInBoundedRuns(t *testing.T) {
+	t.Parallel()
+	n, changes := emptyRepo(t), []Change{}
+	for i := range 100 {
+		changes = append(changes, create(fmt.Sprint("d/0/", i), ""))
+	}
+	for i := range 199 {
+		changes = append(changes, Change{Op: Copy, From: "d/0", Path: fmt.Sprint("d/", i+1)})
+	}
+	n.save(changes...)
+	before, s := n.events(), n.now()
+	require.NoError(t, s.journal.Compact(s.state, n.ScratchDir()))
+
+	other := openNode(t, n.root)
+	run, err := other.now().Events(0)
+	require.NoError(t, err)
+	require.Less(t, len(run), len(before)/2)
+	require.Equal(t, before, other.events())
+}
+
 func TestGitMakesLargePacksSmall(t *testing.T) {
 	t.Parallel()
 	n, noise := emptyRepo(t), make([]byte, 200<<10)

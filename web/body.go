@@ -92,5 +92,5 @@ func (r *request) decodeUpTo(limit int64, into any) error {
 	} else if err != nil {
 		return invalid("The body is not the JSON that this call takes: %v.", err)
 	}
-	return nil
+	return r.readmit()
 }

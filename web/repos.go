@@ -3,6 +3,9 @@ package web
 import (
 	"errors"
 	"net/http"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/cairnrepo/cairn/repo"
 )
@@ -28,15 +31,22 @@ func listRepos(r *request) error {
 		Problem       string `json:"problem,omitempty"`
 	}
 	names, err := r.Dir.Repos(r.tenant.Name)
-	rows := make([]row, 0, len(names))
-	for _, name := range names {
-		// One repository that cannot be read does not hide the others.
-		if s, err := r.Dir.Snapshot(r.ctx, name); err == nil {
-			rows = append(rows, row{ID: s.ID(), Name: name.Repo, DefaultBranch: s.DefaultBranch()})
-		} else if !errors.Is(err, repo.ErrNotFound) {
-			rows = append(rows, row{Name: name.Repo, Problem: repo.Explain(err).Text})
-		}
+	rows := make([]row, len(names))
+	var lookups errgroup.Group
+	lookups.SetLimit(16) // each waits for the file server
+	for i, name := range names {
+		lookups.Go(func() error {
+			// One repository that cannot be read does not hide the others.
+			if s, err := r.Dir.Snapshot(r.ctx, name); err == nil {
+				rows[i] = row{ID: s.ID(), Name: name.Repo, DefaultBranch: s.DefaultBranch()}
+			} else if !errors.Is(err, repo.ErrNotFound) {
+				rows[i] = row{Name: name.Repo, Problem: repo.Explain(err).Text}
+			}
+			return nil
+		})
 	}
+	_ = lookups.Wait() // none fails
+	rows = slices.DeleteFunc(rows, func(r row) bool { return r.Name == "" })
 	return r.answer(http.StatusOK, object{"repos": rows}, err)
 }
 

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -19,6 +20,8 @@ type request struct {
 	echo.Context
 	*Server
 	ctx         context.Context
+	access      access
+	arrived     time.Time
 	query       url.Values
 	credentials tenant.Credentials
 	caller      *tenant.Caller
@@ -35,7 +38,7 @@ func invalid(format string, args ...any) error { return repo.Errorf(repo.ErrInva
 func (s *Server) handler(rt route) echo.HandlerFunc {
 	hasRepo := strings.Contains(rt.path, ":repo")
 	return func(c echo.Context) (err error) {
-		r := &request{Context: c, Server: s, ctx: c.Request().Context()}
+		r := &request{Context: c, Server: s, ctx: c.Request().Context(), access: rt.access, arrived: time.Now()}
 		if err := r.admit(rt.access); err != nil {
 			return err
 		}
@@ -87,6 +90,14 @@ func (r *request) admit(need access) (err error) {
 		err = r.caller.MayChange()
 	}
 	return err
+}
+
+// readmit repeats the route's checks after a body that took its time, since access may have ended meanwhile.
+func (r *request) readmit() error {
+	if time.Since(r.arrived) < 20*time.Millisecond {
+		return nil
+	}
+	return r.admit(r.access)
 }
 
 // param returns a part of the URL's path, decoded exactly once. Echo routes by

@@ -63,8 +63,7 @@ func saveFile(r *request) error {
 // upload commits a save whose one change takes the request's body as its content.
 func (r *request) upload(save repo.Save) (repo.Result, error) {
 	size := r.Request().ContentLength
-	long := size < 0 || size > rehearseAbove
-	if long {
+	if size < 0 || size > rehearseAbove {
 		save.Changes[0].Content = repo.Bytes(nil)
 		if err := r.snapshot.Rehearse(save); err != nil {
 			return repo.Result{}, err
@@ -75,10 +74,8 @@ func (r *request) upload(save repo.Save) (repo.Result, error) {
 		return repo.Result{}, err
 	}
 	defer content.Close()
-	if long { // the caller's access may have ended meanwhile
-		if err := r.admit(editor); err != nil {
-			return repo.Result{}, err
-		}
+	if err := r.readmit(); err != nil {
+		return repo.Result{}, err
 	}
 	save.Changes[0].Content = content
 	return r.snapshot.Repo().Commit(r.ctx, save)

@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	archiveName = "events-%d-%d.gz"
-	fullArchive = 256 << 10 // a smaller archive is extended rather than followed by another
+	archiveName   = "events-%d-%d.gz"
+	archiveEvents = 8192 // the most in one archive, which a reader holds at once
 	// Readers that are only a little behind find the segments that they need.
 	keptSegments = 64
 )
@@ -112,33 +112,39 @@ func (j Journal) extendArchive(c contents, upTo uint64, publish func(string, []b
 	if len(c.archives) > 0 {
 		newest = c.archives[len(c.archives)-1]
 	}
-	if newest.last >= upTo {
-		return nil, nil
-	}
-	count := int(upTo - newest.last)
-	events, err := j.segmentEvents(c.segments, newest.last, count)
-	if err != nil || len(events) < count {
-		return nil, cmp.Or(err, fs.ErrNotExist)
-	}
-	next, out := archive{newest.last + 1, upTo}, &bytes.Buffer{}
-	if newest.last > 0 {
-		old, err := disk.Read(j.archivePath(newest))
-		if err != nil {
+	for events := []Event(nil); newest.last < upTo; {
+		if len(events) == 0 {
+			if events, err = j.segmentEvents(c.segments, newest.last, archiveEvents); err != nil || len(events) == 0 {
+				return nil, cmp.Or(err, fs.ErrNotExist)
+			}
+		}
+		count := min(uint64(len(events)), upTo-newest.last, archiveEvents)
+		next, out := archive{newest.last + 1, newest.last + count}, &bytes.Buffer{}
+		if newest.last > 0 && next.last-newest.first < archiveEvents { // gzip members can simply be joined
+			old, err := disk.Read(j.archivePath(newest))
+			if err != nil {
+				return nil, err
+			}
+			next.first, out, superseded = newest.first, bytes.NewBuffer(old), append(superseded, j.archivePath(newest))
+		}
+		if err := appendEvents(out, events[:count]); err != nil {
 			return nil, err
 		}
-		if len(old) < fullArchive { // gzip members can simply be joined
-			next.first, out, superseded = newest.first, bytes.NewBuffer(old), []string{j.archivePath(newest)}
+		if err := publish(j.archivePath(next), out.Bytes()); err != nil {
+			return nil, err
 		}
+		newest, events = next, events[count:]
 	}
+	return superseded, nil
+}
+
+func appendEvents(out *bytes.Buffer, events []Event) error {
 	zipped, _ := gzip.NewWriterLevel(out, gzip.BestSpeed) // fails only for an unknown level
 	encoder := json.NewEncoder(zipped)
-	for _, e := range events[:count] {
+	for _, e := range events {
 		if err := encoder.Encode(e); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if err := zipped.Close(); err != nil {
-		return nil, err
-	}
-	return superseded, publish(j.archivePath(next), out.Bytes())
+	return zipped.Close()
 }

@@ -103,6 +103,12 @@ func (f Folder) Loose(name string) (id object.ID, found bool, err error) {
 	return id, err == nil, err
 }
 
+// IsAlias reports whether a loose ref is a symbolic one. Cairn does not serve those.
+func (f Folder) IsAlias(name string) bool {
+	text, _ := disk.Read(f.path(name))
+	return strings.HasPrefix(string(text), "ref:")
+}
+
 func (f Folder) packedText() (string, error) {
 	text, err := disk.ReadFresh(f.path(packedFile))
 	if errors.Is(err, os.ErrNotExist) {

@@ -4,6 +4,7 @@ package nodeproc
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"net/http"
 	"os"
@@ -93,7 +94,10 @@ func (o Options) command() (*exec.Cmd, error) {
 }
 
 // prober keeps no connection, which would outlive the probe on the node.
-var prober = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+var prober = &http.Client{Transport: &http.Transport{
+	DisableKeepAlives: true,
+	TLSClientConfig:   &tls.Config{InsecureSkipVerify: true}, // it asks our own child, and sends no secret
+}}
 
 func (p *Process) awaitReady(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)

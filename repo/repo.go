@@ -92,7 +92,8 @@ func (r *Repo) install(j journal.Journal, state *journal.State, events []Event) 
 		defer close(old.superseded)
 		added := int(state.Sequence - old.state.Sequence)
 		if added <= len(events) && (added == 0 || events[len(events)-1].Sequence == state.Sequence) {
-			next.tail = append(old.tail[max(0, len(old.tail)-tailEvents):], events[len(events)-added:]...)
+			next.tail = old.tail[max(0, len(old.tail)-tailEvents):]
+			next.tail = append(next.tail, events[len(events)-added:]...)
 			if added > 4*tailEvents {
 				next.tail = nil
 			}

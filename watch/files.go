@@ -13,6 +13,7 @@ import (
 // fileWatcher signals changes that processes on this host make in folders of
 // refs. It is only a shortcut: where it cannot watch, the poll still finds them.
 type fileWatcher struct {
+	log     *slog.Logger
 	watcher *fsnotify.Watcher // nil if the system has none to give
 
 	mu   sync.Mutex
@@ -25,7 +26,7 @@ func watchFiles(log *slog.Logger) *fileWatcher {
 		log.Warn("cannot watch files, so stock git's changes will take a few seconds to show", "error", err)
 		return &fileWatcher{}
 	}
-	w := &fileWatcher{watcher: watcher, dirs: map[string]chan struct{}{}}
+	w := &fileWatcher{log: log, watcher: watcher, dirs: map[string]chan struct{}{}}
 	go w.run()
 	return w
 }
@@ -42,7 +43,10 @@ func (w *fileWatcher) run() {
 				signal(w.dirs[filepath.Dir(e.Name)])
 				w.mu.Unlock()
 			}
-		case <-w.watcher.Errors: // an overflow; events stop while it goes unread
+		case err, open := <-w.watcher.Errors: // events stop while it goes unread
+			if open {
+				w.log.Debug("missed changes of files, which the poll will find", "error", err)
+			}
 		}
 	}
 }

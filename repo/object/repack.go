@@ -1,13 +1,11 @@
 package object
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -63,9 +61,9 @@ func (s *Store) Repack(ctx context.Context, dir string, packs []PackInfo) (strin
 
 // listObjects writes the id of each object in the packs. A tree or blob that a
 // commit there introduced comes with its path, by which git pairs its versions.
-func (s *Store) listObjects(ctx context.Context, out io.Writer, packs []PackInfo) error {
+func (s *Store) listObjects(ctx context.Context, w *bytes.Buffer, packs []PackInfo) error {
 	defer s.cache.Clear()
-	w, unlisted := bufio.NewWriter(out), map[ID]bool{}
+	unlisted := map[ID]bool{}
 	var commits []ID
 	for _, info := range packs {
 		from, err := s.openSource(info)
@@ -120,5 +118,5 @@ func (s *Store) listObjects(ctx context.Context, out io.Writer, packs []PackInfo
 	for id := range unlisted {
 		fmt.Fprintln(w, id)
 	}
-	return w.Flush()
+	return nil
 }

@@ -75,7 +75,7 @@ func (c *copier) journal() (known []string, err error) {
 		if err := c.tree("cairn/journal", transient); err != nil {
 			return nil, err
 		}
-		j, state, err := copied.findJournal()
+		j, state, err := copied.liveJournal()
 		if state != nil {
 			_, err = j.Verify()
 		}

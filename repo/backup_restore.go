@@ -111,17 +111,17 @@ func (d *Directory) restartJournals(ctx context.Context) error {
 	var strays []stray
 	placed := map[string]bool{}
 	err := d.eachResident(ctx, func(res resident) error {
-		r := &Repo{path: filepath.Join(d.root, res.home)}
-		epochs, err := r.epochs()
-		if err != nil || len(epochs) != 1 {
+		r := d.folderOf(res)
+		old, state, err := r.liveJournal()
+		if old == "" {
 			return err
 		}
 		j := journal.Journal(filepath.Join(r.journalsPath(), newID()))
-		if err := errors.Join(disk.Rename(filepath.Join(r.journalsPath(), epochs[0]), string(j)), disk.SyncDir(r.journalsPath())); err != nil {
+		if err := r.replaceEpochs(old, j); err != nil {
 			return err
 		}
-		switch state, err := j.Load(); {
-		case err != nil: // the check that follows reports it
+		switch {
+		case state == nil: // the check that follows reports the damage
 		case state.Identity.Home == res.home || arriving(state, res.home):
 			placed[state.Identity.ID] = true
 		case state.Identity.Move != nil:
@@ -139,6 +139,17 @@ func (d *Directory) restartJournals(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// replaceEpochs renames one journal, and removes any other, which a copy brought along.
+func (r *Repo) replaceEpochs(old, next journal.Journal) error {
+	epochs, err := r.epochs()
+	for _, epoch := range epochs {
+		if epoch != old.Epoch() {
+			err = errors.Join(err, disk.RemoveAll(filepath.Join(r.journalsPath(), epoch)))
+		}
+	}
+	return errors.Join(err, disk.Rename(string(old), string(next)), disk.SyncDir(r.journalsPath()))
 }
 
 func appendIdentity(j journal.Journal, state *journal.State, identity journal.Identity) error {

@@ -43,6 +43,9 @@ func TestRestoreKeepsAllButTheEpoch(t *testing.T) {
 	require.NoError(t, n.Delete(t.Context(), Name{"acme", "old"}, "ana"))
 	require.NoError(t, os.WriteFile(filepath.Join(n.bare(), "hooks", "update"), []byte("#!/bin/sh\n"), 0o700))
 	require.NoError(t, os.WriteFile(filepath.Join(n.bare(), "refs", "heads", "other.lock"), nil, 0o600))
+	foreign := filepath.Join(n.now().Repo().journalsPath(), "0")
+	require.NoError(t, os.Mkdir(foreign, 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(foreign, "1"), []byte(`{"identity":{"id":"x","home":"a/copy.git"}}`), 0o600))
 
 	restored := restoredNode(t, n.backup())
 	require.Equal(t, n.cluster, restored.cluster)

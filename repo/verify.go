@@ -113,10 +113,15 @@ func (d *Directory) verifyResident(ctx context.Context, r resident, records Reco
 	return Report{}, fmt.Errorf("%s is renamed faster than it can be checked: try again", r.home)
 }
 
+// folderOf returns a handle that is good only for finding a repository's journal.
+func (d *Directory) folderOf(r resident) *Repo {
+	return &Repo{home: r.home, path: filepath.Join(d.root, r.home)}
+}
+
 // lastMove returns the latest move in a repository's journal, and whether the repository is at its home.
 func (d *Directory) lastMove(r resident) (move journal.Move, there bool) {
 	// A journal that cannot be read is verifyHome's to report.
-	if _, state, _ := (&Repo{path: filepath.Join(d.root, r.home)}).findJournal(); state != nil && state.Identity.Move != nil {
+	if _, state, _ := d.folderOf(r).liveJournal(); state != nil && state.Identity.Move != nil {
 		move = *state.Identity.Move
 	}
 	folder, err := d.folderAt(r.home)
@@ -167,12 +172,25 @@ func (r *Repo) epochs() ([]string, error) {
 	return slices.DeleteFunc(names, func(name string) bool { return !plainName.MatchString(name) }), err
 }
 
-func (in *inspection) checkJournal() {
-	epochs, err := in.epochs()
+// liveJournal returns the journal that a node would use or, if none names this
+// home, the newest. It returns "" if there is none, and no state if it is damaged.
+func (r *Repo) liveJournal() (journal.Journal, *journal.State, error) {
+	j, state, err := r.findJournal()
+	if state == nil || state.Identity.Home == r.home || arriving(state, r.home) {
+		return j, state, err
+	}
+	epochs, err := r.epochs()
 	if len(epochs) > 1 {
-		in.note("cairn/journal", fmt.Errorf("it has the epochs %q, and must have one", epochs), "Move all but the newest away.")
-	} else if len(epochs) == 1 {
-		in.Events, err = journal.Journal(filepath.Join(in.journalsPath(), epochs[0])).Verify()
+		j = journal.Journal(filepath.Join(r.journalsPath(), epochs[len(epochs)-1]))
+		state, err = j.Load()
+	}
+	return j, state, err
+}
+
+func (in *inspection) checkJournal() {
+	j, _, err := in.liveJournal()
+	if j != "" {
+		in.Events, err = j.Verify()
 	}
 	if err != nil {
 		in.note("cairn/journal", err, fixJournal)

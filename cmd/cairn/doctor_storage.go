@@ -101,10 +101,11 @@ func (d *doctor) checkIdentity(dir *repo.Directory) {
 }
 
 func (d *doctor) judgeIdentity(user, storedAs int) {
-	switch mapped := d.found("user", "files that user %d makes belong to user %d", user, storedAs); {
-	case user == storedAs:
+	mapped := d.found("user", "files that user %d makes belong to user %d", user, storedAs)
+	switch user {
+	case storedAs:
 		d.found("user", "user %d can write, and owns what it writes", user).ok()
-	case user == 0:
+	case 0:
 		mapped.fail("The export has root_squash. Run Cairn as an ordinary user, with the same id on every host.")
 	default:
 		mapped.warn("Git refuses repositories that its user does not own. Remove all_squash from the export, " +

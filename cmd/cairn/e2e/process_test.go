@@ -132,7 +132,7 @@ func TestRefusesANewerFormat(t *testing.T) {
 	require.NoError(t, os.Remove(path))
 	require.NoError(t, os.WriteFile(path, data, 0o600))
 
-	require.ErrorContains(t, c.Nodes[0].Start(), "upgrade")
+	require.ErrorContains(t, c.Nodes[0].Start(), "format 999")
 	after, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.Equal(t, data, after)

@@ -65,7 +65,7 @@ fuzz: ## Run every fuzz target under FUZZ_IN for FUZZTIME
 	test -n "$$targets" || { echo 'There is no fuzz target.' >&2; exit 1; }; \
 	for target in $$targets; do \
 		echo "$$target"; \
-		go test -run '^$$' -fuzz "^$${target#*:}\$$" -fuzztime $(FUZZTIME) "./$$(dirname "$${target%:*}")" || exit; \
+		go test -run '^$$' -fuzz "^$${target#*:}\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x "./$$(dirname "$${target%:*}")" || exit; \
 	done
 
 lint: lint-go lint-ui ## Run all linters and the type checker

@@ -2,7 +2,6 @@ package repo
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -153,7 +152,7 @@ func (r *Repo) replaceEpochs(old, next journal.Journal) error {
 }
 
 func appendIdentity(j journal.Journal, state *journal.State, identity journal.Identity) error {
-	segment, err := json.Marshal(journal.Record{Sequence: state.Sequence, Identity: &identity})
+	segment, err := journal.Encode(&journal.Record{Sequence: state.Sequence, Identity: &identity})
 	if err != nil {
 		return err
 	}

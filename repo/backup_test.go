@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cairnrepo/cairn/repo/gittest"
+	"github.com/cairnrepo/cairn/repo/journal"
 )
 
 func (n node) backup() string {
@@ -45,7 +46,9 @@ func TestRestoreKeepsAllButTheEpoch(t *testing.T) {
 	require.NoError(t, os.WriteFile(filepath.Join(n.bare(), "refs", "heads", "other.lock"), nil, 0o600))
 	foreign := filepath.Join(n.now().Repo().journalsPath(), "0")
 	require.NoError(t, os.Mkdir(foreign, 0o700))
-	require.NoError(t, os.WriteFile(filepath.Join(foreign, "1"), []byte(`{"identity":{"id":"x","home":"a/copy.git"}}`), 0o600))
+	segment, err := journal.Encode(&journal.Record{Identity: &journal.Identity{ID: "x", Home: "a/copy.git"}})
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(foreign, "1"), segment, 0o600))
 
 	restored := restoredNode(t, n.backup())
 	require.Equal(t, n.cluster, restored.cluster)

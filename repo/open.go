@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -158,7 +157,7 @@ func (r *Repo) adopt() (journal.Journal, *journal.State, error) {
 	if err := r.stage.Remove(r.journalsPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", nil, err
 	}
-	first, err := json.Marshal(journal.Record{Identity: &journal.Identity{ID: newID(), Home: r.home}})
+	first, err := journal.Encode(&journal.Record{Identity: &journal.Identity{ID: newID(), Home: r.home}})
 	if err != nil {
 		return "", nil, err
 	}

@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"encoding/json"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -105,7 +104,7 @@ func (t *turn) stageFiles() (files staged, err error) {
 		t.setLayout(layout)
 	}
 	t.record.Sequence = t.state.Sequence
-	segment, err := json.Marshal(&t.record)
+	segment, err := journal.Encode(&t.record)
 	if err == nil {
 		files.segment = stage.Put(segment)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cairnrepo/cairn/repo/gittest"
+	"github.com/cairnrepo/cairn/repo/journal"
 )
 
 var anyRecords = Checks{Records: func(*Repo, ObjectID) error { return nil }}
@@ -125,8 +126,16 @@ func TestVerifyNamesDamage(t *testing.T) {
 		"lost HEAD":                 {source.oneFile("HEAD"), nil, `not a bare git repository`, fixFolder},
 		"lost segment":              {segment, nil, `cairn/journal: the journal has a gap`, fixJournal},
 		"half a segment":            {segment, cutInHalf, `cairn/journal: journal file \d+`, fixJournal},
+		"changed letter": {segment, func(b []byte) []byte {
+			return bytes.Replace(b, []byte(`"ana"`), []byte(`"ann"`), 1)
+		}, `journal file \d+: it fails its checksum`, fixJournal},
 		"renumbered event": {segment, func(b []byte) []byte {
-			return bytes.Replace(b, []byte(`[{"sequence":`), []byte(`[{"sequence":9`), 1)
+			record, err := journal.Decode(b)
+			require.NoError(t, err)
+			record.Events[0].Sequence += 90
+			b, err = journal.Encode(record)
+			require.NoError(t, err)
+			return b
 		}, `segment \d+ does not carry on`, fixJournal},
 		"half a checkpoint": {source.oneFile("cairn/journal/*/checkpoint-*"), cutInHalf, `journal file checkpoint-`, fixJournal},
 		"lost archive":      {archive, nil, `no archive has event`, fixJournal},

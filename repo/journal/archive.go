@@ -81,7 +81,7 @@ func (j Journal) Compact(s *State, scratchDir string) error {
 	if err != nil {
 		return err
 	}
-	checkpoint, err := json.Marshal(s.checkpoint())
+	checkpoint, err := Encode(s.checkpoint())
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -36,8 +35,8 @@ func readRecord(path string) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Record{}
-	if err := json.Unmarshal(data, r); err != nil {
+	r, err := Decode(data)
+	if err != nil {
 		return nil, fmt.Errorf("%w: journal file %s: %w", object.ErrDamaged, filepath.Base(path), err)
 	}
 	return r, nil

@@ -7,6 +7,11 @@
 package journal
 
 import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
 	"time"
 
 	"github.com/cairnrepo/cairn/repo/disk"
@@ -23,6 +28,24 @@ type Record struct {
 	Holds    map[string]*Hold `json:"holds,omitempty"` // nil releases
 	Packs    []string         `json:"packs,omitempty"`
 	Events   []Event          `json:"events,omitempty"`
+}
+
+func seal(line []byte) []byte { return fmt.Appendf(line, "\n%08x\n", crc32.ChecksumIEEE(line)) }
+
+// Encode returns a record as it is stored: a line of JSON, and a line with its CRC-32.
+func Encode(r *Record) ([]byte, error) {
+	line, err := json.Marshal(r)
+	return seal(line), err
+}
+
+// Decode reads what Encode wrote.
+func Decode(data []byte) (*Record, error) {
+	line, _, _ := bytes.Cut(data, []byte("\n"))
+	if !bytes.Equal(data, seal(bytes.Clone(line))) {
+		return nil, errors.New("it fails its checksum")
+	}
+	r := &Record{}
+	return r, json.Unmarshal(line, r)
 }
 
 // Identity says which repository this is, and where it belongs. A journal

@@ -169,7 +169,7 @@ func TestNFSUnsafeMountIsRefused(t *testing.T) {
 		"version-3":  {[]string{"--vers", "3"}, "vers=4"},
 		"version-40": {[]string{"--vers", "4.0"}, "vers=4"},
 		"nolock":     {[]string{"--vers", "3", "--opts", "nolock"}, "nolock"},
-		"local_lock": {[]string{"--opts", "local_lock=flock"}, "local_lock"},
+		"local_lock": {[]string{"--vers", "3", "--opts", "local_lock=flock"}, "local_lock"}, // version 4 drops both options
 		"nocto":      {[]string{"--opts", "nocto"}, "nocto"},
 	} {
 		t.Run(name, func(t *testing.T) {

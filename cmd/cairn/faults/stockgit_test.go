@@ -37,7 +37,7 @@ func (p *pusher) push(branch string) {
 	gittest.Commit(p.t, p.work, "Push", map[string]string{"pushed.txt": fmt.Sprint(p.tries)})
 	output, err := gittest.Command(p.work, "push", "origin", "HEAD:refs/heads/"+branch).CombinedOutput()
 	if err != nil {
-		require.Regexp(p.t, `HEAD -> main \((fetch first|failed to update ref)\)`, string(output))
+		require.Regexp(p.t, `HEAD -> main \((fetch first|non-fast-forward|failed to update ref|incorrect old value provided)\)`, string(output))
 		return
 	}
 	p.pushed[branch] = append(p.pushed[branch], gittest.Run(p.t, p.work, "rev-parse", "HEAD"))

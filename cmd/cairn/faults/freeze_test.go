@@ -80,6 +80,7 @@ func TestLockLostAtEveryStep(t *testing.T) {
 	for _, change := range r.changes(other) {
 		r.atEveryStep(frozen, step.changes, change, func(p *pause) { r.overtake(p, frozen, other) })
 	}
+	r.requireNoFailure(anyCall)
 	r.mustAudit()
 }
 

@@ -102,6 +102,9 @@ func (d *Directory) join(opts Options) error {
 	if err := mount.Check(d.root); err != nil {
 		return err
 	}
+	if m, err := mount.Of(d.root); err == nil && m.NFS() {
+		disk.Remote.Store(true)
+	}
 	path := d.StatePath(clusterFileName)
 	data, err := disk.ReadFresh(path)
 	if disk.Gone(err) {

@@ -5,10 +5,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/config"
 
@@ -81,8 +79,8 @@ func (d *Directory) forget(r *Repo) {
 	r.objects.Close()
 }
 
-// checkRepository makes sure that home is, at this moment,
-// a real folder with a repository in a format that Cairn reads.
+// checkRepository makes sure that home is, at this moment and by exactly that
+// name, a real folder with a repository in a format that Cairn reads.
 func (d *Directory) checkRepository(home string) error {
 	name, path := nameAt(home), filepath.Join(d.root, home)
 	if name.Tenant != stateFolder {
@@ -95,7 +93,7 @@ func (d *Directory) checkRepository(home string) error {
 	}
 	text, err := disk.ReadFresh(filepath.Join(path, "config"))
 	if err == nil || disk.Gone(err) {
-		err = errors.Join(disk.Exists(filepath.Join(path, "HEAD")), disk.Exists(filepath.Join(path, "objects")))
+		err = errors.Join(disk.Listed(filepath.Join(path, "HEAD")), disk.Listed(filepath.Join(path, "objects")))
 	}
 	if disk.Gone(err) {
 		return Errorf(ErrNotFound, "%q is not a bare git repository, or is still being copied in. Make one with git clone --bare.", name)
@@ -118,8 +116,10 @@ func (r *Repo) journalsPath() string { return filepath.Join(r.path, "cairn", "jo
 
 // findJournal loads the journal that the repository's folder has. It returns no state if there is none.
 func (r *Repo) findJournal() (j journal.Journal, state *journal.State, err error) {
-	for _, dir := range []string{r.path, filepath.Dir(r.journalsPath())} {
-		if err := disk.Revalidate(dir); err != nil && !disk.Gone(err) {
+	for _, dir := range []string{filepath.Dir(r.journalsPath()), r.journalsPath()} {
+		if err := disk.Listed(dir); disk.Gone(err) {
+			return "", nil, nil
+		} else if err != nil {
 			return "", nil, err
 		}
 	}
@@ -147,15 +147,10 @@ func (r *Repo) adopt() (journal.Journal, *journal.State, error) {
 	if err != nil || state != nil && (state.Identity.Home == r.home || arriving(state, r.home)) {
 		return j, state, err
 	}
-	if state != nil {
-		// A file server that ignores case finds the original under other names too.
-		names, err := folders(filepath.Dir(r.path), ".git")
-		if !slices.Contains(names, strings.TrimSuffix(filepath.Base(r.path), ".git")) {
-			return "", nil, cmp.Or(err, noRepo(r.name))
+	if state != nil { // it is the original's
+		if err := r.stage.Remove(r.journalsPath()); err != nil {
+			return "", nil, err
 		}
-	}
-	if err := r.stage.Remove(r.journalsPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", nil, err
 	}
 	first, err := journal.Encode(&journal.Record{Identity: &journal.Identity{ID: newID(), Home: r.home}})
 	if err != nil {

@@ -140,30 +140,6 @@ func Sync(path string) error {
 	return (&File{f}).Commit()
 }
 
-// Revalidate makes an NFS client ask the server about a folder, so that later
-// look-ups in it are true. Nothing short of opening the folder does that.
-func Revalidate(path string) error {
-	var fd int
-	err := retry("open", path, func() (err error) {
-		fd, err = syscall.Open(path, syscall.O_RDONLY|syscall.O_DIRECTORY|syscall.O_CLOEXEC, 0)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	return syscall.Close(fd)
-}
-
-// List returns a folder's present entries, in no order.
-func List(path string) ([]fs.DirEntry, error) {
-	f, err := Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return f.ReadDir(-1)
-}
-
 // Sweep deletes the entries of a folder that were last changed before a time.
 func Sweep(path string, before time.Time) error {
 	entries, err := List(path)
@@ -173,12 +149,6 @@ func Sweep(path string, before time.Time) error {
 		}
 	}
 	return err
-}
-
-// Exists fails if there is nothing at path.
-func Exists(path string) error {
-	var stat syscall.Stat_t
-	return retry("stat", path, func() error { return syscall.Lstat(path, &stat) })
 }
 
 // Retire deletes a file that other nodes may have read, from a folder that
@@ -198,17 +168,4 @@ func Reason(err error) string {
 		return errno.Error()
 	}
 	return "see the node's log"
-}
-
-// IsFolder reports whether path is, at this moment, a folder and not a link to one.
-func IsFolder(path string) (bool, error) {
-	err := Revalidate(filepath.Dir(path))
-	var info fs.FileInfo
-	if err == nil {
-		info, err = os.Lstat(path)
-	}
-	if Gone(err) {
-		return false, nil
-	}
-	return err == nil && info.IsDir(), err
 }

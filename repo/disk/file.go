@@ -86,14 +86,6 @@ func Read(path string) ([]byte, error) {
 	return io.ReadAll(f)
 }
 
-// ReadFresh is Read for a name that another node may have just made, replaced or removed.
-func ReadFresh(path string) ([]byte, error) {
-	if err := Revalidate(filepath.Dir(path)); err != nil {
-		return nil, err
-	}
-	return Read(path)
-}
-
 // Stamp tells the versions of a file apart without reading it. It is the same
 // on every node, and is never zero.
 type Stamp uint64

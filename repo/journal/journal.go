@@ -99,7 +99,7 @@ func (j Journal) Load() (s *State, err error) {
 			}
 			s.apply(r)
 		}
-		s, err = j.follow(s, func(*Record) {})
+		s, err = j.follow(s, c, func(*Record) {})
 		if err == nil && len(c.segments) > 0 && s.Segment < slices.Max(c.segments) {
 			return fs.ErrNotExist
 		}
@@ -111,21 +111,35 @@ func (j Journal) Load() (s *State, err error) {
 // Advance returns the present state, which is s itself if nothing has changed.
 // It passes on each record that it reads; a reader that is far behind skips some.
 func (j Journal) Advance(s *State, each func(*Record)) (*State, error) {
-	if err := disk.Revalidate(string(j)); err != nil {
-		return nil, gone(err)
+	var c contents
+	var err error
+	if disk.Remote.Load() {
+		c, err = j.list()
+	} else {
+		err = gone(disk.Revalidate(string(j)))
 	}
-	next, err := j.follow(s, each)
+	if err != nil {
+		return nil, err
+	}
+	next, err := j.follow(s, c, each)
 	if disk.Gone(err) {
 		return j.Load()
 	}
 	return next, err
 }
 
-func (j Journal) follow(from *State, each func(*Record)) (*State, error) {
-	s := from
+// follow reads on from a state. On NFS it opens only segments that the listing has reached.
+func (j Journal) follow(from *State, listed contents, each func(*Record)) (*State, error) {
+	s, remote := from, disk.Remote.Load()
+	if remote && (len(listed.segments) == 0 || slices.Max(listed.segments) < s.Segment) {
+		return nil, fs.ErrNotExist
+	}
 	for {
+		if remote && s.Segment == slices.Max(listed.segments) {
+			return s, nil
+		}
 		r, err := readRecord(j.SegmentPath(s.Segment + 1))
-		if errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) && !remote {
 			break
 		}
 		if err != nil {
@@ -140,11 +154,6 @@ func (j Journal) follow(from *State, each func(*Record)) (*State, error) {
 	}
 	// The next segment may be missing because upkeep has removed it. Upkeep goes
 	// in rising order, so the last one that was read would then be gone too.
-	if s != from {
-		if err := disk.Revalidate(string(j)); err != nil {
-			return nil, err
-		}
-	}
 	return s, disk.Exists(j.SegmentPath(s.Segment))
 }
 

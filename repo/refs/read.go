@@ -50,11 +50,16 @@ func (f Folder) Survey() (Survey, error) {
 		return s, err
 	}
 	// Loose refs come first: git packs a ref before it removes the loose file.
-	if err := errors.Join(f.walk(path.Clean(Heads), &s), f.walk(path.Clean(Tags), &s), disk.Revalidate(string(f))); err != nil {
+	if err := errors.Join(f.walk(path.Clean(Heads), &s), f.walk(path.Clean(Tags), &s)); err != nil {
 		return s, err
 	}
-	var packedErr, headErr error
-	s.Packed, packedErr = disk.StampAt(f.path(packedFile))
+	var headErr error
+	packedErr := disk.Listed(f.path(packedFile))
+	if packedErr == nil {
+		s.Packed, packedErr = disk.StampAt(f.path(packedFile))
+	} else if errors.Is(packedErr, os.ErrNotExist) {
+		packedErr = nil
+	}
 	s.Head, headErr = disk.StampAt(f.path("HEAD"))
 	s.Locks = append(s.Locks, f.path(packedFile+".lock"))
 	return s, errors.Join(packedErr, headErr)

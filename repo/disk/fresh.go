@@ -1,0 +1,90 @@
+package disk
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+)
+
+// Remote is set once this process has opened a directory on NFS. A name that
+// may be about to appear must then be listed before it is looked up: if another
+// thread opens the folder during a look-up that finds nothing, Linux keeps that
+// answer until the folder's next change, even after the name has appeared.
+var Remote atomic.Bool
+
+// Revalidate makes an NFS client ask the server about a folder, so that later
+// look-ups in it are true. Nothing short of opening the folder does that.
+func Revalidate(path string) error {
+	var fd int
+	err := retry("open", path, func() (err error) {
+		fd, err = syscall.Open(path, syscall.O_RDONLY|syscall.O_DIRECTORY|syscall.O_CLOEXEC, 0)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return syscall.Close(fd)
+}
+
+// List returns a folder's present entries, in no order.
+func List(path string) ([]fs.DirEntry, error) {
+	f, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.ReadDir(-1)
+}
+
+// Exists fails if there is nothing at path.
+func Exists(path string) error {
+	var stat syscall.Stat_t
+	return retry("stat", path, func() error { return syscall.Lstat(path, &stat) })
+}
+
+// Listed fails unless a listing of its folder shows the name at path. Unlike a
+// look-up, that leaves no "not there" behind in an NFS client's cache.
+func Listed(path string) error {
+	entries, err := List(filepath.Dir(path))
+	if name := filepath.Base(path); err == nil && !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == name }) {
+		return &fs.PathError{Op: "list", Path: path, Err: syscall.ENOENT}
+	}
+	return err
+}
+
+// ReadFresh is Read for a name that another node may have just made, replaced or removed.
+func ReadFresh(path string) ([]byte, error) {
+	if err := Listed(path); err != nil {
+		return nil, err
+	}
+	return Read(path)
+}
+
+// seenFolders holds the paths that a listing has shown to be folders, so that
+// asking after each of many costs one listing and not one each.
+var seenFolders sync.Map
+
+// IsFolder reports whether path is, at this moment, a folder and not a link to one.
+func IsFolder(path string) (bool, error) {
+	parent := filepath.Dir(path)
+	if _, seen := seenFolders.Load(path); seen && Revalidate(parent) == nil {
+		if info, err := os.Lstat(path); err == nil && info.IsDir() {
+			return true, nil
+		}
+	}
+	seenFolders.Delete(path)
+	entries, err := List(parent)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			seenFolders.Store(filepath.Join(parent, entry.Name()), true)
+		}
+	}
+	if Gone(err) {
+		err = nil
+	}
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.IsDir() && e.Name() == filepath.Base(path) }), err
+}

@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -151,15 +153,36 @@ func Sweep(path string, before time.Time) error {
 	return err
 }
 
-// Retire deletes a file that other nodes may have read, from a folder that
-// saves use. An NFS server first recalls the file from its readers. Opening it
+// RetireAtOnce is how many recalls Retire waits for side by side.
+const RetireAtOnce = 64
+
+// Retire deletes, in order, files that other nodes may have read, from a folder
+// that saves use. An NFS server first recalls a file from its readers. Opening it
 // for writing starts that recall; unlinking would too, but with the folder
 // locked, so that every save would wait.
-func Retire(path string) error {
-	if f, err := open("recall", path, syscall.O_WRONLY); err == nil {
-		_ = f.Close()
+func Retire(paths []string) error {
+	for some := range slices.Chunk(paths, RetireAtOnce) {
+		var recalls sync.WaitGroup
+		for _, path := range some {
+			recall := func() {
+				if f, err := open("recall", path, syscall.O_WRONLY); err == nil {
+					_ = f.Close()
+				}
+			}
+			if Remote.Load() {
+				recalls.Go(recall)
+			} else {
+				recall() // the folder may be one that this machine exports
+			}
+		}
+		recalls.Wait()
+		for _, path := range some {
+			if err := Remove(path); err != nil {
+				return err
+			}
+		}
 	}
-	return Remove(path)
+	return nil
 }
 
 // Reason returns what the system said of a failure, without any path.

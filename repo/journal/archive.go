@@ -98,12 +98,7 @@ func (j Journal) Compact(s *State, scratchDir string) error {
 			superseded = append(superseded, j.SegmentPath(n))
 		}
 	}
-	for _, path := range superseded {
-		if err := disk.Retire(path); err != nil {
-			return err
-		}
-	}
-	return nil
+	return disk.Retire(superseded)
 }
 
 // extendArchive archives the events up to a sequence number, and returns the files that this makes needless.

@@ -220,14 +220,18 @@ func (s *Store) Retire(packs []PackInfo) error {
 	// An index over several packs is only a cache, and git rejects one that names a missing pack.
 	errs := []error{disk.Remove(filepath.Join(s.PackDir(), "multi-pack-index"))}
 	s.Close()
-	for _, p := range packs {
+	for some := range slices.Chunk(packs, disk.RetireAtOnce/2) {
 		if s.collecting() {
 			break // git removes the rest, or the next merge does
 		}
-		path := filepath.Join(s.PackDir(), p.Name)
-		if errs = append(errs, disk.Retire(path+".idx"), disk.Retire(path+".pack")); p.Tag != "" {
-			errs = append(errs, disk.Retire(path+string(p.Tag)))
+		var files []string
+		for _, p := range some {
+			path := filepath.Join(s.PackDir(), p.Name)
+			if files = append(files, path+".idx", path+".pack"); p.Tag != "" {
+				files = append(files, path+string(p.Tag))
+			}
 		}
+		errs = append(errs, disk.Retire(files))
 	}
 	_, err := s.scan()
 	return errors.Join(append(errs, err)...)

@@ -83,7 +83,7 @@ func BenchmarkUpkeep(b *testing.B) {
 	b.ReportMetric(journalSize, "MB-journal")
 	_, size := usage(b, s.repo.objects.PackDir())
 	b.ReportMetric(size, "MB-packs")
-	gittest.Run(b, s.repo.path, "gc", "-q")
+	gittest.Run(b, s.repo.path, "repack", "-adfq") // as git gc does, but without reusing the deltas that upkeep found
 	_, size = usage(b, s.repo.objects.PackDir())
 	b.ReportMetric(size, "MB-after-gc")
 }

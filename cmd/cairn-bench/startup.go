@@ -27,14 +27,14 @@ func (b *bench) bringUp(ctx context.Context, s system) error {
 }
 
 // weigh records the resident memory of a system's processes, after it has been at
-// rest for as long as a workload runs.
+// rest for five times as long as a workload runs.
 func (b *bench) weigh(ctx context.Context, s system, state string) {
 	t := b.trial("memory", s.name())
 	if !t.chosen(t.workload) {
 		return
 	}
 	t.settle(ctx)
-	if sleep(ctx, b.duration) != nil {
+	if sleep(ctx, 5*b.duration) != nil {
 		return
 	}
 	used, err := usageOf(s.pids())

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -19,11 +18,11 @@ const (
 	compactAfter = 256
 	// A pack of this size is worth a search for deltas.
 	repackAbove = 4 << 20
-	// A merged pack stays this long for readers that have just listed it. A later one looks again.
-	retireAfter = 2 * time.Second
 	// Scratch files that nobody has touched for this long belong to no live upload.
 	scratchLife = 24 * time.Hour
 )
+
+const tidyLock, repackLock = "tidy.lock", "repack.lock"
 
 // upkeep is a repository's background work. It never takes the repository's lock.
 type upkeep struct {
@@ -46,7 +45,9 @@ func (r *Repo) start(c *chore, lockName string, work func() error) {
 			lock := r.newLock(filepath.Join("cairn", lockName))
 			held, err := lock.TryLock()
 			if held {
-				err = work()
+				if err = r.clearKeeps(lockName); err == nil {
+					err = work()
+				}
 				r.release(lock)
 			}
 			if err != nil && !disk.Gone(err) && r.dir.closing.Err() == nil {
@@ -58,7 +59,7 @@ func (r *Repo) start(c *chore, lockName string, work func() error) {
 
 func (r *Repo) noteTurn(segment uint64) {
 	if segment%upkeepEvery == 0 {
-		r.start(&r.tidying, "tidy.lock", r.tidy)
+		r.start(&r.tidying, tidyLock, r.tidy)
 	}
 }
 
@@ -92,7 +93,7 @@ func (r *Repo) mergePacks() error {
 	packs, err := r.objects.Mergeable()
 	packs, forGit := sortPacks(packs, object.CanRepack())
 	if len(forGit) > 0 {
-		r.start(&r.repacking, "repack.lock", r.repack)
+		r.start(&r.repacking, repackLock, r.repack)
 	}
 	if err != nil || len(packs) == 0 {
 		return err
@@ -111,11 +112,12 @@ func (r *Repo) mergePacks() error {
 	if err != nil {
 		return err
 	}
-	if err := r.replacePacks(packs, stagedPack{merged.Name, pack, index}); err != nil || merged.Size < repackAbove || !object.CanRepack() {
+	with := &stagedPack{merged.Name, pack, index}
+	if err := r.replacePacks(tidyLock, packs, with, ""); err != nil || merged.Size < repackAbove || !object.CanRepack() {
 		return err
 	}
 	r.tidying.wanted.Store(true)
-	return disk.Write(filepath.Join(r.objects.PackDir(), merged.Name+string(object.Raw)), nil)
+	return disk.Write(filepath.Join(r.objects.PackDir(), with.name+string(object.Raw)), nil)
 }
 
 func (r *Repo) repack() error {
@@ -133,30 +135,11 @@ func (r *Repo) repack() error {
 		return err
 	}
 	made := filepath.Join(dir, name)
-	if err := disk.Rename(made+string(object.Deep), filepath.Join(r.objects.PackDir(), name+string(object.Deep))); err != nil {
-		return err
-	}
-	if err := r.replacePacks(packs, stagedPack{name, made + ".pack", made + ".idx"}); err != nil {
+	if err := r.replacePacks(repackLock, packs, &stagedPack{name, made + ".pack", made + ".idx"}, made+string(object.Deep)); err != nil {
 		return err
 	}
 	r.repacking.wanted.Store(true) // the new pack may complete a set to merge
 	return nil
-}
-
-// replacePacks publishes a pack, and then deletes those whose objects it holds.
-func (r *Repo) replacePacks(old []object.PackInfo, with stagedPack) error {
-	if err := errors.Join(r.placePack(with), disk.SyncDir(r.objects.PackDir())); err != nil {
-		return err
-	}
-	if err := disk.Remove(filepath.Join(r.objects.PackDir(), with.name+string(object.Raw))); err != nil { // it may be one of the old
-		return err
-	}
-	select {
-	case <-time.After(retireAfter):
-	case <-r.dir.closing.Done():
-		return nil // the next merge drops the duplicates
-	}
-	return r.objects.Retire(slices.DeleteFunc(old, func(p object.PackInfo) bool { return p.Name == with.name }))
 }
 
 // tend keeps the clock true, and sweeps away what crashed nodes left in the scratch folder.

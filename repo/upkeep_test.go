@@ -50,6 +50,31 @@ func TestUpkeepMergesPacksAndJournalAndLosesNothing(t *testing.T) {
 	gittest.Fsck(t, n.bare())
 }
 
+func TestGitAndUpkeepNeverDeleteEachOthersPack(t *testing.T) {
+	t.Parallel()
+	noise := make([]byte, 6000)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+	n := clonedRepo(t, gittest.Work(t, map[string]string{"f": string(noise[:4000])}))
+	n.git("repack", "-adq", "--no-write-bitmap-index")
+	r := n.now().Repo()
+	// Git will drop these objects, and so write its own pack again under the same name.
+	_, err := r.CreateBranch(t.Context(), "draft", "", "ana")
+	require.NoError(t, err)
+	_, err = r.Commit(t.Context(), Save{Ref: "draft", Changes: []Change{create("g", string(noise[4000:]))}})
+	require.NoError(t, err)
+	require.NoError(t, r.DeleteBranch(t.Context(), "draft", "ana"))
+
+	merged := make(chan error, 1)
+	go func() { merged <- r.mergePacks() }()
+	require.Eventually(t, func() bool { return n.count("objects/pack/*.idx") != 2 }, time.Minute, 5*time.Millisecond)
+	_ = gittest.Command(n.bare(), "repack", "-adq").Run() // on a slow machine it may lose a pack, and give up
+	require.NoError(t, <-merged)
+
+	gittest.Fsck(t, n.bare())
+	require.Equal(t, string(noise[:4000]), openNode(t, n.root).read("", "f"))
+	require.Zero(t, n.count("objects/pack/*.keep"))
+}
+
 func TestManyEventsAreArchivedAndReadInBoundedRuns(t *testing.T) {
 	t.Parallel()
 	n, changes := emptyRepo(t), []Change{}

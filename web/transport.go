@@ -5,6 +5,7 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
@@ -33,7 +34,11 @@ func isLoopback(address string) bool {
 // checkTransport refuses a request with a secret in it that others on the network could have read.
 func (r *request) checkTransport() error {
 	req := r.Request()
-	if req.TLS != nil || r.InsecureHTTP || isLoopback(r.RealIP()) {
+	// Even a proxy that is not trusted is believed when it says that a request was not safe.
+	hops := strings.Split(strings.Join(req.Header.Values("X-Forwarded-For"), ","), ",")
+	last := strings.TrimSpace(hops[len(hops)-1])
+	exposed := req.Header.Get("X-Forwarded-Proto") == "http" && last != "" && !isLoopback(last)
+	if req.TLS != nil || r.InsecureHTTP || isLoopback(r.RealIP()) && !exposed {
 		return nil
 	}
 	peer := net.ParseIP(echo.ExtractIPDirect()(req))

@@ -26,7 +26,7 @@ func nodesWith(t *testing.T, flags ...[]string) *tc.Cluster {
 
 func TestCredentialsFromElsewhereNeedTLS(t *testing.T) {
 	t.Parallel()
-	c := nodesWith(t, []string{"--trusted-proxy=127.0.0.1"}, []string{"--trusted-proxy=127.0.0.0/8", "--insecure-http"})
+	c := nodesWith(t, []string{"--trusted-proxy=127.0.0.1"}, []string{"--trusted-proxy=127.0.0.0/8", "--insecure-http"}, nil)
 	// The test is the proxy, and says that it speaks for another machine.
 	remote := c.Admin.With("X-Forwarded-For", "192.0.2.1")
 	stranger := c.Anonymous().With("X-Forwarded-For", "192.0.2.1")
@@ -34,6 +34,7 @@ func TestCredentialsFromElsewhereNeedTLS(t *testing.T) {
 		require.Equal(t, "insecure_transport", wantProblem(t, r, http.StatusForbidden).Field(t, "code"))
 	}
 	wantProblem(t, c.Admin.With("X-Forwarded-For", "127.0.0.1, 192.0.2.1").Get(api+"/session"), http.StatusForbidden)
+	wantProblem(t, remote.On(2).With("X-Forwarded-Proto", "http").Get(api+"/session"), http.StatusForbidden)
 	stranger.Get("/readyz").Want(t, http.StatusOK)
 	remote.With("X-Forwarded-Proto", "https").Get(api+"/session").Want(t, http.StatusOK)
 	remote.On(1).Get(api+"/session").Want(t, http.StatusOK)

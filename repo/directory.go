@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -22,9 +23,10 @@ import (
 const FormatVersion = 1
 
 const (
-	stateFolder   = ".cairn"
-	cacheBudget   = 48 << 20
-	closePatience = 3 * time.Second
+	stateFolder     = ".cairn"
+	clusterFileName = "cluster.json"
+	cacheBudget     = 48 << 20
+	closePatience   = 3 * time.Second
 )
 
 // Options are a node's settings for a Directory.
@@ -79,21 +81,29 @@ type clusterFile struct {
 	Secret []byte `json:"secret"`
 }
 
-// Open opens the directory at path, and founds a cluster there if it has none.
-// Several nodes may do that at once.
-func Open(path string, opts Options) (*Directory, error) {
+func newDirectory(path string, opts Options) (*Directory, error) {
 	root, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	d := &Directory{root: root, node: opts.Node, log: opts.Log, measure: opts.Measure, cache: object.NewCache(cacheBudget), repos: map[string]*Repo{}}
-	if d.log == nil {
-		d.log = slog.Default()
-	}
-	if err := d.join(opts); err != nil {
-		return nil, fmt.Errorf("open the git directory %s: %w", root, err)
+	d := &Directory{
+		root: root, node: opts.Node, log: cmp.Or(opts.Log, slog.Default()), measure: opts.Measure,
+		cache: object.NewCache(cacheBudget), repos: map[string]*Repo{},
 	}
 	d.closing, d.close = context.WithCancel(context.Background())
+	return d, nil
+}
+
+// Open opens the directory at path, and founds a cluster there if it has none.
+// Several nodes may do that at once.
+func Open(path string, opts Options) (*Directory, error) {
+	d, err := newDirectory(path, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.join(opts); err != nil {
+		return nil, fmt.Errorf("open the git directory: %w", err)
+	}
 	d.working.Go(d.tend)
 	return d, nil
 }
@@ -105,32 +115,51 @@ func (d *Directory) join(opts Options) error {
 	if m, err := mount.Of(d.root); err == nil && m.NFS() {
 		disk.Remote.Store(true)
 	}
-	path := d.StatePath(clusterFileName)
-	data, err := disk.ReadFresh(path)
-	if disk.Gone(err) {
+	err := d.readCluster(opts.ClusterID)
+	if errors.Is(err, errNoCluster) {
 		if opts.MustExist || opts.ClusterID != "" {
-			return errors.New("no cluster is there: check --git-dir, and that it is mounted")
+			return fmt.Errorf("%s: no cluster is there: check --git-dir, and that it is mounted", d.root)
 		}
-		if err = d.found(path); err == nil || errors.Is(err, fs.ErrExist) {
-			data, err = disk.ReadFresh(path)
+		if err = d.found(d.StatePath(clusterFileName)); err == nil || errors.Is(err, fs.ErrExist) {
+			err = d.readCluster("")
 		}
 	}
 	if err != nil {
-		return err
-	}
-	if string(data) == unfinishedRestore {
-		return errors.New("a restore has not finished there: wait for it, or empty the directory and restore again")
-	}
-	if err := json.Unmarshal(data, &d.cluster); err != nil {
-		return fmt.Errorf("%s is damaged: %w", path, err)
-	}
-	if err := d.cluster.check("it", opts.ClusterID); err != nil {
 		return err
 	}
 	if err := disk.Mkdir(d.ScratchDir()); err != nil {
 		return err
 	}
 	return d.clock.set(d.ScratchDir())
+}
+
+var errNoCluster = errors.New("has no cluster")
+
+// readCluster loads and checks the file that makes the directory a cluster.
+func (d *Directory) readCluster(wanted string) error {
+	data, err := disk.ReadFresh(d.StatePath(clusterFileName))
+	switch c := &d.cluster; {
+	case disk.Gone(err):
+		return fmt.Errorf("%s %w: check the path, and that it is mounted", d.root, errNoCluster)
+	case err != nil:
+		return err
+	case string(data) == unfinishedRestore:
+		return fmt.Errorf("%s holds a restore that has not finished: if none is running, empty it and restore again", d.root)
+	case json.Unmarshal(data, c) != nil || c.Format <= FormatVersion && (c.ID == "" || len(c.Secret) == 0):
+		return fmt.Errorf("%s is damaged: copy it from a backup; it never changes", d.StatePath(clusterFileName))
+	}
+	return d.cluster.check(d.root, wanted)
+}
+
+// check refuses a format that is too new and, if an id is wanted, any other cluster.
+func (c clusterFile) check(path, wanted string) error {
+	if c.Format > FormatVersion {
+		return fmt.Errorf("%s has format %d and this Cairn knows only format %d: use a newer Cairn", path, c.Format, FormatVersion)
+	}
+	if wanted != "" && wanted != c.ID {
+		return fmt.Errorf("%s holds the cluster %s, not %s: check the path and --cluster-id", path, c.ID, wanted)
+	}
+	return nil
 }
 
 func (d *Directory) found(path string) error {

@@ -3,11 +3,9 @@ package repo
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,25 +13,18 @@ import (
 	"time"
 
 	"github.com/cairnrepo/cairn/repo/disk"
-	"github.com/cairnrepo/cairn/repo/object"
 )
 
-const (
-	clusterFileName = "cluster.json"
-	censusTries     = 500
-)
+const censusTries = 500
 
 // inspect returns the directory at path for reading alone. Unlike Open it
 // writes nothing, so it also serves for a backup or a read-only snapshot.
 func inspect(path string) (*Directory, error) {
-	root, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
+	d, err := newDirectory(path, Options{})
+	if err == nil {
+		d.close() // so that no turn can be taken
 	}
-	d := &Directory{root: root, log: slog.Default(), cache: object.NewCache(cacheBudget), repos: map[string]*Repo{}}
-	d.closing, d.close = context.WithCancel(context.Background())
-	d.close() // so that no turn can be taken
-	return d, nil
+	return d, err
 }
 
 // inspectCluster is inspect for a directory that must have a cluster.
@@ -42,29 +33,7 @@ func inspectCluster(path, clusterID string) (*Directory, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := disk.ReadFresh(d.StatePath(clusterFileName))
-	switch {
-	case disk.Gone(err):
-		return nil, fmt.Errorf("%s has no cluster: check the path, and that it is mounted", d.root)
-	case err != nil:
-		return nil, err
-	case string(data) == unfinishedRestore:
-		return nil, fmt.Errorf("%s holds a restore that has not finished: if none is running, empty it and restore again", d.root)
-	case json.Unmarshal(data, &d.cluster) != nil || d.cluster.ID == "" || len(d.cluster.Secret) == 0:
-		return nil, fmt.Errorf("%s is damaged: copy it from a backup; it never changes", d.StatePath(clusterFileName))
-	}
-	return d, d.cluster.check(d.root, clusterID)
-}
-
-// check refuses a format that is too new and, if an id is wanted, any other cluster.
-func (c clusterFile) check(path, wanted string) error {
-	if c.Format > FormatVersion {
-		return fmt.Errorf("%s has format %d and this Cairn knows only format %d: use a newer Cairn", path, c.Format, FormatVersion)
-	}
-	if wanted != "" && wanted != c.ID {
-		return fmt.Errorf("%s holds the cluster %s, not %s: check the path and --cluster-id", path, c.ID, wanted)
-	}
-	return nil
+	return d, d.readCluster(clusterID)
 }
 
 // resident is a repository that a census found. Its folder's inode follows it through renames and the trash.

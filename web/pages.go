@@ -27,7 +27,7 @@ func (s *Server) addPages() error {
 	}
 	page = bytes.Replace(page, []byte(`<base href="/"`), []byte(`<base href="`+html.EscapeString(s.prefix)+`/"`), 1)
 	reads := []string{http.MethodGet, http.MethodHead}
-	for _, path := range []string{"/", "/ui", "/ui/*", "/welcome", "/search", "/account", "/admin", "/admin/*"} {
+	for _, path := range []string{"/", "/ui", "/ui/*", "/welcome", "/search", "/account", "/locks", "/admin", "/admin/*"} {
 		s.echo.Match(reads, path, func(c echo.Context) error {
 			c.Response().Header().Set("Content-Security-Policy", pagePolicy)
 			c.Response().Header().Set("Referrer-Policy", "same-origin")

@@ -43,8 +43,9 @@ export function App() {
   return (
     <div class="app" key={user.name}>
       <Header user={user} route={route} />
-      <main key={id}>
-        <Content user={user} route={route} />
+      {/* A repository's frame stays while its pages change. */}
+      <main key={route.page === 'repo' ? route.page : id}>
+        <Content user={user} route={route} visitId={id} />
       </main>
       <DialogHost />
       {refused && <SignInAgain user={user} />}
@@ -52,7 +53,7 @@ export function App() {
   );
 }
 
-function Content({ user, route }: { user: User; route: Route }) {
+function Content({ user, route, visitId }: { user: User; route: Route; visitId: number }) {
   switch (route.page) {
     case 'home':
       return <Home user={user} />;
@@ -65,7 +66,9 @@ function Content({ user, route }: { user: User; route: Route }) {
     case 'search':
       return <Search q={route.q} repo={route.repo} />;
     case 'repo':
-      return <RepoPage user={user} place={route.place} view={route.view} />;
+      return (
+        <RepoPage user={user} place={route.place} view={route.view} params={route.params} visitId={visitId} />
+      );
     default:
       return (
         <Page title="Page not found">

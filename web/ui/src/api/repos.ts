@@ -7,12 +7,15 @@ export interface RepoName {
 }
 
 export interface RepoSummary {
+  /** Stays the same through a rename. */
+  id?: string;
   name: string;
   default_branch: string;
   problem?: string;
 }
 
 export interface Repo extends RepoSummary {
+  id: string;
   empty: boolean;
   role: Role;
 }

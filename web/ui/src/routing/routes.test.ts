@@ -15,7 +15,11 @@ test('a link to any place leads back to it, also under a sub-path', () => {
   const place = fc.record({ tenant: name, repo: name, path, ref: path.map((text) => text || undefined) });
   fc.assert(
     fc.property(place, fc.constantFrom(subPath, new URL('http://host:8080/')), (place, base) => {
-      expect(parseRoute(new URL(links.place(place), base), base)).toEqual({ page: 'repo', place });
+      expect(parseRoute(new URL(links.place(place), base), base)).toEqual({
+        page: 'repo',
+        place,
+        params: {},
+      });
     }),
   );
 });

@@ -2,24 +2,30 @@ import type { Place } from '../api/files';
 import { encodePath } from '../paths';
 import { withQuery } from '../urls';
 
-export type RepoView = 'history';
+const repoViews = ['history', 'compare', 'deleted', 'activity', 'new'] as const;
+export type RepoView = (typeof repoViews)[number];
+
+/** What else the query of a repository's page holds, such as the versions to compare. */
+export type Params = Record<string, string | undefined>;
 
 export type Route =
-  | { page: 'home' | 'account' | 'users' | 'missing' }
+  | { page: 'home' | 'account' | 'users' | 'nodes' | 'locks' | 'missing' }
   | { page: 'welcome'; token: string }
   | { page: 'tenant'; tenant: string }
   | { page: 'search'; q: string; repo?: string }
-  | { page: 'repo'; place: Place; view?: RepoView };
+  | { page: 'repo'; place: Place; view?: RepoView; params: Params };
 
 /** The address of each page, relative to the document's base. */
 export const links = {
   home: './',
   account: 'account',
+  locks: 'locks',
   users: 'admin/users',
+  nodes: 'admin/nodes',
   tenant: (tenant: string) => `admin/tenants/${encodeURIComponent(tenant)}`,
   search: (q: string, repo?: string) => withQuery('search', { q, repo }),
-  place: ({ tenant, repo, path, ref }: Place, view?: RepoView) =>
-    withQuery(`ui/${encodePath(`${tenant}/${repo}/${path}`)}`, { ref, view }),
+  place: ({ tenant, repo, path, ref }: Place, view?: RepoView, params?: Params) =>
+    withQuery(`ui/${encodePath(`${tenant}/${repo}/${path}`)}`, { ref, view, ...params }),
 };
 
 function segmentsOf(url: URL, base: URL): string[] | undefined {
@@ -39,7 +45,10 @@ export function parseRoute(url: URL, base: URL): Route {
 
   if (first === 'ui' && second && third) {
     const place = { tenant: second, repo: third, path: rest.join('/'), ref: param('ref') };
-    return { page: 'repo', place, view: param('view') === 'history' ? 'history' : undefined };
+    const params = Object.fromEntries(
+      [...url.searchParams].filter(([name]) => !['ref', 'view'].includes(name)),
+    );
+    return { page: 'repo', place, view: repoViews.find((view) => view === param('view')), params };
   }
   if (first === undefined || first === 'ui') return { page: 'home' };
   if (first === 'admin' && second === 'tenants' && third) return { page: 'tenant', tenant: third };
@@ -48,6 +57,10 @@ export function parseRoute(url: URL, base: URL): Route {
       return { page: 'account' };
     case 'admin/users':
       return { page: 'users' };
+    case 'admin/nodes':
+      return { page: 'nodes' };
+    case 'locks':
+      return { page: 'locks' };
     case 'welcome':
       return { page: 'welcome', token: url.hash.slice(1) };
     case 'search':

@@ -1,0 +1,49 @@
+import { useCallback, useRef } from 'preact/hooks';
+import { unless } from '../../api/error';
+import { type Place, stat } from '../../api/files';
+import { fullName, getRepo, listRepos, type Repo } from '../../api/repos';
+import { useRepoSignals } from '../../events/subscribe';
+import { isAbout } from '../../events/types';
+import { correctAddress, visit } from '../../routing/navigation';
+import { links } from '../../routing/routes';
+import { useLoad } from '../../state/useLoad';
+
+/** Points the page at the new name of a repository that is gone from its old one. */
+async function followRename(place: Place, id: string): Promise<boolean> {
+  const name = (await listRepos(place.tenant)).find((repo) => repo.id === id)?.name;
+  const { route } = visit.value;
+  if (!name || name === place.repo || route.page !== 'repo' || route.place !== place) return false;
+  correctAddress(links.place({ ...place, repo: name }, route.view, route.params) + location.hash);
+  return true;
+}
+
+/** Finds out what is at a place, and keeps that current. The answer names the visit that it is for. */
+export function useLocated(place: Place, visitId: number) {
+  const known = useRef<{ name: string; repo: Repo }>(undefined);
+
+  const found = useLoad(
+    useCallback(async () => {
+      const name = fullName(place);
+      const last = known.current?.name === name ? known.current.repo : undefined;
+      const [present, entry, top] = await Promise.all([
+        last ? unless(404, getRepo(place)) : getRepo(place),
+        unless(404, stat(place)),
+        place.path === '' ? undefined : unless(404, stat({ ...place, path: '' })),
+      ]);
+      // The new address starts another load, which supersedes this one.
+      if (last && present?.id !== last.id && (await followRename(place, last.id))) return undefined;
+      const repo = present ?? (await getRepo(place));
+      known.current = { name, repo };
+      const root = (place.path === '' ? entry : top) ?? null;
+      const onBranch = root ? root.ref_type === 'branch' : repo.empty;
+      return { visitId, place, repo, entry: entry ?? null, root, onBranch };
+    }, [place, visitId]),
+  );
+  useRepoSignals(place, (signal) => {
+    if (isAbout(signal, 'file', 'folder', 'branch', 'repo')) found.reload();
+  });
+
+  const latest = useRef(found.data);
+  latest.current = found.data ?? latest.current;
+  return { ...found, data: latest.current };
+}

@@ -1,0 +1,80 @@
+/** Which view suits a file. This module is tiny, and each view is loaded on demand. */
+
+import type { ComponentType } from 'preact';
+import type { Place } from '../api/files';
+
+/** Replaces a range of the text. Changes that are made together are in order, and all refer to the same text. */
+export interface TextChange {
+  from: number;
+  to: number;
+  insert: string;
+}
+
+/** A view of the editor's document. After `onEdit`, it expects the changed text in the next render. */
+export interface TextViewProps {
+  /** With "\n" line ends and no BOM. */
+  text: string;
+  place: Place;
+  readOnly: boolean;
+  onEdit: (changes: TextChange[]) => void;
+  onUndo: () => void;
+  onRedo: () => void;
+}
+
+export interface TextView {
+  label: string;
+  /** The file opens in this view rather than as text. */
+  preferred: boolean;
+  load: () => Promise<ComponentType<TextViewProps>>;
+}
+
+export interface FileViewProps {
+  /** Where the bytes of one version are. */
+  url: string;
+  name: string;
+  size: number;
+}
+
+export interface FileView {
+  load: () => Promise<ComponentType<FileViewProps>>;
+}
+
+const extensions = {
+  markdown: /\.(md|markdown)$/i,
+  svg: /\.svg$/i,
+  csv: /\.(csv|tsv)$/i,
+  bpmn: /\.(bpmn2?|bpmn20\.xml)$/i,
+  dmn: /\.dmn$/i,
+  image: /\.(a?png|jpe?g|gif|webp|avif|bmp|ico)$/i,
+  pdf: /\.pdf$/i,
+  audio: /\.(mp3|wav|og[ga]|opus|flac|m4a|aac)$/i,
+  video: /\.(mp4|m4v|webm|ogv|mov)$/i,
+  xlsx: /\.xls[xm]$/i,
+};
+
+export type Kind = keyof typeof extensions;
+
+export const kindOf = (name: string) =>
+  (Object.keys(extensions) as Kind[]).find((kind) => extensions[kind].test(name));
+
+const textViews: Partial<Record<Kind, TextView>> = {
+  markdown: { label: 'Preview', preferred: false, load: async () => (await import('./Markdown')).Markdown },
+  svg: { label: 'Picture', preferred: true, load: async () => (await import('./Media')).Drawing },
+};
+
+const fileViews: Partial<Record<Kind, FileView>> = {
+  image: { load: async () => (await import('./Media')).Picture },
+  pdf: { load: async () => (await import('./Media')).Pdf },
+  audio: { load: async () => (await import('./Media')).Player },
+  video: { load: async () => (await import('./Media')).Player },
+};
+
+export function textViewFor(name: string): TextView | undefined {
+  const kind = kindOf(name);
+  return kind && textViews[kind];
+}
+
+export function fileViewFor(name: string): FileView | undefined {
+  const kind = kindOf(name);
+  return kind && fileViews[kind];
+}

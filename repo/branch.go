@@ -76,7 +76,7 @@ func (r *Repo) DeleteBranch(ctx context.Context, name, user string) error {
 		if old.IsZero() {
 			return noBranch(name)
 		}
-		if err := t.refuseHeld(name, "", user); err != nil {
+		if err := t.refuseHeld(name, "", party{user: user}); err != nil {
 			return err
 		}
 		if name == defaultBranch(t.state) {

@@ -163,7 +163,7 @@ func (r *Repo) relocate(ctx context.Context, home, actor string) (*Snapshot, err
 				return err
 			}
 			if inTrash(home) {
-				if err := t.refuseHeld(AllBranches, "", actor); err != nil {
+				if err := t.refuseHeld(AllBranches, "", party{user: actor}); err != nil {
 					return err
 				}
 			}

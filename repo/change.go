@@ -40,8 +40,8 @@ type Change struct {
 type draft struct {
 	turn   *turn
 	branch string
-	user   string
-	root   *folder
+	party
+	root *folder
 
 	moves   map[string]string // path to the path that it had before the save
 	vacated []string          // paths on which the user's holds end
@@ -118,7 +118,7 @@ func (d *draft) destination(segments, inherited []string) (place, error) {
 		return nil, Errorf(ErrWrongType, "%q is not a folder, so nothing can be put in it.", p.path())
 	}
 	p.last().settle(d.turn.objects)
-	return p, d.turn.refuseHeld(d.branch, p.path(), d.user)
+	return p, d.turn.refuseHeld(d.branch, p.path(), d.party)
 }
 
 // matches checks a version that the caller named against what is at a place.
@@ -183,7 +183,7 @@ func (d *draft) put(segments []string, c Change) error {
 }
 
 func (d *draft) vacate(p place, ifMatch string) error {
-	if err := d.turn.refuseHeld(d.branch, p.path(), d.user); err != nil {
+	if err := d.turn.refuseHeld(d.branch, p.path(), d.party); err != nil {
 		return err
 	}
 	if err := matches(p, ifMatch); err != nil {
@@ -215,7 +215,7 @@ func (d *draft) transfer(segments []string, c Change) error {
 		return Errorf(ErrInvalid, "%q cannot go onto or into itself.", from)
 	}
 	if c.Op == Move {
-		if err := d.turn.refuseHeld(d.branch, from, d.user); err != nil {
+		if err := d.turn.refuseHeld(d.branch, from, d.party); err != nil {
 			return err
 		}
 	}

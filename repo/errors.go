@@ -59,13 +59,17 @@ func Explain(err error) *Error {
 	return &Error{ErrUnavailable, fmt.Sprintf("The storage failed (%s). Try again shortly.", disk.Reason(err)), err}
 }
 
-// LockedError names the hold of another user that refused a change.
+// LockedError names the hold that refused a change.
 type LockedError struct{ Hold Hold }
 
 func (e *LockedError) Unwrap() error { return ErrLocked }
 
 func (e *LockedError) Error() string {
-	return fmt.Sprintf("%q is locked by %s until %s. Ask them to release it.", e.Hold.Path, e.Hold.Owner, e.Hold.Expires.Format(time.RFC3339))
+	until := ""
+	if !e.Hold.Expires.IsZero() {
+		until = " until " + e.Hold.Expires.Format(time.RFC3339)
+	}
+	return fmt.Sprintf("%q is locked by %s%s. Ask them to release it.", e.Hold.Path, e.Hold.Owner, until)
 }
 
 func outcomeUnknown(cause error) error {

@@ -19,6 +19,8 @@ const (
 	TopicLockAcquire  = "cairn.content.lock.v1.acquire"
 	TopicLockRelease  = "cairn.content.lock.v1.release"
 	TopicLockExpire   = "cairn.content.lock.v1.expire"
+	TopicLockRequest  = "cairn.content.lock.v1.request"
+	TopicLockWithdraw = "cairn.content.lock.v1.withdraw"
 	TopicBranchCreate = "cairn.content.branch.v1.create"
 	TopicBranchDelete = "cairn.content.branch.v1.delete"
 	TopicBranchReset  = "cairn.content.branch.v1.reset"
@@ -42,7 +44,7 @@ func branchEvent(topic, branch string, from, to ObjectID, actor string) Event {
 }
 
 func lockEvent(topic string, h Hold, actor string) Event {
-	return Event{Topic: topic, Ref: h.Ref, Path: h.Path, Owner: h.Owner, Hold: h.ID, Expires: h.Expires, Actor: actor}
+	return Event{Topic: topic, Ref: h.Ref, Path: h.Path, Owner: h.Owner, Hold: h.ID, Door: h.Door, Expires: h.Expires, Actor: actor}
 }
 
 // fileEvents returns one event for each change that a commit made.

@@ -2,9 +2,7 @@ package repo
 
 import (
 	"cmp"
-	"context"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,25 +17,27 @@ type Hold = journal.Hold
 // AllBranches as a hold's ref locks the path on every branch.
 const AllBranches = "*"
 
-// How long a hold lasts.
+// The doors that a hold can come through.
 const (
-	DefaultTTL = 7 * 24 * time.Hour
-	MaxTTL     = 366 * 24 * time.Hour
+	DoorAPI = "api"
+	DoorWeb = "web"
+	DoorDAV = "webdav"
+	DoorLFS = "lfs"
 )
 
-const (
-	defaultHoldID = "default"
-	maxHolds      = 100_000
-)
+// party is who wants to change something, as holds see them.
+type party struct {
+	user, door string
+	tokens     []string
+}
 
-var holdID = regexp.MustCompile(`^[A-Za-z0-9_-]{0,64}$`)
+func (p party) has(h Hold) bool {
+	return h.Owner == p.user && (h.Door != DoorDAV || p.door != DoorDAV || slices.Contains(p.tokens, h.ID))
+}
 
-// Claim names a hold.
-type Claim struct {
-	Path string
-	Ref  string // a branch, AllBranches, or empty for the default branch
-	User string
-	ID   string // tells apart one user's holds on a path, such as those of two tabs
+// beyondEntries reports whether a path at or under a folder lies deeper than its own entries.
+func beyondEntries(folder, path string) bool {
+	return strings.Count(path, "/") > strings.Count(folder, "/")+1
 }
 
 func sameBranch(a, b string) bool { return a == b || a == AllBranches || b == AllBranches }
@@ -61,7 +61,7 @@ func overlapping(state *journal.State, branch, path string, now time.Time) iter.
 				if !strings.HasPrefix(key, prefix) {
 					return false
 				}
-				if sameBranch(h.Ref, branch) && now.Before(h.Expires) {
+				if sameBranch(h.Ref, branch) && h.LiveAt(now) && (!h.Shallow || !beyondEntries(h.Path, path)) {
 					more = yield(h)
 				}
 				return more
@@ -79,104 +79,24 @@ func (s *Snapshot) Holds(branch, path string) []Hold {
 }
 
 // refuseHeld is the one place where a hold stops a change.
-func (t *turn) refuseHeld(branch, path, user string) error {
+func (t *turn) refuseHeld(branch, path string, who party) error {
 	for h := range overlapping(t.state, branch, path, t.now) {
-		if h.Owner != user {
+		if !who.has(h) && (!h.Shared || !t.shares(branch, path, h, who)) {
 			return &LockedError{h}
 		}
 	}
 	return nil
 }
 
-// holdFor returns the hold that a claim names, with its path as it is stored.
-func (t *turn) holdFor(c Claim) (h Hold, segments []string, err error) {
-	if segments, err = splitPath(c.Path); err != nil {
-		return h, nil, err
+// shares reports whether a party has a shared hold of their own on all of a path that another's covers.
+func (t *turn) shares(branch, path string, other Hold, who party) bool {
+	path = max(object.Fold(path), object.Fold(other.Path)) // one lies within the other
+	for h := range overlapping(t.state, branch, path, t.now) {
+		if h.Shared && who.has(h) && within(path, object.Fold(h.Path)) {
+			return true
+		}
 	}
-	if len(segments) == 0 || len(c.Path) > maxPath {
-		return h, nil, Errorf(ErrInvalid, "A lock needs the path of a file or folder, of at most %d bytes.", maxPath)
-	}
-	if !holdID.MatchString(c.ID) {
-		return h, nil, Errorf(ErrInvalid, "A hold's id can have up to 64 letters, digits, - and _.")
-	}
-	h = Hold{Ref: c.Ref, Owner: c.User, ID: cmp.Or(c.ID, defaultHoldID), Since: t.now}
-	branch := defaultBranch(t.state)
-	if c.Ref != AllBranches {
-		if branch, err = t.writableBranch(c.Ref); err != nil {
-			return h, nil, err
-		}
-		h.Ref = branch
-	}
-	_, stored, err := descend(t.objects, tip(t.state, branch), segments)
-	missing := segments[len(stored):]
-	h.Path = showPath(append(stored, missing...))
-	return h, missing, err
-}
-
-// Lock takes a hold, or renews it. The path need not exist yet.
-func (r *Repo) Lock(ctx context.Context, c Claim, ttl time.Duration) (Hold, error) {
-	if ttl < time.Second || ttl > MaxTTL {
-		return Hold{}, Errorf(ErrInvalid, "A lock can last from 1 to %d seconds.", MaxTTL/time.Second)
-	}
-	taken := new(Hold)
-	err := r.submit(ctx, &job{plan: func(t *turn) error {
-		h, missing, err := t.holdFor(c)
-		if err != nil {
-			return err
-		}
-		if err := t.refuseHeld(h.Ref, h.Path, c.User); err != nil {
-			return err
-		}
-		h.Expires = t.now.Add(ttl)
-		if old, renewing := t.state.Holds.Get(h.Key()); renewing {
-			h.Path, h.Since = old.Path, old.Since
-		} else {
-			for _, name := range missing {
-				if err := checkSegment(name); err != nil {
-					return err
-				}
-			}
-			if t.state.Holds.Len() >= maxHolds {
-				return Errorf(ErrTooLarge, "A repository can have at most %d locks. Release some, or lock their folder instead.", maxHolds)
-			}
-			t.emit(lockEvent(TopicLockAcquire, h, c.User))
-		}
-		*taken = h
-		t.setHold(h.Key(), &h)
-		return nil
-	}})
-	if err != nil {
-		return Hold{}, err
-	}
-	return *taken, nil
-}
-
-// Unlock ends the hold that a claim names. A claim without an id ends the hold
-// that was taken without one or, if there is none, the user's others on that
-// path. With force it ends everyone's. A hold that is gone already is no error.
-func (r *Repo) Unlock(ctx context.Context, c Claim, force bool) error {
-	return r.submit(ctx, &job{plan: func(t *turn) error {
-		named, _, err := t.holdFor(c)
-		if err != nil {
-			return err
-		}
-		if h, ok := t.state.Holds.Get(named.Key()); ok && !force {
-			t.release(TopicLockRelease, c.User, h)
-			return nil
-		}
-		var ending []Hold
-		for h := range overlapping(t.state, named.Ref, named.Path, t.now) {
-			here, mine := object.Fold(h.Path) == object.Fold(named.Path), h.Owner == c.User
-			switch {
-			case here && (force || mine && (c.ID == "" || c.ID == h.ID)):
-				ending = append(ending, h)
-			case !mine && within(object.Fold(named.Path), object.Fold(h.Path)):
-				return &LockedError{h}
-			}
-		}
-		t.release(TopicLockRelease, c.User, ending...)
-		return nil
-	}})
+	return false
 }
 
 func (t *turn) release(topic, actor string, holds ...Hold) {
@@ -213,5 +133,5 @@ func (t *turn) expireHolds() {
 	t.state.NextExpiry = next
 }
 
-// NextExpiry is a time before which no hold expires. It is zero if there is no hold.
+// NextExpiry is a time before which no hold expires. It is zero if none ever does.
 func (s *Snapshot) NextExpiry() time.Time { return s.state.NextExpiry }

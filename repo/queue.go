@@ -53,6 +53,19 @@ type queue struct {
 	gathered chan struct{}
 }
 
+// decide submits a job that has a result.
+func decide[T any](ctx context.Context, r *Repo, plan func(t *turn) (T, error)) (none T, _ error) {
+	result := new(T)
+	err := r.submit(ctx, &job{plan: func(t *turn) (err error) {
+		*result, err = plan(t)
+		return err
+	}})
+	if err != nil {
+		return none, err // the job may still be running
+	}
+	return *result, nil
+}
+
 // submit returns when the job is on disk, has failed, or has run out of time.
 func (r *Repo) submit(ctx context.Context, j *job) error {
 	j.done = make(chan error, 1)

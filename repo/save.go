@@ -34,6 +34,9 @@ type Save struct {
 	Changes []Change
 	// IfHead, if set, is the commit that the branch must be at.
 	IfHead *ObjectID
+	// Door and Tokens matter to WebDAV alone, whose holds ask even their own user for their id.
+	Door   string
+	Tokens []string
 }
 
 // Result tells what a Save did.
@@ -49,15 +52,7 @@ func (r *Repo) Commit(ctx context.Context, save Save) (Result, error) {
 	if err := save.check(); err != nil {
 		return Result{}, err
 	}
-	result := new(Result)
-	err := r.submit(ctx, &job{plan: func(t *turn) (err error) {
-		*result, err = t.save(save)
-		return err
-	}})
-	if err != nil {
-		return Result{}, err
-	}
-	return *result, nil
+	return decide(ctx, r, func(t *turn) (Result, error) { return t.save(save) })
 }
 
 // Rehearse returns the error that a save would meet now, and changes nothing.
@@ -105,7 +100,7 @@ func (t *turn) draft(s Save) (*draft, error) {
 		return nil, err
 	}
 	t.relyOn(branch)
-	d := &draft{turn: t, branch: branch, user: s.Actor.Name, result: Result{Commit: tip(t.state, branch)}}
+	d := &draft{turn: t, branch: branch, party: party{s.Actor.Name, s.Door, s.Tokens}, result: Result{Commit: tip(t.state, branch)}}
 	if s.IfHead != nil && *s.IfHead != d.result.Commit {
 		return nil, Errorf(ErrStale, "The branch %q has moved.", branch)
 	}

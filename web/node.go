@@ -1,12 +1,7 @@
 package web
 
 import (
-	_ "embed"
-	"encoding/json"
 	"net/http"
-	"sync"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
@@ -48,23 +43,4 @@ func listNodes(r *request) error {
 		}
 	}
 	return r.answer(http.StatusOK, object{"id": r.Dir.ClusterID(), "nodes": nodes}, err)
-}
-
-//go:embed openapi.yaml
-var openAPISource []byte
-
-var openAPIJSON = sync.OnceValues(func() ([]byte, error) {
-	var document any
-	if err := yaml.Unmarshal(openAPISource, &document); err != nil {
-		return nil, err
-	}
-	return json.Marshal(document)
-})
-
-func openAPI(r *request) error {
-	document, err := openAPIJSON()
-	if err != nil {
-		return err
-	}
-	return r.JSONBlob(http.StatusOK, document)
 }

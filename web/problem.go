@@ -79,7 +79,7 @@ func (s *Server) answerError(err error, c echo.Context) {
 	}
 	switch p.Title = http.StatusText(p.Status); p.Status {
 	case http.StatusUnauthorized:
-		header.Set("WWW-Authenticate", `Bearer realm="Cairn"`)
+		header.Set("WWW-Authenticate", cmp.Or(header.Get("WWW-Authenticate"), `Bearer realm="Cairn"`))
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		header.Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
 	}

@@ -3,7 +3,6 @@ package web
 import (
 	"errors"
 	"net/http"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -23,6 +22,28 @@ func (r *request) answerRepo(status int, s *repo.Snapshot, err error) error {
 	})
 }
 
+// opened is a repository as it is now, or why it cannot be read.
+type opened struct {
+	name     repo.Name
+	snapshot *repo.Snapshot
+	err      error
+}
+
+func (r *request) openAll(names []repo.Name) []opened {
+	all := make([]opened, len(names))
+	var lookups errgroup.Group
+	lookups.SetLimit(16) // each waits for the file server
+	for i, name := range names {
+		lookups.Go(func() error {
+			s, err := r.Dir.Snapshot(r.ctx, name)
+			all[i] = opened{name, s, err}
+			return nil
+		})
+	}
+	_ = lookups.Wait() // none fails
+	return all
+}
+
 func listRepos(r *request) error {
 	type row struct {
 		ID            string `json:"id,omitempty"`
@@ -31,22 +52,15 @@ func listRepos(r *request) error {
 		Problem       string `json:"problem,omitempty"`
 	}
 	names, err := r.Dir.Repos(r.tenant.Name)
-	rows := make([]row, len(names))
-	var lookups errgroup.Group
-	lookups.SetLimit(16) // each waits for the file server
-	for i, name := range names {
-		lookups.Go(func() error {
-			// One repository that cannot be read does not hide the others.
-			if s, err := r.Dir.Snapshot(r.ctx, name); err == nil {
-				rows[i] = row{ID: s.ID(), Name: name.Repo, DefaultBranch: s.DefaultBranch()}
-			} else if !errors.Is(err, repo.ErrNotFound) {
-				rows[i] = row{Name: name.Repo, Problem: repo.Explain(err).Text}
-			}
-			return nil
-		})
+	rows := []row{}
+	for _, found := range r.openAll(names) {
+		// One repository that cannot be read does not hide the others.
+		if found.err == nil {
+			rows = append(rows, row{ID: found.snapshot.ID(), Name: found.name.Repo, DefaultBranch: found.snapshot.DefaultBranch()})
+		} else if !errors.Is(found.err, repo.ErrNotFound) {
+			rows = append(rows, row{Name: found.name.Repo, Problem: repo.Explain(found.err).Text})
+		}
 	}
-	_ = lookups.Wait() // none fails
-	rows = slices.DeleteFunc(rows, func(r row) bool { return r.Name == "" })
 	return r.answer(http.StatusOK, object{"repos": rows}, err)
 }
 

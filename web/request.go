@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -40,6 +41,9 @@ func (s *Server) handler(rt route) echo.HandlerFunc {
 	return func(c echo.Context) (err error) {
 		r := &request{Context: c, Server: s, ctx: c.Request().Context(), access: rt.access, arrived: time.Now()}
 		if err := r.admit(rt.access); err != nil {
+			if rt.access.basic && errors.Is(err, tenant.ErrUnauthenticated) {
+				c.Response().Header().Set("WWW-Authenticate", `Basic realm="Cairn", charset="UTF-8"`)
+			}
 			return err
 		}
 		// A pair that is dropped in silence could send a save to the wrong branch.
@@ -76,7 +80,7 @@ func (r *request) admit(need access) (err error) {
 		}
 	}
 	// The calls that change something without a caller take a password or an invitation.
-	changes := req.Method != http.MethodGet && req.Method != http.MethodHead
+	changes := !need.reads && req.Method != http.MethodGet && req.Method != http.MethodHead
 	if need.signedIn && r.credentials != (tenant.Credentials{}) || !need.signedIn && changes {
 		err = r.checkTransport()
 	}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/cairnrepo/cairn/tenant"
@@ -12,7 +13,11 @@ type access struct {
 	signedIn bool
 	// always is set for the one change that a read-only cluster takes.
 	always bool
-	role   tenant.Role // in the URL's tenant
+	// reads is set for a call that changes nothing, although its method is not GET.
+	reads bool
+	// basic is set for doors whose clients send credentials only when asked for Basic ones.
+	basic bool
+	role  tenant.Role // in the URL's tenant
 }
 
 var (
@@ -20,6 +25,7 @@ var (
 	user       = access{signedIn: true}
 	maintainer = access{signedIn: true, always: true}
 	viewer     = access{signedIn: true, role: tenant.Viewer}
+	reader     = access{signedIn: true, role: tenant.Viewer, reads: true}
 	editor     = access{signedIn: true, role: tenant.Editor}
 	admin      = access{signedIn: true, role: tenant.Admin}
 )
@@ -51,7 +57,16 @@ const (
 	del   = http.MethodDelete
 )
 
-var routes = []route{
+// routes are the REST API, which the OpenAPI document describes.
+var routes = slices.Concat(
+	coreRoutes,
+	lockRoutes,
+)
+
+// doorRoutes speak the protocols of other programs.
+var doorRoutes = slices.Concat[[]route]()
+
+var coreRoutes = []route{
 	{get, "/readyz", anyone, ready},
 	{get, "/healthz", anyone, alive},
 	{get, "/metrics", anyone, metrics},
@@ -104,8 +119,5 @@ var routes = []route{
 	{get, inRepo + "/branches", viewer, listBranches},
 	{post, inRepo + "/branches", editor, createBranch},
 	{del, inRepo + "/branches/*", editor, deleteBranch},
-	{get, inRepo + "/locks", viewer, listLocks},
-	{put, inRepo + "/locks/*", editor, lock},
-	{del, inRepo + "/locks/*", editor, unlock},
 	{get, inRepo + "/events", viewer, streamRepo},
 }

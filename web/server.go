@@ -59,7 +59,7 @@ func New(cfg Config) (*Server, error) {
 	s.echo.IPExtractor = clientFinder(cfg.TrustedProxies)
 	s.echo.Use(s.observe)
 	s.addGauges()
-	for _, rt := range routes {
+	for _, rt := range slices.Concat(routes, doorRoutes) {
 		handler := s.handler(rt)
 		for _, path := range rt.paths() {
 			if s.echo.Add(rt.method, path, handler); rt.method == http.MethodGet {

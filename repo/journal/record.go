@@ -98,9 +98,32 @@ type Hold struct {
 	Ref     string    `json:"ref"` // a branch, or "*" for all
 	Owner   string    `json:"owner"`
 	ID      string    `json:"hold"` // tells one owner's holds apart
+	Door    string    `json:"door"`
+	Shared  bool      `json:"shared,omitempty"`
+	Shallow bool      `json:"shallow,omitempty"` // on a folder, it reaches no further than its own entries
+	Comment string    `json:"comment,omitempty"`
+	Detail  string    `json:"detail,omitempty"` // means something only to its door
 	Since   time.Time `json:"since"`
-	Expires time.Time `json:"expires"`
+	Expires time.Time `json:"expires,omitzero"` // zero for never
+	// Requests are those who wait for the holder to hand it over, first come first.
+	Requests []Request `json:"requests,omitempty"`
 }
+
+// Request is a wish for a hold that another's is in the way of.
+type Request struct {
+	User    string    `json:"user"`
+	Message string    `json:"message,omitempty"`
+	Time    time.Time `json:"time"`
+	// The rest describes the hold that is wished for.
+	Path string `json:"path"`
+	Ref  string `json:"ref"`
+	ID   string `json:"hold"`
+	Door string `json:"door"`
+	TTL  int64  `json:"ttl"` // seconds
+}
+
+// LiveAt reports whether the hold has not expired by a time.
+func (h Hold) LiveAt(now time.Time) bool { return h.Expires.IsZero() || now.Before(h.Expires) }
 
 // Key orders holds by path, whatever its spelling.
 func (h Hold) Key() string {
@@ -119,7 +142,10 @@ type Event struct {
 	ID       string    `json:"id,omitempty"`       // a file's new content
 	Owner    string    `json:"owner,omitempty"`
 	Hold     string    `json:"hold,omitempty"`
+	Door     string    `json:"door,omitempty"`
 	Expires  time.Time `json:"expires,omitzero"`
+	Tag      string    `json:"tag,omitempty"`
+	Comment  string    `json:"comment,omitempty"` // a comment's id
 	Actor    string    `json:"actor"`
 	Node     string    `json:"node"`
 	Time     time.Time `json:"time"`

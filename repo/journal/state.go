@@ -14,7 +14,7 @@ type State struct {
 	Layout            Layout
 	Refs              *btree.Map[string, Ref]
 	Holds             *btree.Map[string, Hold]
-	// NextExpiry is no later than the first hold's expiry, and zero only if there is no hold.
+	// NextExpiry is no later than the first hold's expiry, and zero only if none expires.
 	NextExpiry time.Time
 }
 
@@ -57,7 +57,7 @@ func (s *State) SetHold(key string, h *Hold) {
 }
 
 func (s *State) noteExpiry(at time.Time) {
-	if s.NextExpiry.IsZero() || at.Before(s.NextExpiry) {
+	if !at.IsZero() && (s.NextExpiry.IsZero() || at.Before(s.NextExpiry)) {
 		s.NextExpiry = at
 	}
 }
@@ -69,7 +69,7 @@ func (s *State) Expired(now time.Time) (expired []Hold, next time.Time) {
 	}
 	var live State
 	s.Holds.Scan(func(_ string, h Hold) bool {
-		if now.Before(h.Expires) {
+		if h.LiveAt(now) {
 			live.noteExpiry(h.Expires)
 		} else {
 			expired = append(expired, h)

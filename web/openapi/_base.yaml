@@ -18,9 +18,7 @@ security: [{ bearer: [] }, { basic: [] }, { cookie: [] }]
 tags:
   - { name: files, description: Read and save. }
   - { name: history, description: "Commits, differences and branches." }
-  - { name: locks, description: Edit locks. }
   - { name: events, description: Streams of changes. }
-  - { name: search, description: Names and text on default branches. }
   - { name: repositories, description: Repositories and the trash. }
   - { name: tenants, description: Tenants and their members. }
   - { name: users, description: Accounts and tokens. }
@@ -102,30 +100,6 @@ paths:
         "200": { description: The new mode., content: *maintenance }
         default: *problem
 
-  /api/v1/search:
-    get:
-      operationId: search
-      tags: [search]
-      summary: Search the names and text of the files that the caller may read
-      parameters:
-        - { name: q, in: query, description: "Words and quoted phrases, all of which must occur. Up to 1,024 bytes.", schema: { type: string } }
-        - { name: repo, in: query, description: "Only this repository, as `TENANT/REPOSITORY`.", schema: { type: string } }
-        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 20 } }
-        - { name: offset, in: query, description: How many hits to pass over., schema: { type: integer, minimum: 0, default: 0 } }
-      responses:
-        "200":
-          description: A page of hits, best first.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [total, hits]
-                properties:
-                  total: { type: integer }
-                  hits: { type: array, items: { $ref: "#/components/schemas/Hit" } }
-                  behind: { type: boolean, description: "True if the answer may be incomplete, as while a repository is being indexed." }
-        "404": &notFound { $ref: "#/components/responses/NotFound" }
-        default: *problem
   /api/v1/events:
     get:
       operationId: streamRepos
@@ -196,7 +170,7 @@ paths:
         "200":
           description: The invitation is good.
           content: { application/json: { schema: { type: object, required: [name], properties: { name: { type: string } } } } }
-        "404": *notFound
+        "404": &notFound { $ref: "#/components/responses/NotFound" }
         default: *problem
   /api/v1/invitations/accept:
     post:
@@ -808,65 +782,6 @@ paths:
         "423": *locked
         default: *problem
 
-  /api/v1/repos/{tenant}/{repo}/locks:
-    parameters: *inRepo
-    get:
-      operationId: listLocks
-      tags: [locks]
-      summary: List the locks
-      x-role: viewer
-      parameters:
-        - { name: ref, in: query, description: Only those that hold on this branch., schema: { type: string, default: "*" } }
-        - { name: path, in: query, description: Only those that cover this path or lie under it., schema: { type: string } }
-      responses:
-        "200":
-          description: The locks, by path.
-          content:
-            application/json:
-              schema:
-                type: object
-                required: [locks]
-                properties: { locks: { type: array, items: { $ref: "#/components/schemas/Lock" } } }
-        "404": *notFound
-        default: *problem
-  /api/v1/repos/{tenant}/{repo}/locks/{path}:
-    parameters: *atPath
-    put:
-      operationId: lock
-      tags: [locks]
-      summary: Take a lock, or renew one's own
-      description: A lock on a folder covers all that is under it. The path need not exist yet, and cannot be the root.
-      x-role: editor
-      parameters:
-        - &lockRef { name: ref, in: query, description: "A branch, or `*` for all. Without it, the default branch.", schema: { type: string } }
-        - &hold
-          name: hold
-          in: query
-          description: Tells apart one user's locks on a path, such as those of two tabs.
-          schema: { type: string, pattern: "^[A-Za-z0-9_-]{0,64}$" }
-        - { name: ttl, in: query, description: Seconds from now., schema: { type: integer, minimum: 1, maximum: 31622400, default: 604800 } }
-      responses:
-        "200": { description: The lock., content: { application/json: { schema: { $ref: "#/components/schemas/Lock" } } } }
-        "404": *notFound
-        "413": *tooLarge
-        "423": *locked
-        default: *problem
-    delete:
-      operationId: unlock
-      tags: [locks]
-      summary: Release a lock
-      description: Without `hold`, it ends the lock that was taken without one or, if there is none, the caller's others on that path.
-      x-role: editor
-      parameters:
-        - *lockRef
-        - *hold
-        - { name: force, in: query, description: End everyone's locks on this path. For the tenant's admins., schema: { type: boolean } }
-      responses:
-        "204": { description: "Released, or there was none." }
-        "404": *notFound
-        "423": *locked
-        default: *problem
-
   /api/v1/repos/{tenant}/{repo}/events:
     parameters: *inRepo
     get:
@@ -1086,29 +1001,6 @@ components:
         patch: { type: string, description: A unified diff. }
         omitted: { type: string, enum: [binary, too_large], description: Why there is no patch. }
     Branch: { type: object, required: [name, commit], properties: { name: { type: string }, commit: *id } }
-    Lock:
-      type: object
-      required: [path, ref, owner, hold, since, expires]
-      properties:
-        path: { type: string }
-        ref: { type: string, description: "A branch, or `*` for all." }
-        owner: { type: string }
-        hold: { type: string, description: "`default` if it was taken without one." }
-        since: *time
-        expires: *time
-    Hit:
-      type: object
-      required: [repo, ref, path, fragments]
-      properties:
-        repo: { type: string, description: "`TENANT/REPOSITORY`." }
-        ref: { type: string }
-        path: { type: string }
-        fragments:
-          type: array
-          minItems: 1
-          maxItems: 3
-          items: { type: string }
-          description: Matching lines, or else the path, as escaped HTML with the matches in `<mark>`.
     Event:
       type: object
       required: [version, sequence, epoch, topic, tenant, repo, actor, node, time]
@@ -1120,8 +1012,9 @@ components:
           type: string
           description: |
             `cairn.content.KIND.v1.VERB`. For `file`, and for an empty `folder`, the verbs are `create`, `update`,
-            `delete` and `move`; for `lock`, `acquire`, `release` and `expire`; for `branch`, `create`, `delete` and
-            `reset`; for `repo`, `rename`, `delete` and `restore`.
+            `delete` and `move`; for `lock`, `acquire`, `release`, `expire`, `request` and `withdraw`; for `branch`,
+            `create`, `delete` and `reset`; for `repo`, `rename`, `delete` and `restore`; for `tag`, `add` and `remove`;
+            for `comment`, `create`, `update` and `delete`; for `description`, `update`.
         tenant: { type: string }
         repo: { type: string }
         ref: { type: string }
@@ -1132,6 +1025,9 @@ components:
         id: { type: string, description: The id of a file's new content. }
         owner: { type: string, description: Of a lock. }
         hold: { type: string, description: Of a lock. }
+        door: { type: string, description: Of a lock. }
+        tag: { type: string }
+        comment: { type: string, description: A comment's id. }
         expires: *time
         actor: { type: string }
         node: { type: string, description: The node that recorded it. }

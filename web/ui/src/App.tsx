@@ -5,6 +5,7 @@ import { DialogHost } from './components/Dialog';
 import { Loaded } from './components/Loaded';
 import { Page } from './components/Section';
 import { Header } from './Header';
+import { LocksPage } from './locks/LocksPage';
 import { Account } from './pages/Account';
 import { TenantPage } from './pages/admin/TenantPage';
 import { Users } from './pages/admin/Users';
@@ -59,6 +60,8 @@ function Content({ user, route, visitId }: { user: User; route: Route; visitId: 
       return <Home user={user} />;
     case 'account':
       return <Account user={user} />;
+    case 'locks':
+      return <LocksPage user={user} />;
     case 'users':
       return <Users user={user} />;
     case 'tenant':

@@ -17,6 +17,8 @@ export function covers(outer: string, path: string): boolean {
   return outer === '' || `${path.normalize()}/`.startsWith(`${outer.normalize()}/`);
 }
 
+export const samePath = (a: string, b: string) => a.normalize() === b.normalize();
+
 export function encodePath(path: string): string {
   return path.split('/').map(encodeURIComponent).join('/');
 }

@@ -1,5 +1,5 @@
 import { encodePath } from '../paths';
-import { apiUrl, call, getBytes } from './http';
+import { apiUrl, call, getBytes, type Options } from './http';
 import { type RepoName, repoRoute } from './repos';
 
 /** A file or folder on a branch, tag or commit. Without `ref`, on the default branch. */
@@ -38,15 +38,16 @@ export interface Saved {
 export const placeRoute = (kind: string, place: Place) =>
   `${repoRoute(place)}/${kind}/${encodePath(place.path)}`;
 
-export const stat = (place: Place) =>
-  call<Stat>('GET', placeRoute('stat', place), { query: { ref: place.ref } });
+export const stat = (place: Place, signal?: AbortSignal) =>
+  call<Stat>('GET', placeRoute('stat', place), { query: { ref: place.ref }, signal });
 
 export const listTree = (place: Place, cursor?: string) =>
   call<{ entries: Entry[]; next?: string }>('GET', placeRoute('tree', place), {
     query: { ref: place.ref, cursor },
   });
 
-export const readFile = (place: Place) => getBytes(placeRoute('files', place), { ref: place.ref });
+export const readFile = (place: Place, options?: Pick<Options, 'signal' | 'firstBytes'>) =>
+  getBytes(placeRoute('files', place), { ref: place.ref }, options);
 
 export const fileUrl = (place: Place) => apiUrl(placeRoute('files', place), { ref: place.ref });
 
@@ -54,8 +55,19 @@ export const downloadUrl = (place: Place) =>
   apiUrl(placeRoute('files', place), { ref: place.ref, download: true });
 
 /** Creates a file, or replaces the version `ifMatch` (a blob id, or "*" for any). */
-export const writeFile = (place: Place, body: BodyInit, ifMatch?: string) =>
-  call<Saved>('PUT', placeRoute('files', place), { query: { ref: place.ref }, body, ifMatch });
+export const writeFile = (
+  place: Place,
+  body: BodyInit,
+  ifMatch?: string,
+  message?: string,
+  signal?: AbortSignal,
+) =>
+  call<Saved>('PUT', placeRoute('files', place), {
+    query: { ref: place.ref, message },
+    body,
+    ifMatch,
+    signal,
+  });
 
 export const commit = (place: Place, message: string, ...changes: Change[]) =>
   call('POST', `${repoRoute(place)}/commits`, { query: { ref: place.ref }, json: { message, changes } });

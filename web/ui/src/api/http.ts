@@ -4,13 +4,17 @@ import { ApiError, errorFrom } from './error';
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
-interface Options {
+export interface Options {
   query?: Query;
   json?: unknown;
   body?: BodyInit;
   ifMatch?: string;
   /** Lets the request outlive the page. */
   keepalive?: boolean;
+  /** Gives the request up, in place of the usual time limit. */
+  signal?: AbortSignal;
+  /** Asks for no more than this many bytes from the start. */
+  firstBytes?: number;
 }
 
 /** How long a call that carries no file may take. */
@@ -27,11 +31,12 @@ function noAnswer(): never {
   throw new ApiError(0);
 }
 
-async function request(method: Method, path: string, options: Options, signal?: AbortSignal) {
-  const { query, json, body, ifMatch, keepalive } = options;
+async function request(method: Method, path: string, options: Options) {
+  const { query, json, body, ifMatch, keepalive, signal, firstBytes } = options;
   const headers = new Headers();
   if (json !== undefined) headers.set('Content-Type', 'application/json');
   if (ifMatch) headers.set('If-Match', ifMatch === '*' ? ifMatch : `"${ifMatch}"`);
+  if (firstBytes) headers.set('Range', `bytes=0-${firstBytes - 1}`);
   const response = await fetch(apiUrl(path, query), {
     method,
     headers,
@@ -47,20 +52,25 @@ async function request(method: Method, path: string, options: Options, signal?: 
 
 /** Calls the API and returns its JSON answer, if it has one. */
 export async function call<T = undefined>(method: Method, path: string, options: Options = {}): Promise<T> {
-  const signal = options.body === undefined ? AbortSignal.timeout(timeoutMs) : undefined;
-  const response = await request(method, path, options, signal);
+  const signal = options.signal ?? (options.body === undefined ? AbortSignal.timeout(timeoutMs) : undefined);
+  const response = await request(method, path, { ...options, signal });
   const text = await response.text().catch(noAnswer);
   return (text === '' ? undefined : JSON.parse(text)) as T;
 }
 
-export async function getBytes(path: string, query: Query): Promise<Uint8Array> {
-  const response = await request('GET', path, { query });
+export async function getBytes(path: string, query: Query, options?: Options): Promise<Uint8Array> {
+  const response = await request('GET', path, { ...options, query });
   return new Uint8Array(await response.arrayBuffer().catch(noAnswer));
 }
 
 /** Fetches a list that the API wraps in an object under `key`. */
-export async function getList<T>(path: string, key: string, query?: Query): Promise<T[]> {
-  return (await call<Record<string, T[] | null>>('GET', path, { query }))[key] ?? [];
+export async function getList<T>(
+  path: string,
+  key: string,
+  query?: Query,
+  signal?: AbortSignal,
+): Promise<T[]> {
+  return (await call<Record<string, T[] | null>>('GET', path, { query, signal }))[key] ?? [];
 }
 
 /** A template tag that escapes each value as one path segment. */

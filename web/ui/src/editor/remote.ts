@@ -32,7 +32,7 @@ export function remoteFor(place: Place, onBranch: boolean): Remote {
     stat: (path) => unless(404, stat(at(path))),
     read: (path, commit) => readFile({ ...at(path), ref: commit }),
     write: (path, bytes, ifMatch) => writeFile(at(path), bytes, ifMatch),
-    lock: (path) => takeLock(at(path), hold, lockSeconds),
+    lock: (path) => takeLock(at(path), { hold, ttl: lockSeconds }),
     unlock: (path) => releaseLock(at(path), hold),
     otherHolds: async (path) =>
       (onBranch ? await listLocks(at(path)) : []).filter((lock) => lock.hold !== hold),

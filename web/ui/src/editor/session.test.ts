@@ -34,7 +34,7 @@ class Server {
         answer(() => (path === this.path ? { type: 'file' as const, size: 1, ...current() } : undefined)),
       read: (_, commit) => answer(() => Buffer.from(this.versions[Number(commit) - 1] ?? '')),
       movedTo: () => answer(() => this.path),
-      otherHolds: (path) => answer(() => others(path).map(([owner]) => ({ owner, path, ref: '', hold: '' }))),
+      otherHolds: (path) => answer(() => others(path).map(([owner]) => ({ owner, path, ref: '', hold: '', since: '' }))),
       unlock: () => answer(() => this.holds.delete(user)),
       lock: (path) =>
         answer(() => {

@@ -1,11 +1,19 @@
 import type { EventSourceMessage } from 'eventsource-parser';
 import { openStream } from './stream';
-import type { Delivery, RepoEvent, Signal } from './types';
+import type { Delivery, Presence, RepoEvent } from './types';
 
 export type Tab = (delivery: Delivery) => void;
 
 /** The most repositories that the server watches on one connection. */
 const maxRepos = 100;
+
+type Body = RepoEvent & Omit<Presence, 'kind'> & { tenant: string; repo: string };
+
+function signalOf(kind: string | undefined, body: Body): Delivery['signal'] {
+  if (kind === 'ready' || kind === 'gone') return { kind };
+  if (kind === 'presence') return { kind, ref: body.ref, path: body.path, users: body.users };
+  return { kind: 'event', event: body };
+}
 
 /** Serves any number of tabs from one event connection: a browser opens only six to a host. */
 export class Hub {
@@ -39,11 +47,11 @@ export class Hub {
   }
 
   private deliver({ event: kind, data }: EventSourceMessage): void {
-    const event = JSON.parse(data) as RepoEvent & { tenant: string; repo: string };
-    const repo = `${event.tenant}/${event.repo}`;
+    const body = JSON.parse(data) as Body;
+    const repo = `${body.tenant}/${body.repo}`;
     if (kind === 'ready') this.ready.add(repo);
     if (kind === 'gone') this.ready.delete(repo);
-    const signal: Signal = kind === 'ready' || kind === 'gone' ? { kind } : { kind: 'event', event };
+    const signal = signalOf(kind, body);
     for (const [tab, repos] of this.tabs) {
       if (repos.includes(repo)) tab({ repo, signal });
     }

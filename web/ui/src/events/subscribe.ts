@@ -4,7 +4,7 @@ import { fullName, type RepoName } from '../api/repos';
 import { Hub } from './hub';
 import type { Delivery, Signal } from './types';
 
-const subscribers = new Set<{ repo: string; listener: (signal: Signal) => void }>();
+const subscribers = new Set<{ repo: string; listener: (signal: Delivery['signal']) => void }>();
 let watched: string[] = [];
 let watch: ((repos: string[]) => void) | undefined;
 
@@ -48,20 +48,29 @@ function announce(): void {
   (watch ??= connect())(repos);
 }
 
+/** Calls `listener` with all that comes from a repository, until the returned function is called. */
+export function subscribe(repo: string, listener: (signal: Delivery['signal']) => void): () => void {
+  const subscriber = { repo, listener };
+  subscribers.add(subscriber);
+  // Deferred, so that going from one page of a repository to another keeps the connection.
+  queueMicrotask(announce);
+  return () => {
+    subscribers.delete(subscriber);
+    queueMicrotask(announce);
+  };
+}
+
+/** Like `subscribe`, without the news of presence. */
+export function subscribeToSignals(repo: string, listener: (signal: Signal) => void): () => void {
+  return subscribe(repo, (signal) => {
+    if (signal.kind !== 'presence') listener(signal);
+  });
+}
+
 /** Calls `listener` with each signal from a repository for as long as the component is mounted. */
 export function useRepoSignals(name: RepoName, listener: (signal: Signal) => void): void {
   const repo = fullName(name);
   const latest = useRef(listener);
   latest.current = listener;
-
-  useLayoutEffect(() => {
-    const subscriber = { repo, listener: (signal: Signal) => latest.current(signal) };
-    subscribers.add(subscriber);
-    // Deferred, so that going from one page of a repository to another keeps the connection.
-    queueMicrotask(announce);
-    return () => {
-      subscribers.delete(subscriber);
-      queueMicrotask(announce);
-    };
-  }, [repo]);
+  useLayoutEffect(() => subscribeToSignals(repo, (signal) => latest.current(signal)), [repo]);
 }

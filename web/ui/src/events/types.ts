@@ -1,8 +1,25 @@
+import type { Door } from '../api/locks';
+
 export interface RepoEvent {
   topic: string;
   ref?: string;
   path?: string;
   from?: string;
+  commit?: string;
+  actor?: string;
+  time?: string;
+  owner?: string;
+  hold?: string;
+  door?: Door;
+  expires?: string;
+}
+
+/** Who has a path open. */
+export interface Presence {
+  kind: 'presence';
+  ref: string;
+  path: string;
+  users: string[];
 }
 
 /**
@@ -14,7 +31,7 @@ export type Signal = { kind: 'ready' | 'gone' } | { kind: 'event'; event: RepoEv
 export interface Delivery {
   /** As "tenant/repo". */
   repo: string;
-  signal: Signal;
+  signal: Signal | Presence;
 }
 
 export type Subject = 'file' | 'folder' | 'lock' | 'branch' | 'repo';

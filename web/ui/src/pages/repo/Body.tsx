@@ -1,7 +1,7 @@
 import { useRef } from 'preact/hooks';
 import type { Stat } from '../../api/files';
+import { FilePage } from '../file/FilePage';
 import type { RepoContext } from './context';
-import { FileView } from './FileView';
 import { Folder } from './Folder';
 import { History } from './History';
 import { Missing } from './Missing';
@@ -14,7 +14,7 @@ export function Body(context: RepoContext) {
   if (entry && entry.type !== 'dir') openFile.current = entry;
 
   if (view === 'history') return <History {...context} />;
-  if (openFile.current) return <FileView {...context} file={openFile.current} />;
+  if (openFile.current) return <FilePage {...context} file={openFile.current} />;
   if (entry || (place.path === '' && repo.empty)) return <Folder {...context} />;
   return <Missing {...context} />;
 }

@@ -6,15 +6,15 @@ import { Loaded } from '../../components/Loaded';
 import { correctAddress } from '../../routing/navigation';
 import { links } from '../../routing/routes';
 import { useLoad } from '../../state/useLoad';
-import type { RepoContext } from './context';
-import { Missing } from './Missing';
+import type { RepoContext } from '../repo/context';
+import { Missing } from '../repo/Missing';
 
 type Props = RepoContext & { file: Stat };
 
 const imageName = /\.(png|jpe?g|gif|webp|avif|bmp|ico)$/i;
 
 /** Picks how a file is shown. A file that opened in the editor stays there. */
-export function FileView(props: Props) {
+export function FilePage(props: Props) {
   const { file, place, entry } = props;
   const isText = useRef(file.type === 'file' && !imageName.test(file.name)).current;
 

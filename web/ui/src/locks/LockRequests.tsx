@@ -1,0 +1,49 @@
+import { dropRequest, handOver, type Lock } from '../api/locks';
+import type { RepoName } from '../api/repos';
+import { Notice } from '../components/Notice';
+import { currentUser } from '../state/user';
+import { attempt, placeOf } from './actions';
+import { useLocks } from './useLocks';
+
+/** Tells the user who is waiting for one of their locks in a repository. */
+export function LockRequests({ repo }: { repo: RepoName }) {
+  const mine = useLocks(repo).filter(({ owner }) => owner === currentUser.value?.name);
+  // A user may hold one path several times, and a hand-over ends all of those.
+  const waiting = new Map(
+    mine.flatMap((lock) =>
+      (lock.requests ?? []).map(({ user }) => [`${user}/${lock.ref}:${lock.path}`, { lock, user }] as const),
+    ),
+  );
+  return (
+    <>
+      {[...waiting].map(([key, request]) => (
+        <Request key={key} repo={repo} {...request} />
+      ))}
+    </>
+  );
+}
+
+function Request({ repo, lock, user }: { repo: RepoName; lock: Lock; user: string }) {
+  const place = placeOf(repo, lock);
+  return (
+    <Notice
+      tone="warning"
+      icon="person"
+      actions={
+        <>
+          <button onClick={() => attempt(repo, 'The request is still open', dropRequest(place, user))}>
+            Decline
+          </button>
+          <button
+            class="primary"
+            onClick={() => attempt(repo, 'The lock was not handed over', handOver(place, user))}
+          >
+            Hand over
+          </button>
+        </>
+      }
+    >
+      <strong>{user}</strong> asks for the lock on <span class="name">{lock.path}</span>.
+    </Notice>
+  );
+}

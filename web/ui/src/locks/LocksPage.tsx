@@ -1,0 +1,119 @@
+import { useCallback, useEffect } from 'preact/hooks';
+import type { User } from '../api/accounts';
+import { listAllLocks, type Lock } from '../api/locks';
+import { fullName, listRepos, type RepoName } from '../api/repos';
+import { listTenants } from '../api/tenants';
+import { Blank } from '../components/Blank';
+import { Loaded } from '../components/Loaded';
+import { Row } from '../components/Row';
+import { Page, Section } from '../components/Section';
+import { Time } from '../components/Time';
+import { subscribeToSignals } from '../events/subscribe';
+import { isAbout } from '../events/types';
+import { links } from '../routing/routes';
+import { useLoad } from '../state/useLoad';
+import { askBreak, placeOf, release } from './actions';
+import { doorOf, nameUsers } from './describe';
+
+/** The event connection, which all tabs share, carries 100 repositories. The others are polled. */
+const maxWatched = 50;
+const pollMs = 15_000;
+
+async function findRepos(user: string) {
+  const tenants = await listTenants(user);
+  const repos = await Promise.all(
+    tenants.map(async ({ name }) =>
+      (await listRepos(name)).map((repo) => fullName({ tenant: name, repo: repo.name })),
+    ),
+  );
+  const administered = tenants.filter(({ role }) => role === 'admin').map(({ name }) => name);
+  return { repos: repos.flat(), administered };
+}
+
+export function LocksPage({ user }: { user: User }) {
+  const locks = useLoad(listAllLocks);
+  const scope = useLoad(useCallback(() => findRepos(user.name), [user.name])).data;
+  const { reload } = locks;
+
+  useEffect(() => {
+    const stops = (scope?.repos ?? []).slice(0, maxWatched).map((repo) =>
+      subscribeToSignals(repo, (signal) => {
+        if (isAbout(signal, 'lock')) reload();
+      }),
+    );
+    const poll = setInterval(reload, pollMs);
+    return () => {
+      clearInterval(poll);
+      for (const stop of stops) stop();
+    };
+  }, [scope, reload]);
+
+  return (
+    <Page title="Locks">
+      <Loaded from={locks}>
+        {(all) =>
+          all.length === 0 ? (
+            <Blank icon="unlock" title="Nothing is locked">
+              <p>A file shows here while somebody edits it, in the browser or in any other program.</p>
+            </Blank>
+          ) : (
+            [...Map.groupBy(all, (lock) => lock.repo)].map(([name, held]) => {
+              const [tenant = '', repo = ''] = name.split('/');
+              const isAdmin = !!scope?.administered.includes(tenant);
+              return (
+                <Section key={name} title={name}>
+                  <ul class="box">
+                    {held.map((lock) => (
+                      <LockRow
+                        key={[lock.path, lock.ref, lock.owner, lock.hold].join('\0')}
+                        {...{ repo: { tenant, repo }, lock, me: user.name, isAdmin, onChange: reload }}
+                      />
+                    ))}
+                  </ul>
+                </Section>
+              );
+            })
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+interface RowProps {
+  repo: RepoName;
+  lock: Lock;
+  me: string;
+  isAdmin: boolean;
+  onChange: () => void;
+}
+
+function LockRow({ repo, lock, me, isAdmin, onChange }: RowProps) {
+  const everywhere = lock.ref === '*';
+  const waiting = (lock.requests ?? []).map(({ user }) => user);
+  const mine = lock.owner === me;
+  const address = links.place({ ...placeOf(repo, lock), ref: everywhere ? undefined : lock.ref });
+  return (
+    <Row
+      icon="lock"
+      title={<a href={address}>{lock.path}</a>}
+      detail={
+        <>
+          Locked by <strong>{nameUsers([lock.owner], me)}</strong> <Time value={lock.since} /> through{' '}
+          {doorOf(lock)}, on {everywhere ? 'every branch' : lock.ref}
+          {lock.comment && ` · ${lock.comment}`}
+          {waiting.length > 0 && ` · Waiting: ${nameUsers(waiting, me)}`}
+        </>
+      }
+    >
+      {(mine || isAdmin) && (
+        <button
+          aria-label={`Release ${lock.path}`}
+          onClick={() => (mine ? release : askBreak)(repo, lock, onChange)}
+        >
+          Release
+        </button>
+      )}
+    </Row>
+  );
+}

@@ -1,0 +1,22 @@
+import type { Claim, Door, Lock } from '../api/locks';
+
+/** The hold of "lock and download". Its id is fixed, so that an upload from any browser can end it. */
+export const downloadClaim: Claim = { hold: 'download', ttl: 'forever' };
+
+export const isDownload = (lock: Lock) => lock.hold === downloadClaim.hold;
+
+const doors: Record<Door, string> = {
+  web: 'the web editor',
+  dav: 'Office or a network drive (WebDAV)',
+  lfs: 'Git LFS',
+  api: 'the command line or the API',
+};
+
+/** Where a lock was taken, to follow the word "through". */
+export const doorOf = (lock: Lock) => (isDownload(lock) ? '“Lock and download”' : doors[lock.door ?? 'api']);
+
+const list = new Intl.ListFormat('en');
+
+/** Names users once each, with "you" for `me`. */
+export const nameUsers = (users: string[], me?: string) =>
+  list.format(new Set(users.map((user) => (user === me ? 'you' : user))));

@@ -51,7 +51,7 @@ function placeLink(link: Element, place: Place): void {
 
 /** The fragment belongs to a document without a window, so it fetches nothing until it is shown. */
 function render(text: string, place: Place): DocumentFragment {
-  const content = DOMPurify.sanitize(marked.parse(text, { async: false }), allowed);
+  const content = DOMPurify.sanitize(marked.parse(text, { async: false }), allowed) ?? new DocumentFragment();
   for (const image of content.querySelectorAll('img')) placeImage(image, place);
   for (const link of content.querySelectorAll('a[href]')) placeLink(link, place);
   for (const box of content.querySelectorAll('input'))

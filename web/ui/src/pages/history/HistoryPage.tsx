@@ -15,7 +15,7 @@ import { usePages } from '../../state/usePages';
 import { Changes } from './Changes';
 import type { RepoContext } from '../repo/context';
 
-export function History(context: RepoContext) {
+export function HistoryPage(context: RepoContext & { view: string }) {
   const { place } = context;
   const history = usePages(useCallback((cursor?: string) => listHistory(place, cursor), [place]));
   useRepoSignals(place, (signal) => {

@@ -1,0 +1,138 @@
+package lfs
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// AttributesName is the file that says which names are tracked, in its folder and under it.
+const AttributesName = ".gitattributes"
+
+// MaxAttributesLine is the longest line of it that git reads.
+const MaxAttributesLine = 2047
+
+const blanks = " \t\r\n"
+
+var (
+	attributeName = regexp.MustCompile(`^[A-Za-z0-9_.][A-Za-z0-9_.-]*$`)
+	quotedPattern = regexp.MustCompile(`^"(?:[^"\\]|\\[abfnrtv\\"]|\\[0-3][0-7]{2})*"`)
+)
+
+// setting is one attribute of a line.
+type setting struct {
+	name, value string
+	on          bool // it has no value, - or !, so a macro of that name applies
+}
+
+type rule struct {
+	pattern  *glob
+	settings []setting
+}
+
+// Attributes is a .gitattributes file. It is safe to share.
+type Attributes struct {
+	rules  []rule
+	macros map[string][]setting
+}
+
+// ParseAttributes passes over the lines that git does.
+func ParseAttributes(data []byte) *Attributes {
+	a := &Attributes{macros: map[string][]setting{}}
+	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
+		line, _, _ = strings.Cut(strings.TrimSuffix(line, "\n"), "\x00")
+		if len(line) > MaxAttributesLine {
+			continue
+		}
+		pattern, rest := cutPattern(strings.TrimLeft(line, blanks))
+		settings, ok := parseSettings(rest)
+		macro, isMacro := strings.CutPrefix(pattern, "[attr]")
+		switch {
+		case !ok || pattern == "" || pattern[0] == '!':
+		case isMacro && macro != "":
+			a.macros[macro] = settings
+		default:
+			a.rules = append(a.rules, rule{newGlob(pattern), settings})
+		}
+	}
+	return a
+}
+
+// cutPattern returns no pattern for a comment.
+func cutPattern(line string) (pattern, rest string) {
+	if strings.HasPrefix(line, "#") {
+		return "", ""
+	}
+	if quoted := quotedPattern.FindString(line); quoted != "" {
+		if pattern, err := strconv.Unquote(quoted); err == nil {
+			return pattern, line[len(quoted):]
+		}
+	}
+	end := strings.IndexAny(line+" ", blanks)
+	return line[:end], line[end:]
+}
+
+func parseSettings(text string) (settings []setting, ok bool) {
+	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(blanks, r) }) {
+		name, value, valued := strings.Cut(field, "=")
+		s := setting{name, value, !valued}
+		if field[0] == '-' || field[0] == '!' {
+			s = setting{name: name[1:]}
+		}
+		if !attributeName.MatchString(s.name) {
+			return nil, false
+		}
+		settings = append(settings, s)
+	}
+	return settings, true
+}
+
+// Tracked reports whether git gives a file the attribute filter=lfs. files has
+// the attributes of each folder on the file's path from the top down, or nil.
+func Tracked(files []*Attributes, path []string) bool {
+	var v verdict
+	if files[0] != nil {
+		v.macros = files[0].macros // git refuses those of other folders
+	}
+	for depth, file := range slices.Backward(files) {
+		if file == nil {
+			continue
+		}
+		for _, r := range slices.Backward(file.rules) {
+			if slices.ContainsFunc(r.settings, v.matters) && r.pattern.match(path[depth:]) && v.apply(r.settings) {
+				return v.tracked
+			}
+		}
+	}
+	return false
+}
+
+// verdict meets settings from the last to the first. For each attribute, the first that it meets counts.
+type verdict struct {
+	macros  map[string][]setting
+	met     map[string]bool
+	tracked bool
+}
+
+func (v *verdict) matters(s setting) bool { return s.name == "filter" || v.macros[s.name] != nil }
+
+// apply reports whether the settings decide the filter.
+func (v *verdict) apply(settings []setting) bool {
+	for _, s := range slices.Backward(settings) {
+		if s.name == "filter" {
+			v.tracked = s.value == "lfs"
+			return true
+		}
+		if v.macros[s.name] == nil || v.met[s.name] {
+			continue
+		}
+		if v.met == nil {
+			v.met = map[string]bool{}
+		}
+		if v.met[s.name] = true; s.on && v.apply(v.macros[s.name]) {
+			return true
+		}
+	}
+	return false
+}

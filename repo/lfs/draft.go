@@ -1,0 +1,195 @@
+package lfs
+
+import (
+	"bytes"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding"
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/object"
+)
+
+// Progress is how far a draft has come. With the draft's folder, it lets any node carry on.
+type Progress struct {
+	Record record   // its tail is the bytes after the last cut
+	Sum    []byte   // the state of the SHA-256
+	Own    []packID // the packs in the draft's folder
+	Leads  []uint64 // the latest hints that led to blocks
+}
+
+// Size is the number of bytes so far.
+func (p *Progress) Size() int64 { return p.Record.size() }
+
+// Draft is an object on its way in. Until Keep, all that it has written is in its own folder.
+type Draft struct {
+	Progress
+	shelf  Shelf
+	folder string
+}
+
+// Draft begins an object, or carries on with one. Its caller makes and deletes the folder.
+func (s Shelf) Draft(folder string, from Progress) *Draft {
+	if from.Record.Store == "" {
+		from.Record.Store = s.Store
+	}
+	return &Draft{from, s, folder}
+}
+
+// Pointer names the bytes so far.
+func (d *Draft) Pointer() Pointer { return Pointer{d.Record.OID, d.Size()} }
+
+// Append adds all that from has, and flushes it. With last, nothing more will follow. After an error the draft is as it was.
+func (d *Draft) Append(from io.Reader, last bool) error {
+	sum := sha256.New()
+	if d.Sum != nil {
+		if err := sum.(encoding.BinaryUnmarshaler).UnmarshalBinary(d.Sum); err != nil {
+			return err
+		}
+	}
+	next := *d
+	w := newWriter(&next)
+	tail, err := split(from, d.Record.Tail, sum, w.add)
+	// An object that is less than a block needs no pack.
+	if err == nil && last && len(tail) > 0 && (len(next.Record.Blocks) > 0 || len(tail) > minBlock) {
+		tail, err = nil, w.add(tail)
+	}
+	if err = errors.Join(err, w.close()); err == nil {
+		next.Record.Tail, next.Record.OID = tail, OID(sum.Sum(nil))
+		next.Sum, err = sum.(encoding.BinaryMarshaler).MarshalBinary()
+	}
+	if err != nil {
+		for _, id := range next.Own[len(d.Own):] {
+			disk.Discard(d.ownPath(id))
+		}
+		return err
+	}
+	*d = next
+	return nil
+}
+
+// newPack names a pack. All of a draft's go to one folder of the store, which then needs one flush.
+func (d *Draft) newPack() (id packID) {
+	_, _ = rand.Read(id[:]) // it never fails
+	if len(d.Own) > 0 {
+		id[0] = d.Own[0][0]
+	}
+	d.Own = append(d.Own, id)
+	return id
+}
+
+func (d *Draft) ownPath(id packID) string { return filepath.Join(d.folder, id.String()) }
+
+func (d *Draft) packReader() *packReader {
+	return &packReader{path: func(id packID) string {
+		if slices.Contains(d.Own, id) {
+			return d.ownPath(id)
+		}
+		return d.shelf.packPath(d.Record.Store, id)
+	}}
+}
+
+// Open returns the bytes so far.
+func (d *Draft) Open() io.ReadSeekCloser { return newReader(&d.Record, d.packReader()) }
+
+// Keep makes the draft an object of the repository, durably: first its packs,
+// then its record. Several nodes may keep one object at once. One that is there
+// already stays, unless it is damaged.
+func (d *Draft) Keep() error {
+	path := filepath.Join(d.shelf.Repo, recordName(d.Record.OID))
+	_, err := d.rival()
+	if err == nil {
+		return disk.SyncDir(filepath.Dir(path)) // the node that put it there may not have yet
+	}
+	place := disk.Link
+	if errors.Is(err, object.ErrDamaged) {
+		place = replace
+	} else if !disk.Gone(err) {
+		return err
+	}
+	staged := filepath.Join(d.folder, disk.UniqueName())
+	if err := disk.Write(staged, d.Record.encode()); err != nil {
+		return err
+	}
+	if err := errors.Join(d.placePacks(), d.shelf.makeFolder(filepath.Dir(path))); err != nil {
+		return err
+	}
+	if err = place(staged, path); errors.Is(err, fs.ErrExist) {
+		err = d.giveWay()
+	} else if err == nil {
+		defer d.shelf.hint(&d.Record, staged)
+	}
+	if err != nil {
+		return err
+	}
+	return disk.SyncDir(filepath.Dir(path))
+}
+
+// makeFolder makes a folder for records, but never that of a repository that has moved away.
+func (s Shelf) makeFolder(path string) error {
+	for _, dir := range []string{filepath.Dir(path), path} {
+		if err := disk.MkdirScratch(dir); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+		if err := disk.SyncDir(filepath.Dir(dir)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replace gives a file a second name, whether or not that is free.
+func replace(from, to string) error {
+	spare := filepath.Join(filepath.Dir(to), "."+disk.UniqueName())
+	if err := disk.Link(from, spare); err != nil {
+		return err
+	}
+	// A rename onto another name of the same file leaves both.
+	return errors.Join(disk.Rename(spare, to), disk.Remove(spare))
+}
+
+// rival returns the record that the repository has for the draft's object, if all its blocks are sound.
+func (d *Draft) rival() (*record, error) {
+	r, err := d.shelf.record(d.Record.OID)
+	if err != nil || len(d.Own) == 0 && bytes.Equal(r.encode(), d.Record.encode()) { // those were compared on the way in
+		return r, err
+	}
+	return r, d.shelf.check(r, map[block]bool{})
+}
+
+// placePacks links, because a draft that is not saved in the end can be used again.
+func (d *Draft) placePacks() error {
+	if len(d.Own) == 0 {
+		return nil
+	}
+	folder := filepath.Dir(d.shelf.packPath(d.Record.Store, d.Own[0]))
+	if err := disk.Mkdir(folder); err != nil {
+		return err
+	}
+	for _, id := range d.Own {
+		if err := disk.Link(d.ownPath(id), d.shelf.packPath(d.Record.Store, id)); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	return disk.SyncDir(folder)
+}
+
+// giveWay takes the draft's packs out of the store again, after another node's record has won.
+func (d *Draft) giveWay() error {
+	winner, err := d.rival()
+	if err != nil {
+		return err
+	}
+	needed := winner.packs()
+	for _, id := range d.Own {
+		if !needed[id] {
+			disk.Discard(d.shelf.packPath(d.Record.Store, id))
+		}
+	}
+	return nil
+}

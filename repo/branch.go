@@ -2,6 +2,7 @@ package repo
 
 import (
 	"context"
+	"iter"
 	"strings"
 
 	"github.com/cairnrepo/cairn/repo/journal"
@@ -16,15 +17,20 @@ type Branch struct {
 
 // Branches lists the branches by name.
 func (s *Snapshot) Branches() []Branch {
-	branches := []Branch{}
-	s.state.Refs.Ascend(refs.Heads, func(name string, ref journal.Ref) bool {
-		name, ok := strings.CutPrefix(name, refs.Heads)
-		if ok {
-			branches = append(branches, Branch{name, ObjectID(ref.ID).String()})
-		}
-		return ok
-	})
-	return branches
+	all := []Branch{}
+	for name, at := range branches(s.state) {
+		all = append(all, Branch{name, at.String()})
+	}
+	return all
+}
+
+func branches(state *journal.State) iter.Seq2[string, ObjectID] {
+	return func(yield func(string, ObjectID) bool) {
+		state.Refs.Ascend(refs.Heads, func(name string, ref journal.Ref) bool {
+			name, ok := strings.CutPrefix(name, refs.Heads)
+			return ok && yield(name, ObjectID(ref.ID))
+		})
+	}
 }
 
 func noBranch(name string) error { return Errorf(ErrNotFound, "There is no branch %.200q.", name) }

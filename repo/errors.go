@@ -14,6 +14,7 @@ import (
 var (
 	ErrInvalid        = errors.New("invalid input")
 	ErrNotFound       = errors.New("not found")
+	ErrForbidden      = errors.New("not allowed")
 	ErrExists         = errors.New("name is taken")
 	ErrWrongType      = errors.New("wrong type")
 	ErrConflict       = errors.New("conflict")

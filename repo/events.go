@@ -12,21 +12,27 @@ type Event = journal.Event
 
 // The topics of events.
 const (
-	TopicFileCreate   = fileTopics + string(Created)
-	TopicFileUpdate   = fileTopics + string(Updated)
-	TopicFileDelete   = fileTopics + string(Deleted)
-	TopicFileMove     = fileTopics + string(Moved)
-	TopicLockAcquire  = "cairn.content.lock.v1.acquire"
-	TopicLockRelease  = "cairn.content.lock.v1.release"
-	TopicLockExpire   = "cairn.content.lock.v1.expire"
-	TopicLockRequest  = "cairn.content.lock.v1.request"
-	TopicLockWithdraw = "cairn.content.lock.v1.withdraw"
-	TopicBranchCreate = "cairn.content.branch.v1.create"
-	TopicBranchDelete = "cairn.content.branch.v1.delete"
-	TopicBranchReset  = "cairn.content.branch.v1.reset"
-	TopicRepoRename   = "cairn.content.repo.v1.rename"
-	TopicRepoDelete   = "cairn.content.repo.v1.delete"
-	TopicRepoRestore  = "cairn.content.repo.v1.restore"
+	TopicFileCreate    = fileTopics + string(Created)
+	TopicFileUpdate    = fileTopics + string(Updated)
+	TopicFileDelete    = fileTopics + string(Deleted)
+	TopicFileMove      = fileTopics + string(Moved)
+	TopicLockAcquire   = "cairn.content.lock.v1.acquire"
+	TopicLockRelease   = "cairn.content.lock.v1.release"
+	TopicLockExpire    = "cairn.content.lock.v1.expire"
+	TopicLockRequest   = "cairn.content.lock.v1.request"
+	TopicLockWithdraw  = "cairn.content.lock.v1.withdraw"
+	TopicBranchCreate  = "cairn.content.branch.v1.create"
+	TopicBranchDelete  = "cairn.content.branch.v1.delete"
+	TopicBranchReset   = "cairn.content.branch.v1.reset"
+	TopicTagAdd        = "cairn.content.tag.v1.add"
+	TopicTagRemove     = "cairn.content.tag.v1.remove"
+	TopicDescription   = "cairn.content.description.v1.update"
+	TopicCommentCreate = "cairn.content.comment.v1.create"
+	TopicCommentUpdate = "cairn.content.comment.v1.update"
+	TopicCommentDelete = "cairn.content.comment.v1.delete"
+	TopicRepoRename    = "cairn.content.repo.v1.rename"
+	TopicRepoDelete    = "cairn.content.repo.v1.delete"
+	TopicRepoRestore   = "cairn.content.repo.v1.restore"
 
 	fileTopics   = "cairn.content.file.v1."
 	folderTopics = "cairn.content.folder.v1." // for folders that exist without files

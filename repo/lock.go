@@ -15,7 +15,7 @@ import (
 const (
 	DefaultTTL = 7 * 24 * time.Hour
 	MaxTTL     = 366 * 24 * time.Hour
-	Forever    = time.Duration(-1)
+	Forever    = -time.Second
 )
 
 const (

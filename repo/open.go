@@ -147,12 +147,14 @@ func (r *Repo) adopt() (journal.Journal, *journal.State, error) {
 	if err != nil || state != nil && (state.Identity.Home == r.home || arriving(state, r.home)) {
 		return j, state, err
 	}
+	start := &journal.Record{Identity: &journal.Identity{ID: newID(), Home: r.home}}
 	if state != nil { // it is the original's
+		start.Notes = state.AllNotes()
 		if err := r.stage.Remove(r.journalsPath()); err != nil {
 			return "", nil, err
 		}
 	}
-	first, err := journal.Encode(&journal.Record{Identity: &journal.Identity{ID: newID(), Home: r.home}})
+	first, err := journal.Encode(start)
 	if err != nil {
 		return "", nil, err
 	}

@@ -274,4 +274,5 @@ func (t *turn) emit(events ...Event) {
 		e.Sequence, e.Node, e.Time = t.state.Sequence, t.repo.dir.node, t.now
 		t.record.Events = append(t.record.Events, e)
 	}
+	t.follow(events)
 }

@@ -8,12 +8,16 @@
 // only as hashes. Browser sessions change too often for that, and are files.
 package tenant
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/cairnrepo/cairn/repo"
+)
 
 // The kinds of failure beside those of package repo.
 var (
 	ErrUnauthenticated = errors.New("no valid credentials")
-	ErrForbidden       = errors.New("not allowed")
+	ErrForbidden       = repo.ErrForbidden
 	ErrReadOnly        = errors.New("read-only for maintenance")
 	ErrThrottled       = errors.New("too many failed sign-ins")
 )

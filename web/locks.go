@@ -29,6 +29,9 @@ func (r *request) wanted() (repo.Claim, time.Duration, error) {
 	if c.Door, c.Comment = cmp.Or(r.query.Get("door"), repo.DoorAPI), r.query.Get("comment"); c.Door != repo.DoorAPI && c.Door != repo.DoorWeb {
 		return c, 0, invalid("door must be %s or %s.", repo.DoorAPI, repo.DoorWeb)
 	}
+	if r.query.Get("ttl") == "forever" {
+		return c, repo.Forever, nil
+	}
 	ttl, err := r.number("ttl", int(repo.DefaultTTL.Seconds()), 1, int(repo.MaxTTL.Seconds()))
 	return c, time.Duration(ttl) * time.Second, err
 }

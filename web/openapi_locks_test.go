@@ -2,7 +2,7 @@ package web
 
 var _ = leg(func(c *tour) {
 	c.call("lock", "renew=true", "", 404, c.ana...)
-	c.call("lock", "door=web&comment=New+rates", "", 200, c.ana...)
+	c.call("lock", "ttl=forever&door=web&comment=New+rates", "", 200, c.ana...)
 	c.call("requestLock", "hold=tab&ttl=45&door=web&comment=Please", "", 200)
 	c.call("listAllLocks", "", "", 200)
 	c.call("handOver", "to=admin", "", 200, c.ana...)

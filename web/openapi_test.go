@@ -76,8 +76,8 @@ func TestOpenAPIHasTheLimits(t *testing.T) {
 	}
 	assert.EqualValues(t, index.DefaultLimit, query("search", "limit").Default)
 	assert.EqualValues(t, index.MaxLimit, *query("search", "limit").Max)
-	assert.EqualValues(t, repo.DefaultTTL.Seconds(), query("lock", "ttl").Default)
-	assert.EqualValues(t, repo.MaxTTL.Seconds(), *query("lock", "ttl").Max)
+	assert.EqualValues(t, repo.DefaultTTL.Seconds(), query("lock", "ttl").OneOf[0].Value.Default)
+	assert.EqualValues(t, repo.MaxTTL.Seconds(), *query("lock", "ttl").OneOf[0].Value.Max)
 	assert.EqualValues(t, maxStreamRepos, *query("streamRepos", "repo").MaxItems)
 	commit := operations["commit"].Operation.RequestBody.Value.Content.Get("application/json").Schema.Value
 	assert.EqualValues(t, repo.MaxChanges, *commit.Properties["changes"].Value.MaxItems)

@@ -61,6 +61,7 @@ const (
 var routes = slices.Concat(
 	coreRoutes,
 	lockRoutes,
+	noteRoutes,
 )
 
 // doorRoutes speak the protocols of other programs.

@@ -1,5 +1,5 @@
 // Package journal keeps what git has no place for: a repository's identity,
-// its edit locks, and its events in one gapless order.
+// its edit locks, the notes on its assets, and its events in one gapless order.
 //
 // A journal is a folder named after its epoch. Each batch of changes adds one
 // segment, numbered from 1, that never changes. Upkeep moves the events of old
@@ -26,6 +26,7 @@ type Record struct {
 	Layout   *Layout          `json:"layout,omitempty"`
 	Refs     map[string]Ref   `json:"refs,omitempty"`  // a zero Ref deletes
 	Holds    map[string]*Hold `json:"holds,omitempty"` // nil releases
+	Notes    map[string]*Note `json:"notes,omitempty"` // nil removes
 	Packs    []string         `json:"packs,omitempty"`
 	Events   []Event          `json:"events,omitempty"`
 }
@@ -119,7 +120,7 @@ type Request struct {
 	Ref  string `json:"ref"`
 	ID   string `json:"hold"`
 	Door string `json:"door"`
-	TTL  int64  `json:"ttl"` // seconds
+	TTL  int64  `json:"ttl"` // seconds, or -1 for no end
 }
 
 // LiveAt reports whether the hold has not expired by a time.

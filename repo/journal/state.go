@@ -14,13 +14,15 @@ type State struct {
 	Layout            Layout
 	Refs              *btree.Map[string, Ref]
 	Holds             *btree.Map[string, Hold]
+	Notes             *btree.Map[string, Note]
+	NoteBytes         int
 	// NextExpiry is no later than the first hold's expiry, and zero only if none expires.
 	NextExpiry time.Time
 }
 
 // NewState returns the state before the first segment.
 func NewState() *State {
-	return &State{Refs: &btree.Map[string, Ref]{}, Holds: &btree.Map[string, Hold]{}}
+	return &State{Refs: &btree.Map[string, Ref]{}, Holds: &btree.Map[string, Hold]{}, Notes: &btree.Map[string, Note]{}}
 }
 
 // Copying a map writes a field of the original that only another copy reads.
@@ -31,7 +33,7 @@ func (s *State) Fork() *State {
 	forking.Lock()
 	defer forking.Unlock()
 	fork := *s
-	fork.Refs, fork.Holds = s.Refs.Copy(), s.Holds.Copy()
+	fork.Refs, fork.Holds, fork.Notes = s.Refs.Copy(), s.Holds.Copy(), s.Notes.Copy()
 	return &fork
 }
 
@@ -93,10 +95,13 @@ func (s *State) apply(r *Record) {
 	for key, h := range r.Holds {
 		s.SetHold(key, h)
 	}
+	for key, n := range r.Notes {
+		s.SetNote(key, n)
+	}
 }
 
 func (s *State) checkpoint() *Record {
-	r := &Record{Sequence: s.Sequence, Identity: &s.Identity, Layout: &s.Layout, Refs: map[string]Ref{}, Holds: map[string]*Hold{}}
+	r := &Record{Sequence: s.Sequence, Identity: &s.Identity, Layout: &s.Layout, Refs: map[string]Ref{}, Holds: map[string]*Hold{}, Notes: s.AllNotes()}
 	s.Refs.Scan(func(name string, ref Ref) bool { r.Refs[name] = ref; return true })
 	s.Holds.Scan(func(key string, h Hold) bool { r.Holds[key] = &h; return true })
 	return r

@@ -46,7 +46,11 @@ paths:
           in: query
           description: Tells apart one user's locks on a path, such as those of two tabs.
           schema: { type: string, pattern: "^[A-Za-z0-9_-]{0,64}$" }
-        - &ttl { name: ttl, in: query, description: Seconds from now., schema: { type: integer, minimum: 1, maximum: 31622400, default: 604800 } }
+        - &ttl
+          name: ttl
+          in: query
+          description: Seconds from now, or `forever`.
+          schema: { oneOf: [{ type: integer, minimum: 1, maximum: 31622400, default: 604800 }, { type: string, enum: [forever] }] }
         - &door { name: door, in: query, description: What others are told that it came through., schema: { type: string, enum: [api, web], default: api } }
         - { name: comment, in: query, description: "Why it is taken, in up to 1,000 bytes.", schema: { type: string } }
         - { name: renew, in: query, description: Answer 404 rather than take a lock that has ended., schema: { type: boolean } }
@@ -152,4 +156,4 @@ components:
               ref: { type: string }
               hold: { type: string }
               door: { type: string }
-              ttl: { type: integer }
+              ttl: { type: integer, description: "Seconds, or -1 for `forever`." }

@@ -43,10 +43,11 @@ type draft struct {
 	party
 	root *folder
 
-	moves   map[string]string // path to the path that it had before the save
-	vacated []string          // paths on which the user's holds end
-	uploads []*Content
-	result  Result
+	moves    map[string]string // path to the path that it had before the save
+	vacated  []string          // paths on which the user's holds end
+	uploads  []*Content
+	arrivals []arrival
+	result   Result
 }
 
 func (d *draft) apply(c Change) error {
@@ -173,13 +174,19 @@ func (d *draft) put(segments []string, c Change) error {
 	if old.Exists() && typeOf(old.Mode) != File {
 		return Errorf(ErrWrongType, "%q is a %s, and only files can be saved. Delete it first, or choose another name.", p.path(), typeName(old))
 	}
-	if c.Content.blob != nil {
-		d.turn.objects.AddBlob(c.Content.blob)
-	} else {
-		d.uploads = append(d.uploads, c.Content)
-	}
+	c.Content = cmp.Or(d.converted(p, c.Content.id), c.Content)
+	d.add(c.Content)
+	d.arrive(p, arrival{content: c.Content})
 	d.result.ID, d.result.Created = c.Content.id, !old.Exists()
 	return d.replace(p, object.Entry{Mode: cmp.Or(old.Mode, object.FileMode), ID: c.Content.id}, c.IfMatch, c.Content)
+}
+
+func (d *draft) add(c *Content) {
+	if c.blob != nil {
+		d.turn.objects.AddBlob(c.blob)
+	} else {
+		d.uploads = append(d.uploads, c)
+	}
 }
 
 func (d *draft) vacate(p place, ifMatch string) error {
@@ -228,6 +235,7 @@ func (d *draft) transfer(segments []string, c Change) error {
 		}
 		c.IfMatch = ""
 	}
+	d.arrive(target, arrival{entry: e, from: source.names(), commit: d.result.Commit})
 	if err := d.replace(target, e, c.IfMatch, nil); err != nil || c.Op == Copy {
 		return err
 	}
@@ -285,5 +293,6 @@ func (d *draft) restore(segments []string, c Change) error {
 	if err != nil {
 		return err
 	}
+	d.arrive(p, arrival{entry: e, from: stored, commit: then.Commit})
 	return d.replace(p, e, c.IfMatch, nil)
 }

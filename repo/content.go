@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
@@ -21,6 +22,9 @@ type Content struct {
 	blob   *object.Blob // if it is held in memory; otherwise
 	path   string       // a flushed pack of its own, in the scratch folder
 	packed object.Packed
+
+	large   *lfs.Draft // if the bytes are in blocks; blob is then their pointer
+	pointer bool       // blob is the pointer of an object that the repository has
 }
 
 // Bytes returns content that is in memory already.
@@ -33,6 +37,9 @@ func Bytes(data []byte) *Content {
 func (c *Content) Close() {
 	if c.path != "" {
 		disk.Discard(c.path)
+	}
+	if c.large != nil {
+		c.large.DiscardSince(lfs.Progress{})
 	}
 }
 
@@ -59,10 +66,13 @@ func (u *upload) Read(p []byte) (int, error) {
 
 // Receive reads an upload to its end in bounded memory. Its size is -1 if unknown.
 func (d *Directory) Receive(from io.Reader, size int64) (*Content, error) {
+	return d.receive(&upload{from: from}, size)
+}
+
+func (d *Directory) receive(from io.Reader, size int64) (*Content, error) {
 	if size > MaxFileSize {
 		return nil, errTooLarge()
 	}
-	from = &upload{from: from}
 	if size > object.SmallBlob {
 		return d.packUpload(from, size)
 	}

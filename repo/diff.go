@@ -93,11 +93,15 @@ func walkChanges(objects object.Source, prefix string, from, to ObjectID, visit 
 func treeChanges(objects object.Source, from, to ObjectID, most int) (changes []Difference, err error) {
 	err = walkChanges(objects, "", from, to, func(d Difference) error {
 		if changes = append(changes, d); len(changes) > most {
-			return Errorf(ErrTooLarge, "That is more than %d files at once. Take it a folder at a time.", maxChangedFiles)
+			return errTooManyFiles()
 		}
 		return nil
 	})
 	return changes, err
+}
+
+func errTooManyFiles() error {
+	return Errorf(ErrTooLarge, "That is more than %d files at once. Take it a folder at a time.", maxChangedFiles)
 }
 
 // pair turns a deletion and a creation into one move, wherever source names the deleted path.

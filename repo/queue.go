@@ -33,6 +33,8 @@ type job struct {
 	plan func(t *turn) error
 	// finally runs under the lock once the turn is on disk. It ends the batch.
 	finally func() error
+	// converted holds files in the form that an earlier plan found their names to need.
+	converted map[placed]*Content
 
 	outcome error
 	landing *landing        // set by plan if the job moves a ref
@@ -66,8 +68,8 @@ func decide[T any](ctx context.Context, r *Repo, plan func(t *turn) (T, error)) 
 	return *result, nil
 }
 
-// submit returns when the job is on disk, has failed, or has run out of time.
-func (r *Repo) submit(ctx context.Context, j *job) error {
+// enqueue is one try of submit.
+func (r *Repo) enqueue(ctx context.Context, j *job) error {
 	j.done = make(chan error, 1)
 	r.mu.Lock()
 	if !r.running {

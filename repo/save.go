@@ -117,10 +117,14 @@ func (t *turn) draft(s Save) (*draft, error) {
 			return nil, err
 		}
 		if t.objects.Size()-before > maxSaveBytes {
-			return nil, Errorf(ErrTooLarge, "The commit makes over %d MiB of new files and folder listings. Split it.", maxSaveBytes>>20)
+			return nil, errSaveTooLarge()
 		}
 	}
 	return d, nil
+}
+
+func errSaveTooLarge() error {
+	return Errorf(ErrTooLarge, "The commit makes over %d MiB of new files and folder listings. Split it.", maxSaveBytes>>20)
 }
 
 func (t *turn) save(s Save) (Result, error) {
@@ -130,6 +134,9 @@ func (t *turn) save(s Save) (Result, error) {
 		return Result{}, err
 	}
 	parent, tree := d.result.Commit, d.root.write(t.objects)
+	if tree, err = d.conform(tree); err != nil {
+		return Result{}, err
+	}
 	if tree == d.root.id {
 		t.objects.Truncate(objects)
 		return d.result, nil

@@ -1,9 +1,11 @@
 package repo
 
 import (
+	"errors"
 	"io"
 	"strings"
 
+	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
@@ -112,9 +114,17 @@ func findPath(objects object.Source, commit ObjectID, path string) (object.Entry
 	return e, stored, err
 }
 
-func (v View) sized(stored object.Entry) (e Entry, err error) {
-	if e = entryOf(stored); e.Type == File || e.Type == Symlink {
-		e.Size, err = v.repo.objects.Size(e.ID)
+// sized returns an entry of a folder with its size, which for a large file is that of its real bytes.
+func (v View) sized(in *lazyTracker, stored object.Entry) (e Entry, err error) {
+	if e = entryOf(stored); e.Type != File && e.Type != Symlink {
+		return e, nil
+	}
+	if e.Size, err = v.repo.objects.Size(e.ID); err != nil {
+		return e, err
+	}
+	p, large, err := in.pointer(stored, e.Size)
+	if large {
+		e.Size = p.Size
 	}
 	return e, err
 }
@@ -125,13 +135,13 @@ func (v View) Stat(path string) (Entry, string, error) {
 	if err != nil {
 		return Entry{}, "", err
 	}
-	e, err := v.sized(found)
+	e, err := v.sized(v.in(parentOf(stored)), found)
 	return e, showPath(stored), err
 }
 
 // Open returns a file's content, or a symlink's target as text. The caller closes it.
 func (v View) Open(path string) (Entry, io.ReadSeekCloser, error) {
-	found, _, err := findPath(v.repo.objects, v.Commit, path)
+	found, stored, err := findPath(v.repo.objects, v.Commit, path)
 	if err != nil {
 		return Entry{}, nil, err
 	}
@@ -140,14 +150,25 @@ func (v View) Open(path string) (Entry, io.ReadSeekCloser, error) {
 		return e, nil, Errorf(ErrWrongType, "%.200q is a folder or submodule, not a file. List it instead.", path)
 	}
 	content, size, err := v.repo.objects.OpenBlob(e.ID)
-	e.Size = size
+	if e.Size = size; err != nil {
+		return e, nil, err
+	}
+	p, large, err := v.in(parentOf(stored)).pointer(found, size)
+	if !large && err == nil {
+		return e, content, nil
+	}
+	if err = errors.Join(err, content.Close()); err != nil {
+		return e, nil, err
+	}
+	e.Size = p.Size
+	content, err = v.repo.openPointed(path, p)
 	return e, content, err
 }
 
 // List returns up to limit entries of a folder in git's order, and where the
 // next page starts, or "" after the last. The first page starts at "".
 func (v View) List(path, start string, limit int) (entries []Entry, next string, err error) {
-	folder, _, err := findPath(v.repo.objects, v.Commit, path)
+	folder, names, err := findPath(v.repo.objects, v.Commit, path)
 	if err != nil {
 		return nil, "", err
 	}
@@ -158,6 +179,7 @@ func (v View) List(path, start string, limit int) (entries []Entry, next string,
 	if err != nil {
 		return nil, "", err
 	}
+	in := v.in(names)
 	i, _ := tree.Search(strings.CutSuffix(start, "/"))
 	for entries = make([]Entry, 0, min(limit, tree.Len()-i)); i < tree.Len(); i++ {
 		stored := tree.At(i)
@@ -170,7 +192,7 @@ func (v View) List(path, start string, limit int) (entries []Entry, next string,
 			}
 			break
 		}
-		e, err := v.sized(stored)
+		e, err := v.sized(in, stored)
 		if err != nil {
 			return nil, "", err
 		}
@@ -180,13 +202,25 @@ func (v View) List(path, start string, limit int) (entries []Entry, next string,
 }
 
 // ReadBlob returns content of at most limit bytes. It does not fill the cache.
+// For a pointer whose object the repository has, that is the object.
 func (r *Repo) ReadBlob(id ObjectID, limit int64) ([]byte, error) {
 	size, err := r.objects.Size(id)
 	if err != nil {
 		return nil, err
 	}
-	if size > limit {
-		return nil, Errorf(ErrTooLarge, "The file is over %d bytes.", limit)
+	if size > max(limit, lfs.MaxPointer) {
+		return nil, errOver(limit)
 	}
-	return r.objects.Blob(id)
+	data, err := r.objects.Blob(id)
+	if p, ok := lfs.ParsePointer(data); ok {
+		if data, err := r.readLarge(p, limit); !errors.Is(err, ErrConflict) {
+			return data, err
+		}
+	}
+	if size > limit {
+		return nil, errOver(limit)
+	}
+	return data, err
 }
+
+func errOver(limit int64) error { return Errorf(ErrTooLarge, "The file is over %d bytes.", limit) }

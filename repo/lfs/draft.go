@@ -26,14 +26,14 @@ type Progress struct {
 // Size is the number of bytes so far.
 func (p *Progress) Size() int64 { return p.Record.size() }
 
-// Draft is an object on its way in. Until Keep, all that it has written is in its own folder.
+// Draft is an object on its way in. Until Keep, all that it has written is in a scratch folder.
 type Draft struct {
 	Progress
 	shelf  Shelf
 	folder string
 }
 
-// Draft begins an object, or carries on with one. Its caller makes and deletes the folder.
+// Draft begins an object, or carries on with one. Drafts can share a folder.
 func (s Shelf) Draft(folder string, from Progress) *Draft {
 	if from.Record.Store == "" {
 		from.Record.Store = s.Store
@@ -44,8 +44,9 @@ func (s Shelf) Draft(folder string, from Progress) *Draft {
 // Pointer names the bytes so far.
 func (d *Draft) Pointer() Pointer { return Pointer{d.Record.OID, d.Size()} }
 
-// Append adds all that from has, and flushes it. With last, nothing more will follow. After an error the draft is as it was.
-func (d *Draft) Append(from io.Reader, last bool) error {
+// Append adds all that from has, and flushes it. More may follow while the
+// draft has less than size bytes. After an error the draft is as it was.
+func (d *Draft) Append(from io.Reader, size int64) error {
 	sum := sha256.New()
 	if d.Sum != nil {
 		if err := sum.(encoding.BinaryUnmarshaler).UnmarshalBinary(d.Sum); err != nil {
@@ -55,22 +56,27 @@ func (d *Draft) Append(from io.Reader, last bool) error {
 	next := *d
 	w := newWriter(&next)
 	tail, err := split(from, d.Record.Tail, sum, w.add)
-	// An object that is less than a block needs no pack.
-	if err == nil && last && len(tail) > 0 && (len(next.Record.Blocks) > 0 || len(tail) > minBlock) {
-		tail, err = nil, w.add(tail)
+	// The tail of a whole object becomes a block, unless the object is so small that it needs no pack.
+	if next.Record.Tail = tail; err == nil && len(tail) > 0 && next.Size() >= max(size, minBlock) {
+		next.Record.Tail, err = nil, w.add(tail)
 	}
 	if err = errors.Join(err, w.close()); err == nil {
-		next.Record.Tail, next.Record.OID = tail, OID(sum.Sum(nil))
+		next.Record.OID = OID(sum.Sum(nil))
 		next.Sum, err = sum.(encoding.BinaryMarshaler).MarshalBinary()
 	}
 	if err != nil {
-		for _, id := range next.Own[len(d.Own):] {
-			disk.Discard(d.ownPath(id))
-		}
+		next.DiscardSince(d.Progress)
 		return err
 	}
 	*d = next
 	return nil
+}
+
+// DiscardSince deletes the packs that the draft has written since an earlier state. An object that was kept stays.
+func (d *Draft) DiscardSince(earlier Progress) {
+	for _, id := range d.Own[len(earlier.Own):] {
+		disk.Discard(d.ownPath(id))
+	}
 }
 
 // newPack names a pack. All of a draft's go to one folder of the store, which then needs one flush.
@@ -113,6 +119,7 @@ func (d *Draft) Keep() error {
 		return err
 	}
 	staged := filepath.Join(d.folder, disk.UniqueName())
+	defer disk.Discard(staged)
 	if err := disk.Write(staged, d.Record.encode()); err != nil {
 		return err
 	}

@@ -5,7 +5,7 @@ import { fileUrl, type Place } from '../api/files';
 import { Notice } from '../components/Notice';
 import { formatSize } from '../format';
 import { links } from '../routing/routes';
-import { resolveInRepo, slug, unescaped } from './markdownLinks';
+import { resolveAddress, slug, unescaped } from './addresses';
 import './markdown.css';
 
 const maxLength = 1 << 20;
@@ -25,7 +25,7 @@ const allowed = {
 
 function placeImage(image: HTMLImageElement, place: Place): void {
   const source = image.getAttribute('src') ?? '';
-  const target = resolveInRepo(source, place.path);
+  const target = resolveAddress(source, place.path);
   image.alt ||= '';
   image.loading = 'lazy';
   if (target) image.src = fileUrl({ ...place, path: target.path });
@@ -39,7 +39,7 @@ function placeImage(image: HTMLImageElement, place: Place): void {
 }
 
 function placeLink(link: Element, place: Place): void {
-  const target = resolveInRepo(link.getAttribute('href') ?? '', place.path);
+  const target = resolveAddress(link.getAttribute('href') ?? '', place.path);
   if (!target) {
     link.setAttribute('target', '_blank');
     link.setAttribute('rel', 'noopener noreferrer');

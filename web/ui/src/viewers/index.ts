@@ -60,6 +60,9 @@ export const kindOf = (name: string) =>
 const textViews: Partial<Record<Kind, TextView>> = {
   markdown: { label: 'Preview', preferred: false, load: async () => (await import('./Markdown')).Markdown },
   svg: { label: 'Picture', preferred: true, load: async () => (await import('./Media')).Drawing },
+  csv: { label: 'Table', preferred: true, load: async () => (await import('./table/CsvView')).CsvView },
+  bpmn: { label: 'Diagram', preferred: true, load: async () => (await import('./diagram/Bpmn')).Bpmn },
+  dmn: { label: 'Diagram', preferred: true, load: async () => (await import('./diagram/Dmn')).Dmn },
 };
 
 const fileViews: Partial<Record<Kind, FileView>> = {
@@ -67,6 +70,7 @@ const fileViews: Partial<Record<Kind, FileView>> = {
   pdf: { load: async () => (await import('./Media')).Pdf },
   audio: { load: async () => (await import('./Media')).Player },
   video: { load: async () => (await import('./Media')).Player },
+  xlsx: { load: async () => (await import('./table/XlsxView')).XlsxView },
 };
 
 export function textViewFor(name: string): TextView | undefined {

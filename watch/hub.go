@@ -33,6 +33,8 @@ type notice struct {
 
 // Hub follows the repositories that are in use on this node.
 type Hub struct {
+	Presence *Presence
+
 	dir      *repo.Directory
 	bus      Bus
 	log      *slog.Logger
@@ -51,7 +53,11 @@ type Hub struct {
 func Start(dir *repo.Directory, bus Bus, log *slog.Logger, onChange func(repo.Name)) (*Hub, error) {
 	h := &Hub{dir: dir, bus: bus, log: log, onChange: onChange, files: watchFiles(log), followers: map[repo.Name]*follower{}}
 	h.ctx, h.stop = context.WithCancel(context.Background())
-	if err := bus.Subscribe(noticeTopic, h.heard); err != nil {
+	var err error
+	if h.Presence, err = startPresence(bus); err == nil {
+		err = bus.Subscribe(noticeTopic, h.heard)
+	}
+	if err != nil {
 		h.Close()
 		return nil, err
 	}

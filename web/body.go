@@ -43,6 +43,22 @@ func (r *request) body() io.Reader {
 	return patientBody{r.Request().Body, http.NewResponseController(r.Response().Writer)}
 }
 
+// largeBodies bounds the memory that bodies which are read whole take together.
+var largeBodies = make(chan struct{}, 4)
+
+// admitLarge waits for room if the body may be large.
+func (r *request) admitLarge() (release func(), err error) {
+	if size := r.Request().ContentLength; size >= 0 && size <= maxJSON {
+		return func() {}, nil
+	}
+	select {
+	case largeBodies <- struct{}{}:
+		return func() { <-largeBodies }, nil
+	case <-time.After(repo.Deadline):
+		return nil, repo.Errorf(repo.ErrBusy, "This node is taking too many large requests. Nothing was saved; try again.")
+	}
+}
+
 // hasLoneSurrogate reports whether JSON has an escape that is half of a character.
 func hasLoneSurrogate(data []byte) bool {
 	escape := func() (r rune) {

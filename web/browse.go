@@ -15,8 +15,10 @@ type entry struct {
 
 func entryOf(e repo.Entry) entry { return entry{e.Name, e.Type, e.Size, e.ID.String()} }
 
+func (r *request) view() (repo.View, error) { return r.snapshot.At(r.query.Get("ref")) }
+
 func stat(r *request) error {
-	view, err := r.snapshot.At(r.query.Get("ref"))
+	view, err := r.view()
 	if err != nil {
 		return err
 	}

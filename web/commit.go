@@ -5,13 +5,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"time"
 
 	"github.com/cairnrepo/cairn/repo"
 )
-
-// largeCommits bounds the memory that the bodies of commits take together.
-var largeCommits = make(chan struct{}, 4)
 
 type change struct {
 	Op      repo.Op `json:"op"`
@@ -58,14 +54,11 @@ func (l *changeList) UnmarshalJSON(data []byte) error {
 }
 
 func commit(r *request) error {
-	if size := r.Request().ContentLength; size < 0 || size > maxJSON {
-		select {
-		case largeCommits <- struct{}{}:
-			defer func() { <-largeCommits }()
-		case <-time.After(repo.Deadline):
-			return repo.Errorf(repo.ErrBusy, "This node is taking too many large commits. Nothing was saved; try again.")
-		}
+	release, err := r.admitLarge()
+	if err != nil {
+		return err
 	}
+	defer release()
 	var body commitBody
 	if err := r.decodeUpTo(maxCommitJSON, &body); err != nil {
 		return err

@@ -30,13 +30,15 @@ type eventStream struct {
 	// ids, and it outlives any one of them.
 	shared     bool
 	deliveries chan delivery
+	audiences  chan watch.Audience // of a shared stream
 }
 
 // delivery is a run of one repository's events, or why there are no more.
 type delivery struct {
-	name   repo.Name
-	events []watch.Event
-	err    error
+	name     repo.Name
+	events   []watch.Event
+	err      error
+	audience *watch.Audience // in place of events
 }
 
 func streamRepo(r *request) error {
@@ -65,6 +67,7 @@ func streamRepos(r *request) error {
 	}
 	stream, stop := newEventStream(r, true)
 	defer stop()
+	stream.audiences = make(chan watch.Audience, 32)
 	for _, full := range wanted {
 		name, err := parseRepoName(full)
 		if err != nil {
@@ -79,6 +82,7 @@ func streamRepos(r *request) error {
 		}
 		stream.frame("event: ready\n", object{"tenant": name.Tenant, "repo": name.Repo, "epoch": s.Epoch(), "sequence": s.Sequence()})
 		stream.follow(s.Repo(), s.Sequence())
+		context.AfterFunc(r.ctx, r.Hub.Presence.Listen(name, stream.audiences))
 	}
 	return stream.run()
 }
@@ -92,7 +96,7 @@ func (s *eventStream) follow(from *repo.Repo, after uint64) {
 	go func() {
 		for events, err := range s.Hub.Watch(s.ctx, from, after) {
 			select {
-			case s.deliveries <- delivery{from.Name(), events, err}:
+			case s.deliveries <- delivery{name: from.Name(), events: events, err: err}:
 			case <-s.ctx.Done():
 			}
 		}
@@ -141,6 +145,8 @@ func (s *eventStream) run() (err error) {
 		case <-heartbeat.C:
 			s.out.WriteString(":\n\n")
 		case next = <-s.deliveries:
+		case audience := <-s.audiences:
+			next = delivery{name: repo.Name{Tenant: audience.Tenant, Repo: audience.Repo}, audience: &audience}
 		}
 		// Access is checked again each time, so nothing is sent that happened after it ended.
 		if s.caller, err = s.Accounts.Authenticate(s.ctx, s.credentials); err != nil {
@@ -156,6 +162,10 @@ func (s *eventStream) run() (err error) {
 			if err := s.lose(next.name, next.err); err != nil {
 				return err
 			}
+			continue
+		}
+		if next.audience != nil {
+			s.frame("event: presence\n", next.audience)
 			continue
 		}
 		if made := next.events[0].Time; made.After(opened) {

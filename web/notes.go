@@ -21,7 +21,7 @@ func (r *request) subject() repo.Subject {
 }
 
 func getNotes(r *request) error {
-	view, err := r.snapshot.At(r.query.Get("ref"))
+	view, err := r.view()
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func getNotes(r *request) error {
 }
 
 func listTags(r *request) error {
-	view, err := r.snapshot.At(r.query.Get("ref"))
+	view, err := r.view()
 	if err != nil {
 		return err
 	}

@@ -76,8 +76,8 @@ func TestOpenAPIHasTheLimits(t *testing.T) {
 	}
 	assert.EqualValues(t, index.DefaultLimit, query("search", "limit").Default)
 	assert.EqualValues(t, index.MaxLimit, *query("search", "limit").Max)
-	assert.EqualValues(t, repo.DefaultTTL.Seconds(), query("lock", "ttl").OneOf[0].Value.Default)
-	assert.EqualValues(t, repo.MaxTTL.Seconds(), *query("lock", "ttl").OneOf[0].Value.Max)
+	assert.Equal(t, strconv.Itoa(int(repo.DefaultTTL.Seconds())), query("lock", "ttl").Default)
+	assert.Contains(t, operations["lock"].Operation.Parameters.GetByInAndName(openapi3.ParameterInQuery, "ttl").Description, strconv.Itoa(int(repo.MaxTTL.Seconds())))
 	assert.EqualValues(t, maxStreamRepos, *query("streamRepos", "repo").MaxItems)
 	commit := operations["commit"].Operation.RequestBody.Value.Content.Get("application/json").Schema.Value
 	assert.EqualValues(t, repo.MaxChanges, *commit.Properties["changes"].Value.MaxItems)

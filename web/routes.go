@@ -62,6 +62,8 @@ var routes = slices.Concat(
 	coreRoutes,
 	lockRoutes,
 	noteRoutes,
+	draftRoutes,
+	presenceRoutes,
 )
 
 // doorRoutes speak the protocols of other programs.

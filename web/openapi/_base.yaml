@@ -109,6 +109,7 @@ paths:
         Each repository begins with an event of type `ready`, whose data is `{"tenant", "repo", "epoch", "sequence"}`.
         Its changes after that sequence follow, with no `id`; this stream does not resume. One that does not exist,
         or that the caller cannot or can no longer read, gives an event of type `gone` with `{"tenant", "repo"}`.
+        An event of type `presence`, with `{"tenant", "repo", "ref", "path", "users"}`, says who now has a file open.
       parameters:
         - name: repo
           in: query

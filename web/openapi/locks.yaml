@@ -49,8 +49,8 @@ paths:
         - &ttl
           name: ttl
           in: query
-          description: Seconds from now, or `forever`.
-          schema: { oneOf: [{ type: integer, minimum: 1, maximum: 31622400, default: 604800 }, { type: string, enum: [forever] }] }
+          description: Seconds from now, from 1 to 31622400, or `forever`.
+          schema: { type: string, pattern: "^([0-9]+|forever)$", default: "604800" }
         - &door { name: door, in: query, description: What others are told that it came through., schema: { type: string, enum: [api, web], default: api } }
         - { name: comment, in: query, description: "Why it is taken, in up to 1,000 bytes.", schema: { type: string } }
         - { name: renew, in: query, description: Answer 404 rather than take a lock that has ended., schema: { type: boolean } }

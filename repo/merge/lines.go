@@ -1,0 +1,98 @@
+package merge
+
+import (
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/sergi/go-diff/diffmatchpatch"
+)
+
+// After this long a comparison settles for fewer and larger changes.
+const patience = 2 * time.Second
+
+// change replaces the base's lines from start up to end with a number of others.
+type change struct{ start, end, added int }
+
+// grows reports whether a change leaves more lines than it found.
+func (c change) grows() bool { return c.added > c.end-c.start }
+
+func splitLines(text string) (lines []string) {
+	for text != "" {
+		end := strings.IndexAny(text, "\r\n") + 1
+		if end == 0 {
+			end = len(text)
+		} else if strings.HasPrefix(text[end-1:], "\r\n") {
+			end++
+		}
+		lines, text = append(lines, text[:end]), text[end:]
+	}
+	return lines
+}
+
+// likeness is what lines that differ only in the kind of their ending have in common.
+type likeness struct {
+	text  string
+	ended bool
+}
+
+func likenessOf(line string) likeness {
+	text := strings.TrimRight(line, "\r\n")
+	return likeness{text, len(text) < len(line)}
+}
+
+// sharedEnds counts the lines that two texts begin and end with alike.
+func sharedEnds(a, b []string) (before, after int) {
+	shorter := min(len(a), len(b))
+	for before < shorter && likenessOf(a[before]) == likenessOf(b[before]) {
+		before++
+	}
+	for before+after < shorter && likenessOf(a[len(a)-1-after]) == likenessOf(b[len(b)-1-after]) {
+		after++
+	}
+	return before, after
+}
+
+// The library compares characters, so each distinct line is given one. These lie above the surrogates.
+const firstLetter = 0xE000
+
+func changesBetween(base, changed []string) (changes []change) {
+	before, after := sharedEnds(base, changed)
+	base, changed = base[before:len(base)-after], changed[before:len(changed)-after]
+	letters := map[likeness]rune{}
+	spell := func(lines []string) []rune {
+		spelt := make([]rune, len(lines))
+		for i, line := range lines {
+			key := likenessOf(line)
+			if spelt[i] = letters[key]; spelt[i] == 0 {
+				spelt[i] = firstLetter + rune(len(letters))
+				letters[key] = spelt[i]
+			}
+		}
+		return spelt
+	}
+	from, to := spell(base), spell(changed)
+	if firstLetter+len(letters) > utf8.MaxRune {
+		return []change{{before, before + len(base), len(changed)}}
+	}
+	differ := diffmatchpatch.New()
+	differ.DiffTimeout = patience
+	at, open := before, false
+	for _, d := range differ.DiffMainRunes(from, to, false) {
+		count := utf8.RuneCountInString(d.Text)
+		if d.Type == diffmatchpatch.DiffEqual {
+			at, open = at+count, open && count == 0
+			continue
+		}
+		if !open {
+			changes, open = append(changes, change{at, at, 0}), true
+		}
+		if c := &changes[len(changes)-1]; d.Type == diffmatchpatch.DiffInsert {
+			c.added += count
+		} else {
+			at += count
+			c.end = at
+		}
+	}
+	return changes
+}

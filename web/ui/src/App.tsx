@@ -4,6 +4,7 @@ import { Blank } from './components/Blank';
 import { DialogHost } from './components/Dialog';
 import { Loaded } from './components/Loaded';
 import { Page } from './components/Section';
+import { ToastHost } from './components/Toast';
 import { Header } from './Header';
 import { LocksPage } from './locks/LocksPage';
 import { Account } from './pages/Account';
@@ -19,6 +20,7 @@ import { links, type Route } from './routing/routes';
 import { useStore } from './state/store';
 import { useLoad } from './state/useLoad';
 import { currentUser, signedInAs } from './state/user';
+import { Tray } from './upload/Tray';
 
 async function findUser(): Promise<boolean> {
   const user = await whoAmI();
@@ -48,6 +50,8 @@ export function App() {
       <main key={route.page === 'repo' ? route.page : id}>
         <Content user={user} route={route} visitId={id} />
       </main>
+      <Tray user={user.name} />
+      <ToastHost />
       <DialogHost />
       {refused && <SignInAgain user={user} />}
     </div>

@@ -7,6 +7,9 @@ import { Failure } from './components/Notice';
 import logo from './logo.svg';
 import { navigate } from './routing/navigation';
 import { links, type Route } from './routing/routes';
+import { useStore } from './state/store';
+import { theme, themes } from './state/theme';
+import { useShortcut } from './state/useShortcut';
 import { signedInAs } from './state/user';
 
 async function leave(): Promise<void> {
@@ -19,10 +22,29 @@ async function leave(): Promise<void> {
   }
 }
 
+const forAll = [['locks', 'Locks']] as const;
+const forOperators = [
+  ['users', 'Users'],
+  ['nodes', 'Nodes'],
+] as const;
+
+function skipToContent(): void {
+  const content = document.querySelector<HTMLElement>('.repo-body') ?? document.querySelector('main');
+  content?.setAttribute('tabindex', '-1');
+  content?.addEventListener('blur', () => content.removeAttribute('tabindex'), { once: true });
+  content?.focus();
+}
+
 export function Header({ user, route }: { user: User; route: Route }) {
   const current = route.page === 'search' ? route : undefined;
+  const chosenTheme = useStore(theme);
+  const sections = user.operator ? [...forAll, ...forOperators] : forAll;
+  useShortcut('/', () => document.querySelector<HTMLElement>('header [role=search] input')?.focus());
   return (
     <header class="site-header">
+      <button class="skip" onClick={skipToContent}>
+        Skip to the content
+      </button>
       <a class="brand" href={links.home} aria-label="Cairn home">
         <img src={logo} alt="" width={28} height={28} />
         <span class="wide-only">Cairn</span>
@@ -44,13 +66,27 @@ export function Header({ user, route }: { user: User; route: Route }) {
           defaultValue={current?.q}
         />
       </form>
-      {user.operator && (
-        <a class="button quiet" href={links.users}>
-          Users
-        </a>
-      )}
+      <nav class="wide-only" aria-label="Site">
+        {sections.map(([page, name]) => (
+          <a key={page} class="button quiet" href={links[page]} aria-current={route.page === page && 'page'}>
+            {name}
+          </a>
+        ))}
+      </nav>
       <Menu label={`Account of ${user.name}`} text={user.name} icon="person">
         <a href={links.account}>Your account</a>
+        {sections.map(([page, name]) => (
+          <a key={page} class="narrow-only" href={links[page]}>
+            {name}
+          </a>
+        ))}
+        <hr />
+        {themes.map(([value, name]) => (
+          <button key={value} aria-current={value === chosenTheme} onClick={() => theme.set(value)}>
+            {name}
+          </button>
+        ))}
+        <hr />
         <button onClick={() => void leave()}>Sign out</button>
       </Menu>
     </header>

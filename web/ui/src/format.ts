@@ -33,3 +33,11 @@ export function formatAge(then: Date, now: Date): string {
 export function shortId(commit: string): string {
   return commit.slice(0, 7);
 }
+
+const list = new Intl.ListFormat('en-GB');
+
+/** Names the first few, and counts the rest: "a, b, c and 4 more". */
+export function nameSome(names: string[], most = 3): string {
+  const rest = names.length - most;
+  return list.format(rest > 1 ? [...names.slice(0, most), `${rest.toLocaleString('en')} more`] : names);
+}

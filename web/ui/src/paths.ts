@@ -22,3 +22,8 @@ export const samePath = (a: string, b: string) => a.normalize() === b.normalize(
 export function encodePath(path: string): string {
   return path.split('/').map(encodeURIComponent).join('/');
 }
+
+/** The root, each folder on the way to `path`, and `path` itself. */
+export function pathsDownTo(path: string): string[] {
+  return path === '' ? [''] : [...pathsDownTo(parentOf(path)), path];
+}

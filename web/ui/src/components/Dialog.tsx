@@ -4,30 +4,49 @@ import { visit } from '../routing/navigation';
 import { Store, useStore } from '../state/store';
 import { Form, type FormProps } from './Form';
 
-export function Modal({
-  title,
-  onClose,
-  children,
-}: {
+interface ModalProps {
   title: string;
+  class?: string;
+  /** A click beside it closes it. That suits a dialog with nothing to lose. */
+  lightDismiss?: boolean;
   onClose: () => void;
   children: ComponentChildren;
-}) {
+}
+
+function isBeside({ target, currentTarget, clientX: x, clientY: y }: MouseEvent): boolean {
+  if (target !== currentTarget || !(target instanceof Element)) return false;
+  const { left, right, top, bottom } = target.getBoundingClientRect();
+  return x < left || x > right || y < top || y > bottom;
+}
+
+export function Modal({ title, class: className, lightDismiss, onClose, children }: ModalProps) {
   const dialog = useRef<HTMLDialogElement>(null);
   const id = useId();
 
   useLayoutEffect(() => {
     const opener = document.activeElement;
+    const openedAt = visit.value.id;
     const element = dialog.current;
     element?.showModal();
     return () => {
       element?.close();
-      if (opener instanceof HTMLElement) opener.focus();
+      if (!(opener instanceof HTMLElement)) return;
+      // If it led to another page, that page decides where the keyboard goes.
+      if (visit.value.id === openedAt) opener.focus();
+      else opener.blur();
     };
   }, []);
 
   return (
-    <dialog ref={dialog} aria-labelledby={id} onCancel={onClose}>
+    <dialog
+      ref={dialog}
+      class={className}
+      aria-labelledby={id}
+      onCancel={onClose}
+      onClick={(event) => {
+        if (lightDismiss && isBeside(event)) onClose();
+      }}
+    >
       <h2 id={id}>{title}</h2>
       {children}
     </dialog>

@@ -37,6 +37,7 @@ import table from '@primer/octicons/build/svg/table-16.svg?raw';
 import tag from '@primer/octicons/build/svg/tag-16.svg?raw';
 import trash from '@primer/octicons/build/svg/trash-16.svg?raw';
 import unlock from '@primer/octicons/build/svg/unlock-16.svg?raw';
+import up from '@primer/octicons/build/svg/arrow-up-16.svg?raw';
 import upload from '@primer/octicons/build/svg/upload-16.svg?raw';
 import x from '@primer/octicons/build/svg/x-16.svg?raw';
 import zip from '@primer/octicons/build/svg/file-zip-16.svg?raw';
@@ -81,6 +82,7 @@ const icons = {
   tag,
   trash,
   unlock,
+  up,
   upload,
   x,
   zip,

@@ -20,6 +20,7 @@ export function Menu({ label, text, icon = 'more', align = 'end', children }: Pr
 
   useLayoutEffect(() => {
     if (!open) return;
+    root.current?.querySelector('.menu-items')?.scrollIntoView({ block: 'nearest' });
     const listening = new AbortController();
     const closeIfOutside = ({ target }: Event) => {
       if (target instanceof Node && !root.current?.contains(target)) setOpen(false);
@@ -36,10 +37,13 @@ export function Menu({ label, text, icon = 'more', align = 'end', children }: Pr
 
   const onKeyDown = (event: KeyboardEvent) => {
     if (!open) return;
-    if (event.key === 'Escape') close();
+    if (event.key === 'Escape') {
+      event.preventDefault();
+      close();
+    }
     if (event.key !== 'ArrowDown' && event.key !== 'ArrowUp') return;
     event.preventDefault();
-    const stops = [...(root.current?.querySelectorAll<HTMLElement>('a, button') ?? [])];
+    const stops = [...(root.current?.querySelectorAll<HTMLElement>('a, button, input') ?? [])];
     const at = stops.findIndex((stop) => stop === document.activeElement);
     stops.at((at + (event.key === 'ArrowDown' ? 1 : -1)) % stops.length)?.focus();
   };
@@ -58,7 +62,12 @@ export function Menu({ label, text, icon = 'more', align = 'end', children }: Pr
         {text && <Icon name="caret" />}
       </button>
       {open && (
-        <div class={`menu-items ${align}`} onClick={close}>
+        <div
+          class={`menu-items ${align}`}
+          onClick={({ target }) => {
+            if (!(target instanceof HTMLInputElement)) close();
+          }}
+        >
           {children}
         </div>
       )}

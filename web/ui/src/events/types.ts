@@ -34,7 +34,7 @@ export interface Delivery {
   signal: Signal | Presence;
 }
 
-export type Subject = 'file' | 'folder' | 'lock' | 'branch' | 'repo';
+export type Subject = 'file' | 'folder' | 'lock' | 'branch' | 'repo' | 'tag' | 'comment' | 'description';
 
 /** Whether a signal may mean that one of `subjects` has changed. */
 export function isAbout(signal: Signal, ...subjects: Subject[]): boolean {

@@ -46,7 +46,14 @@ export function correctAddress(address: string): void {
 function followLink(event: MouseEvent): void {
   const link = event.target instanceof Element ? event.target.closest('a') : null;
   const plain = event.button === 0 && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey);
-  if (!link?.href || link.target || !plain || event.defaultPrevented || routeOf(link.href).page === 'missing')
+  if (
+    !link?.href ||
+    link.target ||
+    link.hasAttribute('download') ||
+    !plain ||
+    event.defaultPrevented ||
+    routeOf(link.href).page === 'missing'
+  )
     return;
   event.preventDefault();
   navigate(link.href);

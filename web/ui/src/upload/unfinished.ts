@@ -1,5 +1,6 @@
 import type { Place } from '../api/files';
 import { fullName } from '../api/repos';
+import { Store } from '../state/store';
 import { stored } from '../state/stored';
 import { currentUser } from '../state/user';
 import type { SaveOptions, Upload } from '../api/uploads';
@@ -13,6 +14,15 @@ export interface Unfinished extends Upload, SaveOptions {
 }
 
 export const unfinished = stored<Unfinished[]>('uploads', []);
+
+/** The uploads that this page is sending now. */
+export const inProgress = new Store<ReadonlySet<string>>(new Set());
+
+export function setInProgress(id: string, running: boolean): void {
+  const ids = new Set(inProgress.value);
+  ids[running ? 'add' : 'delete'](id);
+  inProgress.set(ids);
+}
 
 export const isOfFile = (upload: Unfinished, file: File) =>
   upload.name === file.name && upload.size === file.size && upload.modified === file.lastModified;

@@ -12,11 +12,9 @@ import {
   startUpload,
   type Upload,
 } from '../api/uploads';
+import { partBytes } from './plan';
 import { retrying } from './retry';
-import { findUnfinished, forget, remember } from './unfinished';
-
-/** A larger file goes in parts of this size, so a broken connection costs at most one of them. */
-export const partBytes = 16 << 20;
+import { findUnfinished, forget, remember, setInProgress } from './unfinished';
 
 interface Request extends SaveOptions, Watch {
   repo: RepoName;
@@ -62,6 +60,7 @@ async function uploadInParts(place: Place, file: File, options: SaveOptions, wat
     return (await unless(409, sendPart(place, at, part, partWatch))) ?? getUpload(place, at.id);
   };
 
+  setInProgress(upload.id, true);
   try {
     for (;;) {
       remember(upload, place, file, options);
@@ -75,5 +74,7 @@ async function uploadInParts(place: Place, file: File, options: SaveOptions, wat
   } catch (error) {
     if (signal?.aborted) discardUpload(place, upload.id);
     throw error;
+  } finally {
+    setInProgress(upload.id, false);
   }
 }

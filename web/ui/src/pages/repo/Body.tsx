@@ -1,10 +1,13 @@
 import { useRef } from 'preact/hooks';
 import type { Stat } from '../../api/files';
+import { lazy } from '../../components/lazy';
 import { FilePage } from '../file/FilePage';
 import type { RepoContext } from './context';
-import { Folder } from './Folder';
-import { History } from './History';
+import { Folder } from './folder/Folder';
 import { Missing } from './Missing';
+
+const Activity = lazy(async () => (await import('../../activity/Activity')).Activity);
+const HistoryPage = lazy(async () => (await import('../history/HistoryPage')).HistoryPage);
 
 /** Picks the view of a place. */
 export function Body(context: RepoContext) {
@@ -13,7 +16,9 @@ export function Body(context: RepoContext) {
   const openFile = useRef<Stat>(undefined);
   if (entry && entry.type !== 'dir') openFile.current = entry;
 
-  if (view === 'history') return <History {...context} />;
+  if (view === 'activity') return <Activity {...context} />;
+  if (view === 'history' || view === 'compare' || view === 'deleted')
+    return <HistoryPage {...context} view={view} />;
   if (openFile.current) return <FilePage {...context} file={openFile.current} />;
   if (entry || (place.path === '' && repo.empty)) return <Folder {...context} />;
   return <Missing {...context} />;

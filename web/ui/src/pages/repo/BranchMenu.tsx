@@ -1,20 +1,25 @@
-import { useCallback } from 'preact/hooks';
+import { useCallback, useState } from 'preact/hooks';
 import { createBranch, deleteBranch, listBranches } from '../../api/repos';
 import { ask } from '../../components/Dialog';
 import { Field } from '../../components/Form';
 import { Loaded } from '../../components/Loaded';
 import { Menu } from '../../components/Menu';
+import { useRepoSignals } from '../../events/subscribe';
+import { isAbout } from '../../events/types';
 import { shortId } from '../../format';
 import { navigate } from '../../routing/navigation';
-import { links, type RepoView } from '../../routing/routes';
+import { links } from '../../routing/routes';
 import { useLoad } from '../../state/useLoad';
 import type { RepoContext } from './context';
+import { folded } from './names';
 
-type Props = RepoContext & { view?: RepoView };
+/** With more branches than this, the menu has a field to find one. */
+const fewBranches = 7;
+const shownBranches = 200;
 
-export function BranchMenu(props: Props) {
+export function BranchMenu(props: RepoContext) {
   const ref = props.place.ref ?? props.repo.default_branch;
-  const text = props.entry?.ref_type === 'commit' ? shortId(ref) : ref;
+  const text = props.root?.ref_type === 'commit' ? shortId(ref) : ref;
   return (
     <Menu label={`Branch: ${text}`} text={text} icon="branch" align="start">
       <Branches {...props} current={ref} shown={text} />
@@ -29,10 +34,20 @@ function Branches({
   writable,
   current,
   shown,
-}: Props & { current: string; shown: string }) {
+}: RepoContext & { current: string; shown: string }) {
   const branches = useLoad(useCallback(() => listBranches(place), [place]));
+  const [filter, setFilter] = useState('');
+  useRepoSignals(place, (signal) => {
+    if (isAbout(signal, 'branch')) branches.reload();
+  });
+  const matching = (branches.data ?? [])
+    .filter(({ name }) => folded(name).includes(folded(filter)))
+    .sort((a, b) => Number(b.name === repo.default_branch) - Number(a.name === repo.default_branch));
   const linkTo = (name: string) =>
-    links.place({ ...place, ref: name === repo.default_branch ? undefined : name }, view);
+    links.place(
+      { ...place, ref: name === repo.default_branch ? undefined : name },
+      view === 'compare' ? 'history' : view,
+    );
 
   const askNew = () =>
     ask({
@@ -62,11 +77,21 @@ function Branches({
     <Loaded from={branches}>
       {(list) => (
         <>
-          {list.map(({ name }) => (
+          {list.length > fewBranches && (
+            <input
+              aria-label="Find a branch"
+              placeholder="Find a branch"
+              autocapitalize="off"
+              onInput={(event) => setFilter(event.currentTarget.value)}
+            />
+          )}
+          {matching.length === 0 && <p class="muted">No branch has such a name.</p>}
+          {matching.slice(0, shownBranches).map(({ name }) => (
             <a key={name} href={linkTo(name)} aria-current={name === current}>
               {name}
             </a>
           ))}
+          {matching.length > shownBranches && <p class="muted">There are more. Type a part of the name.</p>}
           {repo.role !== 'viewer' && (
             <>
               <hr />

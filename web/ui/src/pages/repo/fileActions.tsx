@@ -1,126 +1,145 @@
-import { ApiError, toApiError } from '../../api/error';
-import { commit, type Entry, type Place, writeFile } from '../../api/files';
+import { ApiError, toApiError, unless } from '../../api/error';
+import { type Change, commit, type Entry, type Place, stat } from '../../api/files';
 import { ask } from '../../components/Dialog';
 import { Field } from '../../components/Form';
-import { baseName, childOf } from '../../paths';
+import { toast } from '../../components/Toast';
+import { nameSome, plural } from '../../format';
+import { baseName, childOf, parentOf } from '../../paths';
 import { navigate } from '../../routing/navigation';
 import { links } from '../../routing/routes';
-import { Store, useStore } from '../../state/store';
+import { entriesAt, FolderField, PathField, typedPath } from './Destination';
+import { nameOfCopy, problemWithPath } from './names';
 
-/** The server's answer to writing over a file speaks of HTTP headers. This says it in the user's terms. */
-function explainTaken(path: string, advice: string) {
-  return (error: unknown): never => {
-    const { status } = toApiError(error);
-    throw status === 428 ? new ApiError(status, { detail: `${path} already exists. ${advice}` }) : error;
-  };
+function refuse(detail: string): never {
+  throw new ApiError(400, { detail });
 }
 
-function askNew(folder: Place, noun: 'File' | 'Folder'): void {
+/** Commits. Where the server's answer would speak of versions and headers, it says so in the user's terms. */
+function change(place: Place, message: string, changes: Change[]): Promise<unknown> {
+  return commit(place, message, ...changes).catch((error: unknown) => {
+    const { status } = toApiError(error);
+    if (status === 428) refuse('A file of that name already exists there. Choose another name or folder.');
+    if (status === 412) refuse('Somebody has just changed this. Close this box, have a look, and try again.');
+    throw error;
+  });
+}
+
+const nameOf = (entries: Entry[]) =>
+  entries.length > 1 ? plural(entries.length, 'item') : (entries[0]?.name ?? '');
+
+function askNew(folder: Place, noun: 'File' | 'Folder', create: (place: Place) => Promise<void>): void {
+  const hint = `${noun === 'File' ? 'Such as notes.md or rates.csv. ' : ''}A / in the name makes a folder.`;
   ask({
     title: `New ${noun.toLowerCase()}`,
     submit: 'Create',
-    body: (
-      <Field
-        label={`${noun} name`}
-        name="name"
-        required
-        hint="Use / to put it in a folder, which is made if need be."
-      />
-    ),
+    body: <Field label={`${noun} name`} name="name" required hint={hint} />,
     async action({ text }) {
-      const path = childOf(folder.path, text('name'));
-      const change =
-        noun === 'File' ? ({ op: 'put', path, content: '' } as const) : ({ op: 'mkdir', path } as const);
-      await commit(folder, `Create ${path}`, change).catch(explainTaken(path, 'Choose another name.'));
-      navigate(links.place({ ...folder, path }));
+      const name = typedPath(text('name'));
+      const problem = problemWithPath(name);
+      if (problem) refuse(problem);
+      const place = { ...folder, path: childOf(folder.path, name) };
+      if (await unless(404, stat(place))) refuse(`${place.path} already exists. Choose another name.`);
+      await create(place);
     },
   });
 }
 
-export const askNewFile = (folder: Place) => askNew(folder, 'File');
+/** Nothing is committed until the file is first saved. */
+export const askNewFile = (folder: Place) =>
+  askNew(folder, 'File', (place) => Promise.resolve(void navigate(links.place(place, 'new'))));
 
-export const askNewFolder = (folder: Place) => askNew(folder, 'Folder');
-
-function Progress({ of }: { of: Store<string> }) {
-  return (
-    <p class="muted small" role="status">
-      {useStore(of)}
-    </p>
-  );
-}
-
-export function askUpload(folder: Place): void {
-  const progress = new Store('');
-  // Trying again after a failure carries on from the file that failed.
-  const sent = new WeakSet<File>();
-  ask({
-    title: 'Upload files',
-    submit: 'Upload',
-    body: (
-      <>
-        <Field label="Files" name="files" type="file" multiple required />
-        <label class="check">
-          <input type="checkbox" name="replace" /> Replace files that have the same name
-        </label>
-        <Progress of={progress} />
-      </>
-    ),
-    async action({ text, files }) {
-      const chosen = files('files');
-      try {
-        for (const [index, file] of chosen.entries()) {
-          if (sent.has(file)) continue;
-          progress.set(`Uploading ${file.name} (${index + 1} of ${chosen.length})…`);
-          const path = childOf(folder.path, file.name);
-          await writeFile({ ...folder, path }, file, text('replace') ? '*' : undefined).catch(
-            explainTaken(path, 'Tick the box to replace it; the history keeps the old version.'),
-          );
-          sent.add(file);
-        }
-      } finally {
-        progress.set(`${chosen.filter((file) => sent.has(file)).length} of ${chosen.length} uploaded.`);
-      }
-    },
+export const askNewFolder = (folder: Place) =>
+  askNew(folder, 'Folder', async (place) => {
+    await change(place, `Create ${place.path}`, [{ op: 'mkdir', path: place.path }]);
+    navigate(links.place(place));
   });
-}
 
-export function askRename(place: Place, done: (path: string) => void): void {
+/** Reads the path that `from` is to get. One that ends in a slash names only the folder. */
+const targetOf = (typed: string, from: string) =>
+  typed.endsWith('/') ? childOf(typedPath(typed), baseName(from)) : typedPath(typed);
+
+export function askRename(place: Place, done?: (path: string) => void): void {
   const from = place.path;
   ask({
     title: `Rename or move ${baseName(from)}`,
     submit: 'Rename',
-    body: (
-      <Field
-        label="New path"
-        name="path"
-        defaultValue={from}
-        required
-        hint="The whole path, from the top of the repository."
-      />
-    ),
+    body: <PathField place={place} initial={from} />,
     async action({ text }) {
-      const path = text('path');
+      const path = targetOf(text('path'), from);
       if (path === from) return;
-      await commit(place, `Move ${from} to ${path}`, { op: 'move', from, path }).catch(
-        explainTaken(path, 'Choose another name.'),
-      );
-      done(path);
+      await change(place, `Move ${from} to ${path}`, [{ op: 'move', from, path }]);
+      done?.(path);
     },
   });
 }
 
-export function askDelete(place: Place, entry: Entry, done: () => void): void {
-  const { path } = place;
+export function askCopy(place: Place): void {
+  const from = place.path;
   ask({
-    title: `Delete ${entry.name}?`,
+    title: `Make a copy of ${baseName(from)}`,
+    submit: 'Make copy',
+    body: (
+      <PathField place={place} initial={childOf(parentOf(from), nameOfCopy(baseName(from), new Set()))} />
+    ),
+    async action({ text }) {
+      const path = targetOf(text('path'), from);
+      await change(place, `Copy ${from} to ${path}`, [{ op: 'copy', from, path }]);
+      toast(`Copied to ${path}`);
+    },
+  });
+}
+
+/** Moves or copies entries of a folder in one commit. Nothing is replaced. */
+export function askTransfer(op: 'move' | 'copy', folder: Place, entries: Entry[], done: () => void): void {
+  const [verb, past] = op === 'move' ? ['Move', 'Moved'] : ['Copy', 'Copied'];
+  const names = entries.map(({ name }) => name);
+  ask({
+    title: `${verb} ${nameOf(entries)}`,
+    submit: `${verb} here`,
+    body: <FolderField place={folder} except={names.map((name) => childOf(folder.path, name))} />,
+    async action({ text }) {
+      const target = typedPath(text('path'));
+      const where = target || 'the top folder';
+      const inPlace = target === folder.path;
+      if (inPlace && op === 'move') refuse('That is where it is now. Pick another folder.');
+      const taken = new Set((await entriesAt({ ...folder, path: target })).map(({ name }) => name));
+      const clashes = inPlace ? [] : names.filter((name) => taken.has(name));
+      if (clashes.length > 0)
+        refuse(`There is already ${nameSome(clashes)} in ${where}. Pick another folder, or rename first.`);
+
+      const changes = names.map((name) => {
+        const given = inPlace ? nameOfCopy(name, taken) : name;
+        taken.add(given);
+        return { op, from: childOf(folder.path, name), path: childOf(target, given) };
+      });
+      await change(folder, `${verb} ${nameOf(entries)} to ${where}`, changes);
+      toast(`${past} ${nameOf(entries)} to ${where}`);
+      done();
+    },
+  });
+}
+
+export function askDeleteAll(folder: Place, entries: Entry[], done?: () => void): void {
+  const changes = entries.map(
+    ({ name, id }) => ({ op: 'delete', path: childOf(folder.path, name), if_match: id }) as const,
+  );
+  const message = `Delete ${entries.length > 1 ? nameOf(entries) : (changes[0]?.path ?? '')}`;
+  ask({
+    title: `Delete ${nameOf(entries)}?`,
     submit: 'Delete',
     danger: true,
     body: (
-      <p>
-        {entry.type === 'dir' && 'All that is in this folder goes with it. '}You can restore it from the
-        history.
-      </p>
+      <>
+        {entries.length > 1 && <p class="name">{nameSome(entries.map(({ name }) => name))}</p>}
+        <p>
+          {entries.some(({ type }) => type === 'dir') && 'All that is in a folder goes with it. '}You can
+          restore what you delete from the history.
+        </p>
+      </>
     ),
-    action: () => commit(place, `Delete ${path}`, { op: 'delete', path, if_match: entry.id }).then(done),
+    action: () => change(folder, message, changes).then(done),
   });
 }
+
+export const askDelete = (place: Place, entry: Entry, done?: () => void) =>
+  askDeleteAll({ ...place, path: parentOf(place.path) }, [{ ...entry, name: baseName(place.path) }], done);

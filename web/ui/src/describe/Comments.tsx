@@ -1,0 +1,100 @@
+import type { Place } from '../api/files';
+import { addComment, type Comment, deleteComment, editComment } from '../api/notes';
+import { ask } from '../components/Dialog';
+import { Menu } from '../components/Menu';
+import { Time } from '../components/Time';
+import { Composer } from './Composer';
+import { useUnsent } from './unsent';
+
+interface Props {
+  place: Place;
+  user: string;
+  isAdmin: boolean;
+  onChange: () => void;
+}
+
+export function Comments({ comments, ...props }: Props & { comments: Comment[] }) {
+  const { place, onChange } = props;
+  const [draft, setDraft] = useUnsent(place, 'comment');
+  const text = draft?.text ?? '';
+
+  const send = async () => {
+    await addComment(place, text);
+    setDraft(undefined);
+    onChange();
+  };
+
+  return (
+    <section>
+      <h3>Comments</h3>
+      {comments.length > 0 && (
+        <ol class="comments" aria-label="Comments">
+          {comments.map((comment) => (
+            <Shown key={comment.id} comment={comment} {...props} />
+          ))}
+        </ol>
+      )}
+      <Composer
+        label="Write a comment"
+        submit="Comment"
+        text={text}
+        required
+        onInput={(typed) => setDraft(typed ? { text: typed } : undefined)}
+        action={send}
+      />
+    </section>
+  );
+}
+
+function Shown({ comment, place, user, isAdmin, onChange }: Props & { comment: Comment }) {
+  const { id, author, time, text, edited } = comment;
+  const [draft, setDraft] = useUnsent(place, `comment ${id}`);
+
+  const save = async () => {
+    await editComment(place, id, draft?.text ?? text);
+    setDraft(undefined);
+    onChange();
+  };
+
+  const askDelete = () =>
+    ask({
+      title: 'Delete this comment?',
+      submit: 'Delete',
+      danger: true,
+      body: <p>It cannot be restored.</p>,
+      action: () => deleteComment(place, id).then(onChange),
+    });
+
+  return (
+    <li>
+      <div class="bar">
+        <span class="grow">
+          <strong>{author}</strong>{' '}
+          <span class="muted small">
+            <Time value={time} />
+            {edited && ' · edited'}
+          </span>
+        </span>
+        {(author === user || isAdmin) && (
+          <Menu label={`Actions for the comment by ${author}`}>
+            {author === user && <button onClick={() => setDraft(draft ?? { text })}>Edit</button>}
+            <button onClick={askDelete}>Delete</button>
+          </Menu>
+        )}
+      </div>
+      {draft ? (
+        <Composer
+          label="Your comment"
+          submit="Save comment"
+          text={draft.text}
+          required
+          onInput={(typed) => setDraft({ text: typed })}
+          action={save}
+          onCancel={() => setDraft(undefined)}
+        />
+      ) : (
+        <p class="name">{text}</p>
+      )}
+    </li>
+  );
+}

@@ -1,0 +1,63 @@
+import { useCallback, useMemo, useState } from 'preact/hooks';
+import { Blank } from '../../../components/Blank';
+import { Loaded } from '../../../components/Loaded';
+import { useTags } from '../../../describe/useTags';
+import { DraftList } from '../../../locks/DraftList';
+import { useLoad } from '../../../state/useLoad';
+import type { RepoContext } from '../context';
+import { listFolder } from '../listings';
+import { folded } from '../names';
+import './folder.css';
+import { FolderActions } from './FolderActions';
+import { Listing } from './Listing';
+import { Readme } from './Readme';
+import { Tagged } from './Tagged';
+
+export function Folder(context: RepoContext) {
+  const { repo, place, params, entry, onBranch, writable } = context;
+  const [filter, setFilter] = useState('');
+  const tags = useTags(place, onBranch && !!entry);
+  const listing = useLoad(
+    useCallback(async () => (entry ? listFolder(place, entry.commit, entry.id) : []), [place, entry]),
+  );
+  const matching = useMemo(() => {
+    const wanted = folded(filter.trim());
+    return wanted ? listing.data?.filter(({ name }) => folded(name).includes(wanted)) : listing.data;
+  }, [listing.data, filter]);
+
+  if (params.tag) return <Tagged place={place} name={params.tag} tags={tags} />;
+  return (
+    <div class="folder" data-drop={writable ? place.path : undefined}>
+      {place.path === '' && <DraftList repo={place} />}
+      <div class="bar">
+        <div class="grow">
+          {(filter !== '' || !!listing.data?.length) && (
+            <input
+              class="filter"
+              aria-label="Filter by name"
+              placeholder="Filter by name"
+              autocapitalize="off"
+              value={filter}
+              onInput={(event) => setFilter(event.currentTarget.value)}
+            />
+          )}
+        </div>
+        <FolderActions {...context} />
+      </div>
+      <Loaded from={listing}>
+        {(entries) =>
+          entries.length > 0 ? (
+            <>
+              <Listing context={context} all={entries} entries={matching ?? []} tags={tags.data} />
+              <Readme folder={place} entries={entries} />
+            </>
+          ) : (
+            <Blank icon="dir" title={`This ${repo.empty ? 'repository' : 'folder'} is empty`}>
+              {writable && <p>Drop files, folders or a ZIP here, or create a file.</p>}
+            </Blank>
+          )
+        }
+      </Loaded>
+    </div>
+  );
+}

@@ -36,6 +36,10 @@ export function toApiError(error: unknown): ApiError {
   });
 }
 
+/** Whether the same request may well succeed in a moment, or through another node. */
+export const mayPass = (error: unknown) =>
+  error instanceof ApiError && [0, 408, 429, 502, 503, 504].includes(error.status);
+
 /** Reads a problem document, or makes do with the status when a proxy answered instead of Cairn. */
 export async function errorFrom(response: Response): Promise<ApiError> {
   const problem = (await response.json().catch(() => null)) as Problem | null;

@@ -1,12 +1,9 @@
-import { ApiError } from '../api/error';
+import { mayPass } from '../api/error';
 
 const firstWaitMs = 250;
 const longestWaitMs = 5_000;
 /** With the waits above, about a minute: enough for a balancer to drop a dead node. */
 const attempts = 16;
-
-const mayPass = (error: unknown) =>
-  error instanceof ApiError && [0, 408, 429, 502, 503, 504].includes(error.status);
 
 /** Repeats a request that is safe to repeat while nodes are away or busy. */
 export async function retrying<T>(send: (again: boolean) => Promise<T>, signal?: AbortSignal): Promise<T> {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"os"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/lfs"
@@ -86,20 +87,26 @@ func (d *Directory) receive(from io.Reader, size int64) (*Content, error) {
 	// Git hashes a file's size before its bytes, so the upload has to end first.
 	spool := d.scratchPath()
 	defer disk.Discard(spool)
-	out, err := disk.Create(spool)
-	if err != nil {
-		return nil, err
-	}
-	size, err = io.CopyBuffer(out, io.MultiReader(start, from), make([]byte, spoolBuffer))
-	if err = errors.Join(err, out.Close()); err != nil {
-		return nil, err
-	}
-	in, err := disk.Open(spool)
+	in, size, err := spoolTo(spool, io.MultiReader(start, from))
 	if err != nil {
 		return nil, err
 	}
 	defer in.Close()
 	return d.packUpload(in, size)
+}
+
+// spoolTo copies a stream into a new file, which it opens for reading.
+func spoolTo(path string, from io.Reader) (*os.File, int64, error) {
+	out, err := disk.Create(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	size, err := io.CopyBuffer(out, from, make([]byte, spoolBuffer))
+	if err = errors.Join(err, out.Close()); err != nil {
+		return nil, 0, err
+	}
+	in, err := disk.Open(path)
+	return in, size, err
 }
 
 func (d *Directory) packUpload(from io.Reader, size int64) (*Content, error) {

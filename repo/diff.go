@@ -71,7 +71,7 @@ func (r *Repo) Diff(from, to ObjectID, visit func(Difference) error) error {
 // walkChanges visits the files that differ between two trees. It enters only the folders that differ.
 func walkChanges(objects object.Source, prefix string, from, to ObjectID, visit func(Difference) error) error {
 	if len(prefix) > 4*maxPath {
-		return Errorf(ErrTooLarge, "The folders under %.80q... are nested too deeply.", prefix)
+		return errNested(prefix)
 	}
 	before, err := objects.Tree(from)
 	if err != nil {

@@ -26,6 +26,10 @@ type Revision struct {
 	Change  ChangeKind `json:"change"`
 }
 
+func revisionOf(c *object.Commit) Revision {
+	return Revision{ID: c.ID.String(), Author: c.Author.Name, Email: c.Author.Email, Time: c.Author.When.UTC(), Message: strings.TrimRight(c.Message, "\n")}
+}
+
 // lead is a commit that the walk has yet to look at, and the path's name there.
 type lead struct {
 	commit   *object.Commit
@@ -63,10 +67,9 @@ func (v View) History(ctx context.Context, path, start string, limit int) (revis
 				next, err = w.position()
 				return revisions, next, err
 			}
-			c := at.commit
-			revisions = append(revisions, Revision{
-				c.ID.String(), c.Author.Name, c.Author.Email, c.Author.When.UTC(), strings.TrimRight(c.Message, "\n"), showPath(at.segments), change,
-			})
+			revision := revisionOf(at.commit)
+			revision.Path, revision.Change = showPath(at.segments), change
+			revisions = append(revisions, revision)
 		}
 		w.leads = slices.Delete(w.leads, 0, 1)
 		for _, parent := range parents {

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/cairnrepo/cairn/repo/journal"
@@ -59,6 +60,24 @@ func (s *Snapshot) Events(after uint64) ([]Event, error) {
 		return nil, Errorf(ErrDamaged, "The journal lacks event %d. Tell an operator.", after+1)
 	}
 	return events, err
+}
+
+// MaxEventsPage is the most events that EventsBefore is asked for.
+const MaxEventsPage = 10_000
+
+// EventsBefore returns up to limit events that precede a sequence number, the latest first.
+func (s *Snapshot) EventsBefore(before uint64, limit int) (page []Event, err error) {
+	last := min(before-1, s.Sequence())
+	for after := last - min(last, uint64(limit)); after < last; {
+		events, err := s.Events(after)
+		if err != nil {
+			return nil, err
+		}
+		events = events[:min(uint64(len(events)), last-after)]
+		page, after = append(page, events...), after+uint64(len(events))
+	}
+	slices.Reverse(page)
+	return page, nil
 }
 
 // DefaultBranch is the branch that is meant when none is named.

@@ -19,13 +19,22 @@ type Event struct {
 	Epoch  string `json:"epoch"`
 }
 
+// Place adds to a snapshot's changes the repository that they happened in.
+func Place(s *repo.Snapshot, changes []repo.Event) []Event {
+	events, name := make([]Event, len(changes)), s.Repo().Name()
+	for i, change := range changes {
+		events[i] = Event{EventVersion, change, name.Tenant, name.Repo, s.Epoch()}
+	}
+	return events
+}
+
 // Watch yields the events that follow after, in runs, oldest first, whichever
 // node made them. A reader that falls behind is served from the journal and
 // never delays a save. It ends with ctx or the hub, or with repo.ErrNotFound
 // once the repository has left its name. To resume, pass the last sequence handled.
 func (h *Hub) Watch(ctx context.Context, r *repo.Repo, after uint64) iter.Seq2[[]Event, error] {
 	return func(yield func([]Event, error) bool) {
-		f, name := h.follow(r, 1), r.Name()
+		f := h.follow(r, 1)
 		defer func() {
 			h.mu.Lock()
 			defer h.mu.Unlock()
@@ -40,11 +49,7 @@ func (h *Hub) Watch(ctx context.Context, r *repo.Repo, after uint64) iter.Seq2[[
 				return
 			}
 			if len(changes) > 0 {
-				events := make([]Event, len(changes))
-				for i, change := range changes {
-					events[i] = Event{EventVersion, change, name.Tenant, name.Repo, s.Epoch()}
-				}
-				if after += uint64(len(events)); !yield(events, nil) {
+				if after += uint64(len(changes)); !yield(Place(s, changes), nil) {
 					return
 				}
 				continue

@@ -54,7 +54,7 @@ func (l *changeList) UnmarshalJSON(data []byte) error {
 }
 
 func commit(r *request) error {
-	release, err := r.admitLarge()
+	release, err := r.admitLarge(r.Request().ContentLength)
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func mergeFile(r *request) error {
 	if !ok && r.query.Get("base") != "" {
 		return invalid("base is the id of the content that you started from, or nothing for a new file.")
 	}
-	release, err := r.admitLarge()
+	release, err := r.admitLarge(r.Request().ContentLength)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/web/sample"
 )
 
 // named is the body of the calls that take only a name.
@@ -65,11 +66,18 @@ func listRepos(r *request) error {
 }
 
 func createRepo(r *request) error {
-	var body named
+	var body struct {
+		Name   string
+		Sample bool
+	}
 	if err := r.decode(&body); err != nil {
 		return err
 	}
 	s, err := r.Dir.Create(r.ctx, repo.Name{Tenant: r.tenant.Name, Repo: body.Name})
+	if err == nil && body.Sample {
+		err = sample.Fill(r.ctx, s.Repo(), r.caller.Actor())
+		s = s.Repo().Latest()
+	}
 	return r.answerRepo(http.StatusCreated, s, err)
 }
 

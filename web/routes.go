@@ -62,6 +62,8 @@ var routes = slices.Concat(
 	coreRoutes,
 	lockRoutes,
 	noteRoutes,
+	overviewRoutes,
+	bundleRoutes,
 	draftRoutes,
 	presenceRoutes,
 )

@@ -485,9 +485,16 @@ paths:
     post:
       operationId: createRepo
       tags: [repositories]
-      summary: Create an empty repository, on the branch main
+      summary: Create a repository, on the branch main
       x-role: editor
-      requestBody: *named
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [name]
+              properties: { name: *newName, sample: { type: boolean, description: Fill it with the sample project. Otherwise it is empty. } }
       responses:
         "201": *aRepo
         "404": *notFound

@@ -1,0 +1,172 @@
+package repo
+
+import (
+	"archive/zip"
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/cairnrepo/cairn/repo/disk"
+)
+
+// Bundle gathers files that are to be saved in a folder as one commit. The caller closes it.
+type Bundle struct {
+	snapshot *Snapshot
+	view     View
+	folder   string
+	replace  bool
+
+	changes  []Change
+	folders  []string
+	inMemory int64
+	// Skipped counts what was no asset: links, and what git or macOS keep for themselves.
+	Skipped int
+}
+
+// NewBundle starts an empty bundle. Without replace, it may hold a file that exists only with the same content.
+func (s *Snapshot) NewBundle(ref, folder string, replace bool) (*Bundle, error) {
+	view, err := s.At(ref)
+	return &Bundle{snapshot: s, view: view, folder: folder, replace: replace}, err
+}
+
+// Close frees what the bundle holds, whether or not it was saved.
+func (b *Bundle) Close() {
+	for _, c := range b.changes {
+		c.Content.Close()
+	}
+}
+
+// Files is the number of files in the bundle.
+func (b *Bundle) Files() int { return len(b.changes) }
+
+func errManyFiles() error {
+	return Errorf(ErrTooLarge, "One upload can have at most %d files and folders. Nothing was saved; split it.", MaxChanges)
+}
+
+// Add reads a file, whose size is -1 if unknown. A name that ends in a slash is a folder's.
+func (b *Bundle) Add(name string, content io.Reader, size int64) error {
+	if len(b.changes)+len(b.folders) >= MaxChanges {
+		return errManyFiles()
+	}
+	name, isFolder := strings.CutSuffix(name, "/")
+	path := joinPath(b.folder, name)
+	segments, err := splitPath(name)
+	switch {
+	case err != nil:
+		return err
+	case slices.Contains(segments, ".git") || slices.Contains(segments, "__MACOSX") || slices.Contains(segments, ".DS_Store"):
+		b.Skipped++
+		return nil
+	case isFolder:
+		b.folders = append(b.folders, path)
+		return nil
+	}
+	c := Change{Op: Put, Path: path}
+	if c.Content, err = b.snapshot.Receive(b.view.Ref, path, content, size); err != nil {
+		return err
+	}
+	if old, _, err := findPath(b.view.repo.objects, b.view.Commit, path); err == nil && b.replace {
+		c.IfMatch = AnyVersion
+	} else if err == nil && old.ID == c.Content.id {
+		c.IfMatch = old.ID.String()
+	}
+	if b.changes = append(b.changes, c); c.Content.blob != nil {
+		b.inMemory += int64(len(c.Content.blob.Data))
+	}
+	if b.inMemory > maxSaveBytes {
+		return Errorf(ErrTooLarge, "One upload can have at most %d MiB in files of under 1 MiB. Nothing was saved; split it.", maxSaveBytes>>20)
+	}
+	return nil
+}
+
+// Changes returns what saves the bundle. There are none if it has only folders that exist.
+func (b *Bundle) Changes() []Change {
+	changes, filled := slices.Clone(b.changes), map[string]bool{}
+	fill := func(path string) {
+		for end := len(path); end > 0 && !filled[path[:end]]; end = strings.LastIndexByte(path[:end], '/') {
+			filled[path[:end]] = true
+		}
+	}
+	for _, c := range changes {
+		fill(c.Path)
+	}
+	slices.SortFunc(b.folders, func(x, y string) int { return cmp.Compare(len(y), len(x)) })
+	for _, path := range b.folders {
+		if !filled[path] && path != "" && !exists(b.view.repo.objects, b.view.Commit, path) {
+			changes = append(changes, Change{Op: Mkdir, Path: path})
+		}
+		fill(path)
+	}
+	return changes
+}
+
+// AddZip adds what a ZIP holds. Before it unpacks, it asks admit with the size that it will come to.
+func (b *Bundle) AddZip(from io.Reader, admit func(size int64) error) error {
+	spool := b.view.repo.dir.scratchPath()
+	defer disk.Discard(spool)
+	file, size, err := spoolTo(spool, &upload{from: from})
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	archive, err := zip.NewReader(file, size)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return Errorf(ErrInvalid, "That is not a whole ZIP file (%v). Make it again, or upload it without unpacking.", err)
+	}
+	if len(archive.File) > MaxChanges {
+		return errManyFiles()
+	}
+	var unpacked uint64
+	for _, f := range archive.File {
+		if unpacked += min(f.UncompressedSize64, MaxFileSize+1); unpacked > MaxFileSize {
+			return Errorf(ErrTooLarge, "A ZIP can unpack to at most %d GiB. Nothing was saved; split it.", MaxFileSize>>30)
+		}
+	}
+	if err := admit(int64(unpacked)); err != nil {
+		return err
+	}
+	for _, f := range archive.File {
+		if err := b.addZipped(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *Bundle) addZipped(f *zip.File) error {
+	const encrypted = 1
+	// A name that is not UTF-8 is in the code page that the format prescribes. Some Windows tools write backslashes.
+	name := f.Name
+	if !utf8.ValidString(name) {
+		name, _ = charmap.CodePage437.NewDecoder().String(name) // every byte has a character
+	}
+	name = strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "./")
+	switch {
+	case f.Flags&encrypted != 0:
+		return Errorf(ErrInvalid, "%.200q in the ZIP has a password. Unpack it on your computer, and upload its files.", name)
+	case f.Mode()&fs.ModeSymlink != 0:
+		b.Skipped++
+		return nil
+	case name == "" || name == "/":
+		return nil
+	}
+	content, err := f.Open()
+	if err == nil {
+		defer content.Close()
+		addErr := b.Add(name, content, int64(f.UncompressedSize64))
+		if addErr != nil && !errors.Is(addErr, ErrInvalid) {
+			return addErr
+		}
+		// The checksum is compared at the end, and a failure stays.
+		if _, err = io.Copy(io.Discard, content); err == nil {
+			return addErr
+		}
+	}
+	return Errorf(ErrInvalid, "%.200q in the ZIP cannot be unpacked (%v). Unpack it on your computer, and upload its files.", name, err)
+}

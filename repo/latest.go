@@ -1,0 +1,207 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/cairnrepo/cairn/repo/object"
+)
+
+// The walks that are remembered cover this many entries together.
+const rememberedEntries = 200_000
+
+type latestKey struct {
+	repo   *Repo
+	commit ObjectID
+	folder string
+}
+
+// latestWalk goes back through history until it has the last commit of each of
+// a folder's entries. It can be taken up again, and a later commit's builds on it.
+type latestWalk struct {
+	sync.Mutex
+	ref   string
+	size  int64
+	found map[string]*Revision
+	leads []latestLead // the newest first
+}
+
+// latestLead is a commit that has some entries as the walk's first has them.
+type latestLead struct {
+	commit *object.Commit
+	tree   ObjectID
+	names  map[string]bool
+}
+
+var (
+	latestEntries  atomic.Int64
+	latestWalks, _ = lru.NewWithEvict(20_000, func(_ latestKey, w *latestWalk) { latestEntries.Add(-w.size) }) // fails only for a size below one
+)
+
+// Latest returns, by name, the last commit that changed each entry of a
+// folder. When ctx ends it returns those that it has, and the next call goes on from there.
+func (v View) Latest(ctx context.Context, path string) (found map[string]*Revision, complete bool, err error) {
+	folder, stored, err := findPath(v.repo.objects, v.Commit, path)
+	if err == nil && !folder.IsDir() {
+		err = Errorf(ErrWrongType, "%.200q is not a folder. Ask for its history instead.", path)
+	}
+	if err != nil || v.Commit.IsZero() {
+		return nil, true, err
+	}
+	key := latestKey{v.repo, v.Commit, showPath(stored)}
+	w, known := latestWalks.Get(key)
+	if !known {
+		if w, err = v.startLatest(folder.ID); err != nil {
+			return nil, false, err
+		}
+		if other, raced, _ := latestWalks.PeekOrAdd(key, w); raced {
+			w = other
+		} else {
+			for latestEntries.Add(w.size); latestEntries.Load() > rememberedEntries && latestWalks.Len() > 1; {
+				latestWalks.RemoveOldest()
+			}
+		}
+	}
+	w.Lock()
+	defer w.Unlock()
+	for len(w.leads) > 0 {
+		if ctx.Err() != nil {
+			return maps.Clone(w.found), false, nil
+		}
+		if !w.borrow(key) {
+			if err := w.step(v.repo, stored); err != nil {
+				latestWalks.Remove(key)
+				return nil, false, err
+			}
+		}
+	}
+	return w.found, true, nil
+}
+
+func (v View) startLatest(id ObjectID) (*latestWalk, error) {
+	commit, err := v.repo.objects.Commit(v.Commit)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := v.repo.objects.Tree(id)
+	if err != nil {
+		return nil, err
+	}
+	names := make(map[string]bool, tree.Len())
+	for i := range tree.Len() {
+		if e := tree.At(i); !isKeeper(e) {
+			names[object.Show(e.Name)] = true
+		}
+	}
+	w := &latestWalk{ref: v.Ref, size: int64(len(names)) + 10, found: make(map[string]*Revision, len(names))}
+	w.follow(latestLead{commit, id, names})
+	return w, nil
+}
+
+func (w *latestWalk) follow(l latestLead) {
+	at := slices.IndexFunc(w.leads, func(other latestLead) bool { return other.commit.ID == l.commit.ID })
+	switch {
+	case len(l.names) == 0:
+	case at >= 0:
+		maps.Copy(w.leads[at].names, l.names)
+	default:
+		at, _ = slices.BinarySearchFunc(w.leads, l, func(a, b latestLead) int { return b.commit.Committer.When.Compare(a.commit.Committer.When) })
+		w.leads = slices.Insert(w.leads, at, l)
+	}
+}
+
+// borrow takes what another walk knows of the first lead's commit, if there is one.
+func (w *latestWalk) borrow(key latestKey) bool {
+	first := w.leads[0]
+	key.commit = first.commit.ID
+	other, known := latestWalks.Peek(key)
+	if !known || !other.TryLock() {
+		return false
+	}
+	defer other.Unlock()
+	if len(other.leads) > 0 && other.leads[0].commit.ID == first.commit.ID {
+		return false
+	}
+	w.leads = w.leads[1:]
+	for name := range first.names {
+		if revision := other.found[name]; revision != nil {
+			w.found[name] = revision
+		}
+	}
+	for _, l := range other.leads {
+		l.names = maps.Clone(l.names)
+		maps.DeleteFunc(l.names, func(name string, _ bool) bool { return !first.names[name] })
+		w.follow(l)
+	}
+	if other.ref == w.ref {
+		latestWalks.Remove(key) // its branch has moved on
+	}
+	return true
+}
+
+// step hands each of the first lead's names to a parent that has it unchanged. The rest changed here.
+func (w *latestWalk) step(r *Repo, segments []string) error {
+	at := w.leads[0]
+	var next []latestLead
+	changed := at.names
+	for _, id := range at.commit.Parents {
+		parent, err := r.objects.Commit(id)
+		if errors.Is(err, object.ErrMissing) && r.isShallow(at.commit.ID) {
+			break
+		} else if err != nil {
+			return err
+		}
+		folder, _, err := descend(r.objects, id, segments)
+		if err != nil {
+			return err
+		}
+		if !folder.IsDir() {
+			continue
+		}
+		same := changed
+		if changed, err = takeChanged(r.objects, folder.ID, at.tree, same); err != nil {
+			return err
+		}
+		next = append(next, latestLead{parent, folder.ID, same})
+	}
+	if len(changed) > 0 {
+		revision := revisionOf(at.commit)
+		for name := range changed {
+			w.found[name] = &revision
+		}
+	}
+	w.leads = slices.Delete(w.leads, 0, 1)
+	for _, l := range next {
+		w.follow(l)
+	}
+	return nil
+}
+
+// takeChanged removes from names, and returns, those that differ between two trees.
+func takeChanged(objects object.Source, from, to ObjectID, names map[string]bool) (map[string]bool, error) {
+	if from == to || len(names) == 0 {
+		return nil, nil
+	}
+	before, err := objects.Tree(from)
+	if err != nil {
+		return nil, err
+	}
+	after, err := objects.Tree(to)
+	if err != nil {
+		return nil, err
+	}
+	changed := map[string]bool{}
+	return changed, before.Changes(after, func(_, is object.Entry) error {
+		if name := object.Show(is.Name); names[name] {
+			changed[name] = true
+			delete(names, name)
+		}
+		return nil
+	})
+}

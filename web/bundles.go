@@ -1,0 +1,112 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+var bundleRoutes = []route{
+	{get, inRepo + "/archive/*", viewer, downloadZip},
+	{post, inRepo + "/batch/*", editor, uploadFiles},
+}
+
+func downloadZip(r *request) error {
+	view, err := r.view()
+	if err != nil {
+		return err
+	}
+	write, err := view.Zip(r.folderPath(), r.query["name"])
+	if err != nil {
+		return err
+	}
+	name := path.Base(cmp.Or(r.folderPath(), r.param("repo"))) + ".zip"
+	r.Response().Header().Set("Content-Type", "application/zip")
+	r.Response().Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	if r.Request().Method == http.MethodHead {
+		return r.NoContent(http.StatusOK)
+	}
+	if err = write(r.Response()); err != nil && r.Response().Committed {
+		r.answerError(err, r)
+		panic(http.ErrAbortHandler) // so that the client does not take a part for the whole
+	}
+	if err != nil {
+		r.Response().Header().Del("Content-Disposition")
+	}
+	return err
+}
+
+func uploadFiles(r *request) error {
+	replace, err := r.flag("replace")
+	if err != nil {
+		return err
+	}
+	bundle, err := r.snapshot.NewBundle(r.query.Get("ref"), r.folderPath(), replace)
+	if err != nil {
+		return err
+	}
+	defer bundle.Close()
+	var release func()
+	admit := func(size int64) (err error) {
+		release, err = r.admitLarge(size)
+		return err
+	}
+	defer func() {
+		if release != nil {
+			release()
+		}
+	}()
+	switch kind, parameters, _ := mime.ParseMediaType(r.Request().Header.Get("Content-Type")); kind {
+	case "application/zip", "application/x-zip-compressed":
+		err = bundle.AddZip(r.body(), admit)
+	case "multipart/form-data":
+		if err = admit(r.Request().ContentLength); err == nil {
+			err = addParts(bundle, multipart.NewReader(r.body(), parameters["boundary"]))
+		}
+	default:
+		err = invalid("Send a Content-Type of application/zip or multipart/form-data.")
+	}
+	if err = cmp.Or(err, r.readmit()); err != nil {
+		return err
+	}
+	result := repo.Result{}
+	if changes := bundle.Changes(); len(changes) > 0 {
+		result, err = r.snapshot.Repo().Commit(r.ctx, r.newSave(changes...))
+	}
+	if exists, _, _ := strings.Cut(fmt.Sprint(err), " To replace it,"); errors.Is(err, repo.ErrNeedsVersion) {
+		return repo.Errorf(repo.ErrNeedsVersion, "%s Nothing was saved; to replace files, add replace=true.", exists)
+	}
+	answer := object{"files": bundle.Files(), "skipped": bundle.Skipped}
+	if !result.Changed {
+		return r.answer(http.StatusOK, answer, err)
+	}
+	answer["commit"] = result.Commit.String()
+	return r.JSON(http.StatusCreated, answer)
+}
+
+func addParts(bundle *repo.Bundle, parts *multipart.Reader) error {
+	for {
+		part, err := parts.NextRawPart()
+		if err == io.EOF { //nolint:errorlint // a wrapped one means that the body was cut short
+			return nil
+		} else if err != nil {
+			return invalid("The upload broke off or is malformed (%v). Nothing was saved; send it again.", err)
+		}
+		name, err := url.PathUnescape(part.FormName())
+		if err != nil {
+			return invalid("The field name %.200q is not a percent-encoded path.", part.FormName())
+		}
+		if err := bundle.Add(name, part, -1); err != nil {
+			return err
+		}
+	}
+}

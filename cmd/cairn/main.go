@@ -1,4 +1,4 @@
-// Command cairn runs a node of a Cairn cluster, and looks after its directory.
+// Command cairn runs a node of a Cairn cluster, looks after its directory, and works on its files from afar.
 package main
 
 import (
@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/cairnrepo/cairn/cmd/internal/cli"
 	"github.com/cairnrepo/cairn/repo"
 )
 
@@ -43,15 +44,24 @@ func main() {
 	root := &cobra.Command{
 		Use:               "cairn",
 		Short:             "A clustered asset repository on plain git",
-		Long:              "Cairn is a clustered asset repository on plain git.\nEvery flag can also be set in the environment: --git-dir is CAIRN_GIT_DIR.",
+		Long:              "Cairn is a clustered asset repository on plain git.\nThe flags of the commands that run a node can also be set in the environment: --git-dir is CAIRN_GIT_DIR.",
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readEnvironment(cmd.Flags()) },
 	}
-	root.AddCommand(append(operatingCommands(), serveCommand(), versionCommand())...)
+	cli.AddTo(root)
+	root.AddGroup(&cobra.Group{ID: "node", Title: "Running a node:"})
+	for _, cmd := range append(operatingCommands(), serveCommand()) {
+		cmd.GroupID = "node"
+		root.AddCommand(cmd)
+	}
+	root.AddCommand(versionCommand())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := root.ExecuteContext(ctx); err != nil {
+		if exit, ok := errors.AsType[cli.Exit](err); ok {
+			os.Exit(int(exit))
+		}
 		if explained, ok := errors.AsType[*repo.Error](err); ok && explained.Cause != nil {
 			err = fmt.Errorf("%w (%w)", err, explained.Cause)
 		}

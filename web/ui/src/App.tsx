@@ -2,15 +2,13 @@ import { type User, whoAmI } from './api/accounts';
 import { credentialsRefused } from './api/http';
 import { Blank } from './components/Blank';
 import { DialogHost } from './components/Dialog';
+import { lazy } from './components/lazy';
 import { Loaded } from './components/Loaded';
 import { Page } from './components/Section';
 import { ToastHost } from './components/Toast';
 import { Header } from './Header';
 import { LocksPage } from './locks/LocksPage';
-import { Account } from './pages/Account';
-import { TenantPage } from './pages/admin/TenantPage';
-import { Users } from './pages/admin/Users';
-import { Home } from './pages/Home';
+import { Home } from './pages/home/Home';
 import { RepoPage } from './pages/repo/RepoPage';
 import { Search } from './pages/Search';
 import { SignIn, SignInAgain } from './pages/SignIn';
@@ -21,6 +19,11 @@ import { useStore } from './state/store';
 import { useLoad } from './state/useLoad';
 import { currentUser, signedInAs } from './state/user';
 import { Tray } from './upload/Tray';
+
+const Account = lazy(async () => (await import('./pages/Account')).Account);
+const Nodes = lazy(async () => (await import('./pages/admin/Nodes')).Nodes);
+const TenantPage = lazy(async () => (await import('./pages/admin/TenantPage')).TenantPage);
+const Users = lazy(async () => (await import('./pages/admin/Users')).Users);
 
 async function findUser(): Promise<boolean> {
   const user = await whoAmI();
@@ -68,6 +71,8 @@ function Content({ user, route, visitId }: { user: User; route: Route; visitId: 
       return <LocksPage user={user} />;
     case 'users':
       return <Users user={user} />;
+    case 'nodes':
+      return <Nodes />;
     case 'tenant':
       return <TenantPage tenant={route.tenant} />;
     case 'search':

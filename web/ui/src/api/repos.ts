@@ -32,8 +32,8 @@ export const repoRoute = ({ tenant, repo }: RepoName) => route`repos/${tenant}/$
 
 export const listRepos = (tenant: string) => getList<RepoSummary>(route`repos/${tenant}`, 'repos');
 
-export const createRepo = ({ tenant, repo }: RepoName) =>
-  call('POST', route`repos/${tenant}`, { json: { name: repo } });
+export const createRepo = ({ tenant, repo }: RepoName, sample = false) =>
+  call('POST', route`repos/${tenant}`, { json: { name: repo, sample } });
 
 export const getRepo = (repo: RepoName) => call<Repo>('GET', repoRoute(repo));
 

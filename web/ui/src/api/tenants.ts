@@ -35,5 +35,7 @@ export const removeMember = (tenant: string, user: string) =>
 
 export const listTrash = (tenant: string) => getList<TrashedRepo>(route`tenants/${tenant}/trash`, 'repos');
 
+export const purgeRepo = (tenant: string, id: string) => call('DELETE', route`tenants/${tenant}/trash/${id}`);
+
 export const restoreRepo = (tenant: string, id: string, name?: string) =>
   call('POST', route`tenants/${tenant}/trash/${id}/restore`, { json: { name } });

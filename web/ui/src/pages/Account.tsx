@@ -92,7 +92,10 @@ function Tokens({ user }: { user: string }) {
 
   return (
     <Section title="Tokens" actions={<button onClick={create}>New token</button>}>
-      <p class="muted">A token lets a program use the API as you.</p>
+      <p class="muted">
+        A token lets a program act as you. Give it as your password to git, a network drive or the command
+        line.
+      </p>
       <Loaded from={tokens}>
         {(list) => (
           <ul class="box">

@@ -1,5 +1,6 @@
 import { useCallback } from 'preact/hooks';
-import { listTrash, restoreRepo, type TrashedRepo } from '../../api/tenants';
+import { ApiError } from '../../api/error';
+import { listTrash, purgeRepo, restoreRepo, type TrashedRepo } from '../../api/tenants';
 import { ask } from '../../components/Dialog';
 import { Field } from '../../components/Form';
 import { Loaded } from '../../components/Loaded';
@@ -9,6 +10,7 @@ import { Time } from '../../components/Time';
 import { navigate } from '../../routing/navigation';
 import { links } from '../../routing/routes';
 import { useLoad } from '../../state/useLoad';
+import { useRefresh } from '../../state/useRefresh';
 
 function askRestore(tenant: string, { id, name }: TrashedRepo): void {
   ask({
@@ -30,8 +32,28 @@ function askRestore(tenant: string, { id, name }: TrashedRepo): void {
   });
 }
 
+function askPurge(tenant: string, { id, name }: TrashedRepo, done: () => void): void {
+  ask({
+    title: `Erase ${name} for good?`,
+    submit: 'Erase',
+    danger: true,
+    body: (
+      <>
+        <p>Its files and all their history are erased. Only a backup can bring them back.</p>
+        <Field label="Type its name to confirm" name="name" required />
+      </>
+    ),
+    async action({ text }) {
+      if (text('name') !== name) throw new ApiError(400, { detail: `That is not its name. Type ${name}.` });
+      await purgeRepo(tenant, id);
+      done();
+    },
+  });
+}
+
 export function Trash({ tenant }: { tenant: string }) {
   const trash = useLoad(useCallback(() => listTrash(tenant), [tenant]));
+  useRefresh(trash.reload);
   return (
     <Section title="Trash">
       <Loaded from={trash}>
@@ -50,6 +72,7 @@ export function Trash({ tenant }: { tenant: string }) {
                   }
                 >
                   <button onClick={() => askRestore(tenant, repo)}>Restore</button>
+                  <button onClick={() => askPurge(tenant, repo, trash.reload)}>Erase for good</button>
                 </Row>
               ))}
             </ul>

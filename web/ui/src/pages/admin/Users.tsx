@@ -1,12 +1,14 @@
-import { useCallback } from 'preact/hooks';
+import { useCallback, useState } from 'preact/hooks';
 import { listUsers, type User } from '../../api/accounts';
 import { listTenants } from '../../api/tenants';
+import { Filter, passes } from '../../components/Filter';
 import { Icon } from '../../components/Icon';
 import { Loaded } from '../../components/Loaded';
 import { Menu } from '../../components/Menu';
 import { Row } from '../../components/Row';
 import { Page } from '../../components/Section';
 import { useLoad } from '../../state/useLoad';
+import { useRefresh } from '../../state/useRefresh';
 import { Members } from './Members';
 import { askDisabled, askNewUser, askOperator, askResetLink } from './userActions';
 
@@ -18,6 +20,8 @@ export function Users({ user: self }: { user: User }) {
     }, [self.name]),
   );
   const { data, reload } = all;
+  useRefresh(reload);
+  const [filter, setFilter] = useState('');
 
   const add = data && (
     <button class="primary" onClick={() => askNewUser(data.tenants, reload)}>
@@ -30,10 +34,13 @@ export function Users({ user: self }: { user: User }) {
       <Loaded from={all}>
         {({ users, tenants }) => (
           <>
+            <Filter label="Find a user" among={users} value={filter} onInput={setFilter} />
             <ul class="box" aria-label="Users">
-              {users.map((user) => (
-                <UserRow key={user.name} user={user} isSelf={user.name === self.name} onChange={reload} />
-              ))}
+              {users
+                .filter((user) => passes(filter, user.name, user.full_name, user.email))
+                .map((user) => (
+                  <UserRow key={user.name} user={user} isSelf={user.name === self.name} onChange={reload} />
+                ))}
             </ul>
             {tenants.map((tenant) => (
               <Members key={`${tenant} ${users.length}`} tenant={tenant} />

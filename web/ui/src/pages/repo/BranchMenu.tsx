@@ -1,6 +1,7 @@
 import { useCallback, useState } from 'preact/hooks';
 import { createBranch, deleteBranch, listBranches } from '../../api/repos';
 import { ask } from '../../components/Dialog';
+import { Filter, passes } from '../../components/Filter';
 import { Field } from '../../components/Form';
 import { Loaded } from '../../components/Loaded';
 import { Menu } from '../../components/Menu';
@@ -11,10 +12,7 @@ import { navigate } from '../../routing/navigation';
 import { links } from '../../routing/routes';
 import { useLoad } from '../../state/useLoad';
 import type { RepoContext } from './context';
-import { folded } from './names';
 
-/** With more branches than this, the menu has a field to find one. */
-const fewBranches = 7;
 const shownBranches = 200;
 
 export function BranchMenu(props: RepoContext) {
@@ -41,7 +39,7 @@ function Branches({
     if (isAbout(signal, 'branch')) branches.reload();
   });
   const matching = (branches.data ?? [])
-    .filter(({ name }) => folded(name).includes(folded(filter)))
+    .filter(({ name }) => passes(filter, name))
     .sort((a, b) => Number(b.name === repo.default_branch) - Number(a.name === repo.default_branch));
   const linkTo = (name: string) =>
     links.place(
@@ -77,14 +75,7 @@ function Branches({
     <Loaded from={branches}>
       {(list) => (
         <>
-          {list.length > fewBranches && (
-            <input
-              aria-label="Find a branch"
-              placeholder="Find a branch"
-              autocapitalize="off"
-              onInput={(event) => setFilter(event.currentTarget.value)}
-            />
-          )}
+          <Filter label="Find a branch" among={list} value={filter} onInput={setFilter} />
           {matching.length === 0 && <p class="muted">No branch has such a name.</p>}
           {matching.slice(0, shownBranches).map(({ name }) => (
             <a key={name} href={linkTo(name)} aria-current={name === current}>

@@ -9,9 +9,6 @@ export const inListOrder = <T extends Pick<Entry, 'name' | 'type'>>(entries: T[]
     (a, b) => Number(b.type === 'dir') - Number(a.type === 'dir') || collator.compare(a.name, b.name),
   );
 
-/** The form in which names are searched: case and accents do not count. */
-export const folded = (name: string) => name.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
-
 /** Splits "a.txt" into "a" and ".txt". A leading dot is part of the stem. */
 export function splitName(name: string): [stem: string, extension: string] {
   const dot = name.lastIndexOf('.');

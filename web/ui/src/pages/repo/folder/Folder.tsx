@@ -1,12 +1,12 @@
 import { useCallback, useMemo, useState } from 'preact/hooks';
 import { Blank } from '../../../components/Blank';
+import { Filter, passes } from '../../../components/Filter';
 import { Loaded } from '../../../components/Loaded';
 import { useTags } from '../../../describe/useTags';
 import { DraftList } from '../../../locks/DraftList';
 import { useLoad } from '../../../state/useLoad';
 import type { RepoContext } from '../context';
 import { listFolder } from '../listings';
-import { folded } from '../names';
 import './folder.css';
 import { FolderActions } from './FolderActions';
 import { Listing } from './Listing';
@@ -20,10 +20,10 @@ export function Folder(context: RepoContext) {
   const listing = useLoad(
     useCallback(async () => (entry ? listFolder(place, entry.commit, entry.id) : []), [place, entry]),
   );
-  const matching = useMemo(() => {
-    const wanted = folded(filter.trim());
-    return wanted ? listing.data?.filter(({ name }) => folded(name).includes(wanted)) : listing.data;
-  }, [listing.data, filter]);
+  const matching = useMemo(
+    () => listing.data?.filter(({ name }) => passes(filter, name)),
+    [listing.data, filter],
+  );
 
   if (params.tag) return <Tagged place={place} name={params.tag} tags={tags} />;
   return (
@@ -31,16 +31,7 @@ export function Folder(context: RepoContext) {
       {place.path === '' && <DraftList repo={place} />}
       <div class="bar">
         <div class="grow">
-          {(filter !== '' || !!listing.data?.length) && (
-            <input
-              class="filter"
-              aria-label="Filter by name"
-              placeholder="Filter by name"
-              autocapitalize="off"
-              value={filter}
-              onInput={(event) => setFilter(event.currentTarget.value)}
-            />
-          )}
+          <Filter label="Filter by name" among={listing.data} value={filter} onInput={setFilter} />
         </div>
         <FolderActions {...context} />
       </div>

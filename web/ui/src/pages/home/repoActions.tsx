@@ -1,17 +1,24 @@
-import { createRepo, deleteRepo, renameRepo, type RepoName } from '../api/repos';
-import { ask } from '../components/Dialog';
-import { NameField } from '../components/fields';
-import { navigate } from '../routing/navigation';
-import { links } from '../routing/routes';
+import { createRepo, deleteRepo, renameRepo, type RepoName } from '../../api/repos';
+import { ask } from '../../components/Dialog';
+import { NameField } from '../../components/fields';
+import { navigate } from '../../routing/navigation';
+import { links } from '../../routing/routes';
 
 export function askNewRepo(tenant: string): void {
   ask({
     title: `New repository in ${tenant}`,
     submit: 'Create repository',
-    body: <NameField label="Repository name" />,
+    body: (
+      <>
+        <NameField label="Repository name" />
+        <label class="check">
+          <input type="checkbox" name="sample" /> Fill it with the sample project
+        </label>
+      </>
+    ),
     async action({ text }) {
       const root = { tenant, repo: text('name'), path: '' };
-      await createRepo(root);
+      await createRepo(root, text('sample') !== '');
       navigate(links.place(root));
     },
   });

@@ -1,0 +1,117 @@
+import { useCallback, useState } from 'preact/hooks';
+import type { User } from '../../api/accounts';
+import { listRepos } from '../../api/repos';
+import { createTenant, listTenants, type Tenant } from '../../api/tenants';
+import { Blank } from '../../components/Blank';
+import { ask } from '../../components/Dialog';
+import { NameField } from '../../components/fields';
+import { Filter, passes } from '../../components/Filter';
+import { Icon } from '../../components/Icon';
+import { Loaded } from '../../components/Loaded';
+import { Menu } from '../../components/Menu';
+import { Row } from '../../components/Row';
+import { Page, Section } from '../../components/Section';
+import { links } from '../../routing/routes';
+import { useLoad } from '../../state/useLoad';
+import { useRefresh } from '../../state/useRefresh';
+import { FirstSteps } from './FirstSteps';
+import { askImport, ImportList, useImports } from './Imports';
+import { askDeleteRepo, askNewRepo, askRenameRepo } from './repoActions';
+
+export function Home({ user }: { user: User }) {
+  const tenants = useLoad(useCallback(() => listTenants(user.name), [user.name]));
+  useRefresh(tenants.reload);
+
+  const newTenant = () =>
+    ask({
+      title: 'New tenant',
+      submit: 'Create tenant',
+      body: (
+        <>
+          <p>A tenant is a team’s own space, with its own members and repositories.</p>
+          <NameField label="Tenant name" />
+        </>
+      ),
+      action: ({ text }) => createTenant(text('name')).then(tenants.reload),
+    });
+
+  return (
+    <Page title="Repositories" actions={user.operator && <button onClick={newTenant}>New tenant</button>}>
+      <Loaded from={tenants}>
+        {(list) =>
+          list.length > 0 ? (
+            list.map((tenant) => <TenantRepos key={tenant.name} tenant={tenant} />)
+          ) : (
+            <Blank icon="person" title="You are not a member of any tenant yet">
+              <p>
+                Ask an admin to add <strong>{user.name}</strong> to one.
+              </p>
+            </Blank>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
+
+function TenantRepos({ tenant: { name: tenant, role } }: { tenant: Tenant }) {
+  const repos = useLoad(useCallback(() => listRepos(tenant), [tenant]));
+  useRefresh(repos.reload);
+  const imports = useImports(tenant, role !== 'viewer', repos.reload);
+  const [filter, setFilter] = useState('');
+
+  const actions = (
+    <>
+      {role === 'admin' && (
+        <a class="button" href={links.tenant(tenant)}>
+          Members and trash
+        </a>
+      )}
+      {role !== 'viewer' && <button onClick={() => askImport(tenant, imports.reload)}>Import</button>}
+      {role !== 'viewer' && (
+        <button class="primary" onClick={() => askNewRepo(tenant)}>
+          <Icon name="plus" /> New repository
+        </button>
+      )}
+    </>
+  );
+
+  return (
+    <Section title={tenant} actions={actions}>
+      <ImportList tenant={tenant} imports={imports} />
+      <Filter
+        label={`Find a repository in ${tenant}`}
+        among={repos.data}
+        value={filter}
+        onInput={setFilter}
+      />
+      <Loaded from={repos}>
+        {(list) =>
+          list.length > 0 ? (
+            <ul class="box">
+              {list
+                .filter(({ name }) => passes(filter, name))
+                .map(({ name: repo, problem }) => (
+                  <Row
+                    key={repo}
+                    icon={problem ? 'alert' : 'repo'}
+                    title={<a href={links.place({ tenant, repo, path: '' })}>{repo}</a>}
+                    detail={problem}
+                  >
+                    {role === 'admin' && (
+                      <Menu label={`Actions for ${repo}`}>
+                        <button onClick={() => askRenameRepo({ tenant, repo }, repos.reload)}>Rename</button>
+                        <button onClick={() => askDeleteRepo({ tenant, repo }, repos.reload)}>Delete</button>
+                      </Menu>
+                    )}
+                  </Row>
+                ))}
+            </ul>
+          ) : (
+            <FirstSteps tenant={tenant} mayCreate={role !== 'viewer'} />
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}

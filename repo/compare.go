@@ -21,6 +21,10 @@ type FileDiff struct {
 	NewID   string     `json:"new_id,omitempty"`
 	Patch   string     `json:"patch,omitempty"`
 	Omitted string     `json:"omitted,omitempty"` // why there is no patch: binary or too_large
+
+	// The commits that the two sides can be read from, whatever happens to a branch meanwhile.
+	OldCommit string `json:"old_commit,omitempty"`
+	NewCommit string `json:"new_commit,omitempty"`
 }
 
 // Parent returns the view of the commit's first parent. It has no files if there is none.
@@ -52,6 +56,7 @@ func (v View) Compare(old View, path, start string, limit int) (files []FileDiff
 			return files, d.Path, nil
 		}
 		f := FileDiff{Path: d.Path, From: d.From, Change: d.Kind(), OldID: hexOrEmpty(d.Old.ID), NewID: hexOrEmpty(d.New.ID)}
+		f.OldCommit, f.NewCommit = hexOrEmpty(old.Commit), hexOrEmpty(v.Commit)
 		if f.Patch, f.Omitted, err = v.repo.patch(d); err != nil {
 			return nil, "", err
 		}

@@ -1006,6 +1006,8 @@ components:
         change: *kind
         old_id: *id
         new_id: *id
+        old_commit: { type: string, description: The older commit that was compared. Absent for a first commit. }
+        new_commit: { type: string, description: The newer one. }
         patch: { type: string, description: A unified diff. }
         omitted: { type: string, enum: [binary, too_large], description: Why there is no patch. }
     Branch: { type: object, required: [name, commit], properties: { name: { type: string }, commit: *id } }

@@ -70,7 +70,7 @@ func uploadFiles(r *request) error {
 		err = bundle.AddZip(r.body(), admit)
 	case "multipart/form-data":
 		if err = admit(r.Request().ContentLength); err == nil {
-			err = addParts(bundle, multipart.NewReader(r.body(), parameters["boundary"]))
+			err = addParts(bundle, r.body(), parameters["boundary"])
 		}
 	default:
 		err = invalid("Send a Content-Type of application/zip or multipart/form-data.")
@@ -93,10 +93,16 @@ func uploadFiles(r *request) error {
 	return r.JSON(http.StatusCreated, answer)
 }
 
-func addParts(bundle *repo.Bundle, parts *multipart.Reader) error {
+// cutShort stands at a form's end, since the library would take one inside a part's headers for a clean end.
+type cutShort struct{}
+
+func (cutShort) Read([]byte) (int, error) { return 0, io.ErrUnexpectedEOF }
+
+func addParts(bundle *repo.Bundle, body io.Reader, boundary string) error {
+	parts := multipart.NewReader(io.MultiReader(body, strings.NewReader("\r\n"), cutShort{}), boundary)
 	for {
 		part, err := parts.NextRawPart()
-		if err == io.EOF { //nolint:errorlint // a wrapped one means that the body was cut short
+		if errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return invalid("The upload broke off or is malformed (%v). Nothing was saved; send it again.", err)

@@ -18,6 +18,10 @@ export interface FileDiff {
   path: string;
   from?: string;
   change: ChangeKind;
+  old_id?: string;
+  new_id?: string;
+  old_commit?: string;
+  new_commit?: string;
   patch?: string;
   omitted?: 'binary' | 'too_large';
 }
@@ -30,3 +34,19 @@ export const listHistory = (place: Place, cursor?: string) =>
 /** What differs under `place.path` between two commits; `from` defaults to the parent of `to`. */
 export const diff = (place: Place, query: { to: string; from?: string; cursor?: string }) =>
   call<{ files: FileDiff[]; next?: string }>('GET', placeRoute('diff', place), { query });
+
+export interface DeletedFile {
+  path: string;
+  /** The last commit that had it. */
+  commit: string;
+  deleted_in: string;
+  author: string;
+  time: string;
+  message: string;
+}
+
+/** A page can be empty and still have a next one. */
+export const listDeleted = (place: Place, cursor?: string) =>
+  call<{ files: DeletedFile[]; next?: string }>('GET', placeRoute('deleted', place), {
+    query: { ref: place.ref, cursor },
+  });

@@ -12,7 +12,7 @@ export function parsePatch(patch: string): PatchLine[] {
   let newNumber = 0;
   for (const line of patch.split('\n')) {
     const hunk = /^@@ -(\d+)(?:,\d+)? \+(\d+)/.exec(line);
-    const text = line.slice(1).replace(/\r$/, '');
+    const text = line.slice(1);
     if (hunk) {
       oldNumber = Number(hunk[1]);
       newNumber = Number(hunk[2]);

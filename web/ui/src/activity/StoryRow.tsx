@@ -1,4 +1,3 @@
-import type { ComponentChildren } from 'preact';
 import type { PastEvent } from '../api/activity';
 import type { Place } from '../api/files';
 import { Icon, type IconName } from '../components/Icon';
@@ -68,11 +67,9 @@ function Deed({ event, at }: { event: PastEvent; at: Place }) {
 }
 
 function summaryOf(story: Story): string {
-  const verbs = { create: 'added', delete: 'deleted', move: 'moved' };
-  const [verb] =
-    Object.entries(verbs)
-      .find(([one]) => story.every((event) => topicOf(event).verb === one))
-      ?.slice(1) ?? [];
+  const verbs: Record<string, string | undefined> = { create: 'added', delete: 'deleted', move: 'moved' };
+  const { verb: first } = topicOf(story[0]);
+  const verb = story.every((event) => topicOf(event).verb === first) ? verbs[first] : undefined;
   const noun = story.every((event) => topicOf(event).subject === 'file') ? 'file' : 'item';
   return `${verb ?? 'changed'} ${plural(story.length, noun)}`;
 }
@@ -85,14 +82,13 @@ export function StoryRow({ story, place, home }: { story: Story; place: Place; h
   const at = { ...place, path: '', ref: branch };
   const who = verb === 'expire' ? first.owner : first.actor;
 
-  let deed: ComponentChildren = <Deed event={first} at={at} />;
-  if (story.length > 1) deed = summaryOf(story);
   return (
     <li class="story">
       <Icon name={icons[subject] ?? 'pulse'} />
       <div class="grow">
         <p>
-          <strong>{who?.length ? who : 'Somebody'}</strong> {deed}
+          <strong>{who?.length ? who : 'Somebody'}</strong>{' '}
+          {story.length > 1 ? summaryOf(story) : <Deed event={first} at={at} />}
           {branch && subject !== 'branch' && <span class="muted"> on {branch}</span>}
         </p>
         {story.length > 1 && (
@@ -111,14 +107,14 @@ export function StoryRow({ story, place, home }: { story: Story; place: Place; h
           </ul>
         )}
       </div>
-      <span class="muted small">
-        <Time value={first.time} />
-      </span>
       {isSave(first) && (
         <a class="small" href={links.place(at, 'compare', { to: first.commit })}>
           Changes
         </a>
       )}
+      <span class="muted small">
+        <Time value={first.time} />
+      </span>
     </li>
   );
 }

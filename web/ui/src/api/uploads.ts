@@ -61,7 +61,7 @@ function formOf(items: Item[]): FormData {
 
 /** Saves several files, or what is in a ZIP, in one commit. */
 export const sendBatch = (folder: Place, content: Item[] | File, replace: boolean, watch: Watch) =>
-  transfer<{ files: number }>('POST', placeRoute('batch', folder), {
+  transfer<{ files: number; skipped: number }>('POST', placeRoute('batch', folder), {
     query: { ref: folder.ref, replace: replace || undefined },
     body: Array.isArray(content) ? formOf(content) : content.slice(0, content.size, 'application/zip'),
     ...watch,

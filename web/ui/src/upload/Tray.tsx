@@ -104,7 +104,7 @@ function JobCard({ job }: { job: Job }) {
             </div>
           </>
         )}
-        {state.phase === 'cancelled' && <p>Cancelled, with {saved} saved.</p>}
+        {state.phase === 'cancelled' && <p>Cancelled. Files that had fully arrived are kept.</p>}
         {state.phase === 'done' && (
           <p>
             Uploaded {saved} to <a href={links.place(folder)}>{`${folder.repo}/${folder.path}`}</a>.

@@ -2,7 +2,9 @@ import { type ApiError, toApiError } from '../api/error';
 import type { Place } from '../api/files';
 import type { Watch } from '../api/transfer';
 import { type Item, type SaveOptions, sendBatch } from '../api/uploads';
+import { plural } from '../format';
 import { childOf } from '../paths';
+import { noteOwnChange } from '../state/ownChanges';
 import { Store } from '../state/store';
 import { findExisting } from './existing';
 import { isClutter } from './items';
@@ -66,6 +68,7 @@ export class Job {
         this.savedFiles += await this.send(group, { signal, onProgress });
         this.savedBytes += size;
         this.pending.shift();
+        noteOwnChange();
       }
       this.state.set({ phase: 'done' });
     } catch (thrown) {
@@ -124,7 +127,12 @@ export class Job {
     const replace = this.replace.has(path);
     const batch = (content: Item[] | File) =>
       retrying(() => sendBatch(this.folder, content, replace, watch), watch.signal);
-    if (file && this.how.unpack) return (await batch(file)).files;
+    if (file && this.how.unpack) {
+      const { files, skipped } = await batch(file);
+      if (skipped > 0)
+        this.leftOut.push(`${plural(skipped, 'link')} or system file${skipped > 1 ? 's' : ''}`);
+      return files;
+    }
     if (file && group.length === 1) {
       const place = this.placeOf(path);
       const options = { ...this.how.saved, ...(replace && { ifMatch: '*' }) };

@@ -11,6 +11,7 @@ import { useTitle } from '../../state/useTitle';
 import { useDrop } from '../../upload/useDrop';
 import { Body } from './Body';
 import type { RepoContext } from './context';
+import { FollowFolder } from './FollowFolder';
 import { RefNotice } from './RefNotice';
 import './repo.css';
 import { SidePanel } from './SidePanel';
@@ -75,6 +76,7 @@ export function RepoPage({ visitId, ...page }: Props) {
         <Failure error={error} retry={reload} />
         {context && <RefNotice {...context} />}
         {context && <LockRequests repo={place} />}
+        {context && arrived && <FollowFolder key={`follow ${visitId}`} {...context} />}
         <div class="repo-body" key={visitId}>
           {context && arrived ? <Body {...context} /> : !error && <Loading />}
           {!arrived && error && <a href={links.home}>Go to your repositories</a>}

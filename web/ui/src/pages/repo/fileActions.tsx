@@ -7,6 +7,7 @@ import { nameSome, plural } from '../../format';
 import { baseName, childOf, parentOf } from '../../paths';
 import { navigate } from '../../routing/navigation';
 import { links } from '../../routing/routes';
+import { noteOwnChange } from '../../state/ownChanges';
 import { entriesAt, FolderField, PathField, typedPath } from './Destination';
 import { nameOfCopy, problemWithPath } from './names';
 
@@ -16,7 +17,7 @@ function refuse(detail: string): never {
 
 /** Commits. Where the server's answer would speak of versions and headers, it says so in the user's terms. */
 function change(place: Place, message: string, changes: Change[]): Promise<unknown> {
-  return commit(place, message, ...changes).catch((error: unknown) => {
+  return commit(place, message, ...changes).then(noteOwnChange, (error: unknown) => {
     const { status } = toApiError(error);
     if (status === 428) refuse('A file of that name already exists there. Choose another name or folder.');
     if (status === 412) refuse('Somebody has just changed this. Close this box, have a look, and try again.');

@@ -44,3 +44,11 @@ export function problemWithPath(path: string): string | undefined {
   }
   return undefined;
 }
+
+/** Where `folder` went, if the move of a file from `from` to `to` can be a part of the folder's own. */
+export function folderAfterMove(folder: string, from: string, to: string): string | undefined {
+  const rest = from.slice(folder.length);
+  return folder !== '' && from.startsWith(`${folder}/`) && to.endsWith(rest)
+    ? to.slice(0, -rest.length)
+    : undefined;
+}

@@ -1,4 +1,4 @@
-import { useCallback, useRef } from 'preact/hooks';
+import { useCallback, useLayoutEffect, useRef } from 'preact/hooks';
 import { unless } from '../../api/error';
 import { type Place, stat } from '../../api/files';
 import { fullName, getRepo, listRepos, type Repo } from '../../api/repos';
@@ -6,6 +6,7 @@ import { useRepoSignals } from '../../events/subscribe';
 import { isAbout } from '../../events/types';
 import { correctAddress, visit } from '../../routing/navigation';
 import { links } from '../../routing/routes';
+import { ownChanges } from '../../state/ownChanges';
 import { useLoad } from '../../state/useLoad';
 
 /** Points the page at the new name of a repository that is gone from its old one. */
@@ -42,6 +43,7 @@ export function useLocated(place: Place, visitId: number) {
   useRepoSignals(place, (signal) => {
     if (isAbout(signal, 'file', 'folder', 'branch', 'repo')) found.reload();
   });
+  useLayoutEffect(() => ownChanges.subscribe(found.reload), [found.reload]);
 
   const latest = useRef(found.data);
   latest.current = found.data ?? latest.current;

@@ -15,8 +15,18 @@ export function FolderActions(context: RepoContext) {
 
   return (
     <div class="actions">
+      {place.path === '' && (
+        <button
+          class="wide-only"
+          aria-label="Clone or connect"
+          title="Clone or connect"
+          onClick={() => showConnect(context)}
+        >
+          <Icon name="code" /> Connect
+        </button>
+      )}
       {entry && (
-        <a class="button" href={links.place(place, 'history')}>
+        <a class="button wide-only" href={links.place(place, 'history')}>
           <Icon name="history" /> History
         </a>
       )}
@@ -36,6 +46,9 @@ export function FolderActions(context: RepoContext) {
         <button onClick={() => showConnect(context)}>Clone or connect</button>
         {entry && (
           <>
+            <a class="narrow-only" href={links.place(place, 'history')}>
+              History
+            </a>
             <a href={archiveUrl(place)} download>
               Download as ZIP
             </a>

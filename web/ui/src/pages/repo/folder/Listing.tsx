@@ -66,9 +66,14 @@ export function Listing({ context, all, entries, tags }: Props) {
           />
         </label>
         <span class="grow muted" aria-live="polite">
-          {selected.length > 0
-            ? `${selected.length.toLocaleString('en')} selected`
-            : count || 'No name here matches. Change the filter, or use Go to file.'}
+          {selected.length > 0 ? (
+            <>
+              {selected.length.toLocaleString('en')}
+              <span class="wide-only"> selected</span>
+            </>
+          ) : (
+            count || 'No name here matches. Change the filter, or use Go to file.'
+          )}
         </span>
         {selected.length > 0 && (
           <SelectionActions

@@ -84,7 +84,7 @@ func makeEmpty(path string) error {
 
 func (d *Directory) copyTo(ctx context.Context, copied *Directory, records RecordCheck) (report Report, err error) {
 	// Sign-ins are left out, or a restore would revive those that have ended since.
-	leftOut := []string{"tmp", "nodes", "sessions", "trash", filepath.Base(Control.home())}
+	leftOut := []string{"tmp", "nodes", "sessions", "trash", blocksFolder, filepath.Base(Control.home())}
 	err = copyFolder(ctx, d.StatePath(""), copied.StatePath(""), func(c *copier) error {
 		return c.tree(".", func(name string) bool { return transient(name) || slices.Contains(leftOut, name) })
 	})
@@ -130,7 +130,9 @@ func (d *Directory) copyResident(ctx context.Context, r resident, copied *Direct
 		if home == "" {
 			return Report{}, err
 		}
-		err = copyRepository(ctx, filepath.Join(d.root, home), target, r)
+		if err = copyRepository(ctx, filepath.Join(d.root, home), target, r); err == nil {
+			err = d.copyBlocks(ctx, copied, r)
+		}
 		if errors.Is(err, errMoved) || disk.Gone(err) {
 			continue
 		} else if err != nil {
@@ -146,6 +148,13 @@ func (d *Directory) copyResident(ctx context.Context, r resident, copied *Direct
 		}
 	}
 	return Report{}, fmt.Errorf("%s is renamed faster than it can be opened: try again", r.home)
+}
+
+// copyBlocks copies the packs that a copied repository's large files need. Each was stored before the record that names it.
+func (d *Directory) copyBlocks(ctx context.Context, copied *Directory, r resident) error {
+	return copyFolder(ctx, d.StatePath(""), copied.StatePath(""), func(c *copier) error {
+		return copied.folderOf(r).shelf().Packs(ctx, func(name string) error { return c.file(filepath.Join(blocksFolder, name)) })
+	})
 }
 
 func copyRepository(ctx context.Context, path, target string, r resident) error {

@@ -90,6 +90,9 @@ func (d *Directory) restore(ctx context.Context, backup string, m manifest, opts
 	if err == nil {
 		err = d.restartJournals(ctx)
 	}
+	if err == nil {
+		err = d.eachResident(ctx, func(r resident) error { return d.folderOf(r).shelf().Rehint(ctx) })
+	}
 	if err != nil {
 		return report, err
 	}

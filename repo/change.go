@@ -235,7 +235,7 @@ func (d *draft) transfer(segments []string, c Change) error {
 		}
 		c.IfMatch = ""
 	}
-	d.arrive(target, arrival{entry: e, from: source.names(), commit: d.result.Commit})
+	d.arrive(target, arrival{from: source.names()})
 	if err := d.replace(target, e, c.IfMatch, nil); err != nil || c.Op == Copy {
 		return err
 	}
@@ -293,6 +293,6 @@ func (d *draft) restore(segments []string, c Change) error {
 	if err != nil {
 		return err
 	}
-	d.arrive(p, arrival{entry: e, from: stored, commit: then.Commit})
+	d.arrive(p, arrival{from: stored, commit: then.Commit})
 	return d.replace(p, e, c.IfMatch, nil)
 }

@@ -50,14 +50,18 @@ type upload struct {
 	read int64
 }
 
-func errTooLarge() error {
-	return Errorf(ErrTooLarge, "A file can have at most %d GiB. Nothing was saved.", MaxFileSize>>30)
+// CheckSize refuses a file that is too large to save.
+func CheckSize(size int64) error {
+	if size > MaxFileSize {
+		return Errorf(ErrTooLarge, "A file can have at most %d GiB. Nothing was saved.", MaxFileSize>>30)
+	}
+	return nil
 }
 
 func (u *upload) Read(p []byte) (int, error) {
 	n, err := u.from.Read(p)
 	if u.read += int64(n); u.read > MaxFileSize {
-		return 0, errTooLarge()
+		return 0, CheckSize(u.read)
 	}
 	if err != nil && err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 		return n, Errorf(ErrInvalid, "The upload broke off after %d bytes. Nothing was saved; send it again.", u.read)
@@ -71,8 +75,8 @@ func (d *Directory) Receive(from io.Reader, size int64) (*Content, error) {
 }
 
 func (d *Directory) receive(from io.Reader, size int64) (*Content, error) {
-	if size > MaxFileSize {
-		return nil, errTooLarge()
+	if err := CheckSize(size); err != nil {
+		return nil, err
 	}
 	if size > object.SmallBlob {
 		return d.packUpload(from, size)

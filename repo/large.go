@@ -30,11 +30,16 @@ func (r *Repo) HasLarge(p lfs.Pointer) (bool, error) {
 func (r *Repo) OpenLarge(oid lfs.OID) (io.ReadSeekCloser, int64, error) {
 	content, size, err := r.shelf().Open(oid)
 	if errors.Is(err, lfs.ErrMissing) {
-		return nil, 0, Errorf(ErrNotFound, "The repository has no LFS object %s. Whoever has it can send it with git lfs push --all.", oid)
+		return nil, 0, NoLarge(oid)
 	} else if err != nil {
 		return nil, 0, err
 	}
 	return watchedObject{content, r, oid}, size, nil
+}
+
+// NoLarge is the error for an object that a repository lacks.
+func NoLarge(oid lfs.OID) error {
+	return Errorf(ErrNotFound, "The repository has no LFS object %s. Whoever has it can send it with git lfs push --all.", oid)
 }
 
 // watchedObject logs a failed read, of which a download that has begun can tell nobody.
@@ -90,8 +95,8 @@ func (r *Repo) PutLarge(p lfs.Pointer, from io.Reader) error {
 
 // ReceiveLarge is the first half of PutLarge, and Keep the second. A size of -1 is unknown.
 func (r *Repo) ReceiveLarge(p lfs.Pointer, from io.Reader) (*Content, error) {
-	if p.Size > MaxFileSize {
-		return nil, errTooLarge()
+	if err := CheckSize(p.Size); err != nil {
+		return nil, err
 	}
 	if p.Size >= 0 {
 		from = io.LimitReader(from, p.Size+1)

@@ -34,6 +34,7 @@ type placed struct {
 // conversion is a file that has to change its form.
 type conversion struct {
 	placed
+	names   []string // of the path, as they are stored
 	content *Content // if the blob came with the save
 	tracked bool
 }
@@ -41,143 +42,6 @@ type conversion struct {
 type conversions []conversion
 
 func (conversions) Error() string { return "files have to be converted" }
-
-// arrival is something that a change put at a place.
-type arrival struct {
-	to      []string
-	content *Content // of a put; otherwise it is
-	entry   object.Entry
-	from    []string
-	commit  ObjectID // whose attributes applied there
-}
-
-// arrive notes a change for conform.
-func (d *draft) arrive(p place, a arrival) {
-	a.to = p.names()
-	d.arrivals = append(d.arrivals, a)
-}
-
-func (p place) names() []string {
-	names := make([]string, len(p))
-	for i, s := range p {
-		names[i] = s.entry.Name
-	}
-	return names
-}
-
-// converted returns what an earlier plan of the job asked a blob to be turned into, or nil.
-func (d *draft) converted(p place, id ObjectID) *Content {
-	if j := d.turn.job; j != nil && j.converted != nil {
-		return j.converted[placed{p.path(), id}]
-	}
-	return nil
-}
-
-// conformer finds the files of a save that are in the wrong form for their names.
-type conformer struct {
-	*draft
-	contents map[ObjectID]*Content
-	pointers map[ObjectID]bool // blobs that came from a tracked name
-	wrong    map[string]conversion
-	places   map[string][]string
-	visited  int
-}
-
-// conform returns the save's tree with a pointer at each tracked name that it has filled, and real bytes at the others.
-func (d *draft) conform(tree ObjectID) (ObjectID, error) {
-	c := conformer{draft: d, contents: map[ObjectID]*Content{}, pointers: map[ObjectID]bool{}, wrong: map[string]conversion{}, places: map[string][]string{}}
-	for _, a := range d.arrivals {
-		if err := c.noteSource(a); err != nil {
-			return tree, err
-		}
-	}
-	for _, a := range d.arrivals {
-		in, err := trackerAt(d.turn.objects, tree, parentOf(a.to))
-		if err == nil {
-			err = in.walk(in.tree.Find(a.to[len(a.to)-1]), c.check)
-		}
-		if err != nil {
-			return tree, err
-		}
-	}
-	if len(c.wrong) == 0 {
-		return tree, nil
-	}
-	var needed conversions
-	for path, file := range c.wrong {
-		p, err := d.root.locate(d.turn.objects, c.places[path])
-		if err != nil {
-			return tree, err
-		}
-		if content := d.converted(p, file.id); content == nil {
-			needed = append(needed, file)
-		} else {
-			d.add(content)
-			p.set(p.last().entry.Mode, content.id)
-		}
-	}
-	if needed != nil {
-		return tree, needed
-	}
-	return d.root.write(d.turn.objects), nil
-}
-
-// isFile also bounds the walks, which copies of a folder into itself would make endless.
-func (c *conformer) isFile(e object.Entry) (bool, error) {
-	if c.visited++; c.visited > 8*maxChangedFiles {
-		return false, errTooManyFiles()
-	}
-	return e.Exists() && typeOf(e.Mode) == File && e.ID != object.EmptyBlob, nil
-}
-
-func (c *conformer) noteSource(a arrival) error {
-	if a.content != nil {
-		if known := c.contents[a.content.id]; known == nil || known.large == nil {
-			c.contents[a.content.id] = a.content
-		}
-		return nil
-	}
-	root, err := rootOf(c.turn.objects, a.commit)
-	if err != nil {
-		return err
-	}
-	in, err := trackerAt(c.turn.objects, root.ID, parentOf(a.from))
-	if err != nil {
-		return err
-	}
-	return in.walk(a.entry, func(in tracker, e object.Entry) error {
-		file, err := c.isFile(e)
-		if file && in.tracks(e.Name) {
-			c.pointers[e.ID] = true
-		}
-		return err
-	})
-}
-
-func (c *conformer) check(in tracker, e object.Entry) error {
-	if file, err := c.isFile(e); !file {
-		return err
-	}
-	content, tracked := c.contents[e.ID], in.tracks(e.Name)
-	var wrong bool
-	switch {
-	case content != nil && content.pointer:
-		wrong = !tracked
-	case content != nil && (tracked || content.large != nil):
-		wrong = true // even a pointer is not right until its object is known to be stored
-	case tracked || c.pointers[e.ID]:
-		_, isPointer, err := pointerIn(c.turn.objects, e.ID)
-		if wrong = isPointer != tracked; err != nil {
-			return err
-		}
-	}
-	if wrong {
-		names := in.pathOf(e.Name)
-		path := showPath(names)
-		c.wrong[path], c.places[path] = conversion{placed{path, e.ID}, content, tracked}, names
-	}
-	return nil
-}
 
 // submit returns when the job is on disk, has failed, or has run out of time.
 func (r *Repo) submit(ctx context.Context, j *job) error {
@@ -228,7 +92,7 @@ func (r *Repo) convertAll(ctx context.Context, needed conversions) ([]*Content, 
 	return contents, context.Cause(ctx)
 }
 
-// source returns the bytes that a file stands for.
+// source returns a file's bytes: those that were sent, or else those in git.
 func (r *Repo) source(file conversion) (io.ReadCloser, int64, error) {
 	switch c := file.content; {
 	case c == nil:
@@ -280,23 +144,25 @@ func (r *Repo) toPointer(ctx context.Context, file conversion) (*Content, error)
 
 // toBlob returns the real bytes of a pointer, for git to keep.
 func (r *Repo) toBlob(ctx context.Context, file conversion) (*Content, error) {
-	var from io.ReadCloser
-	var p lfs.Pointer
-	var err error
-	if c := file.content; c != nil && c.large != nil {
-		from, p = c.large.Open(), c.large.Pointer()
-	} else {
-		if c != nil {
-			p, _ = lfs.ParsePointer(c.blob.Data)
-		} else if p, _, err = pointerIn(r.objects.NewBatch(), file.id); err != nil {
-			return nil, err
-		}
-		if from, err = r.openPointed(file.path, p); err != nil {
-			return nil, err
-		}
+	from, size, err := r.source(file)
+	if err != nil {
+		return nil, err
 	}
 	defer from.Close()
-	return r.dir.receive(interruptible{ctx, from}, p.Size)
+	if file.content != nil && file.content.large != nil {
+		return r.dir.receive(interruptible{ctx, from}, size)
+	}
+	text, err := io.ReadAll(from)
+	if err != nil {
+		return nil, err
+	}
+	p, _ := lfs.ParsePointer(text) // the plan has found it to be one
+	content, err := r.openPointed(file.path, p)
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	return r.dir.receive(interruptible{ctx, content}, p.Size)
 }
 
 // interruptible is a reader that ends with a context.

@@ -59,8 +59,8 @@ func (u *Upload) draft() *lfs.Draft { return u.repo.shelf().Draft(u.folder(), u.
 func (s *Snapshot) StartUpload(user string, size int64) (*Upload, error) {
 	if size < 0 {
 		return nil, Errorf(ErrInvalid, "An upload needs the size of its file, in bytes.")
-	} else if size > MaxFileSize {
-		return nil, errTooLarge()
+	} else if err := CheckSize(size); err != nil {
+		return nil, err
 	}
 	u := &Upload{ID: disk.UniqueName(), Size: size, repo: s.repo, step: uploadStep{Repo: s.ID(), User: user, Size: size}}
 	if err := disk.Mkdir(u.folder()); err != nil {

@@ -113,9 +113,9 @@ func (d *Directory) verifyResident(ctx context.Context, r resident, records Reco
 	return Report{}, fmt.Errorf("%s is renamed faster than it can be checked: try again", r.home)
 }
 
-// folderOf returns a handle that is good only for finding a repository's journal.
+// folderOf returns a handle that is good only for finding a repository's journal and large files.
 func (d *Directory) folderOf(r resident) *Repo {
-	return &Repo{home: r.home, path: filepath.Join(d.root, r.home)}
+	return &Repo{dir: d, home: r.home, path: filepath.Join(d.root, r.home)}
 }
 
 // lastMove returns the latest move in a repository's journal, and whether the repository is at its home.
@@ -148,6 +148,11 @@ func (d *Directory) verifyHome(ctx context.Context, home string, records RecordC
 		return Report{}, context.Cause(ctx)
 	} else if err != nil {
 		in.note("objects", err, fixFolder)
+	}
+	if err := in.checkLarge(ctx, tips); ctx.Err() != nil {
+		return Report{}, context.Cause(ctx)
+	} else if err != nil {
+		in.note("cairn/lfs", err, fixAccess)
 	}
 	if home == Control.home() && len(in.Problems) == 0 {
 		if err := records(in.Repo, tips[refs.Heads+firstBranch]); err != nil {

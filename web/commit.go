@@ -15,6 +15,7 @@ type change struct {
 	From    string  `json:"from"`
 	Content *string `json:"content"`
 	Base64  *[]byte `json:"content_base64"`
+	Upload  string  `json:"upload"`
 	Commit  string  `json:"commit"`
 	IfMatch string  `json:"if_match"`
 }
@@ -78,10 +79,14 @@ func commit(r *request) error {
 			save.Changes[i].Content = repo.Bytes(*c.Base64)
 		}
 	}
-	result, err := r.snapshot.Repo().Commit(r.ctx, save)
+	result, err := r.commitUploads(save, body.Changes)
 	status := http.StatusOK
 	if result.Changed {
 		status = http.StatusCreated
 	}
-	return r.answer(status, saved{Commit: result.Commit.String()}, err)
+	answer := saved{Commit: result.Commit.String()}
+	if !result.ID.IsZero() {
+		answer.ID = result.ID.String()
+	}
+	return r.answer(status, answer, err)
 }

@@ -51,14 +51,19 @@ func readFile(r *request) error {
 		return err
 	}
 	defer content.Close()
+	if download {
+		r.Response().Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": entry.Name}))
+	}
+	return r.serveContent(etag(entry.ID), contentType(entry.Name), content)
+}
+
+// serveContent answers with stored bytes, or the range of them that is asked for.
+func (r *request) serveContent(tag, mediaType string, content io.ReadSeeker) error {
 	header := r.Response().Header()
 	for name, values := range fileHeaders {
 		header[name] = values
 	}
-	header["Etag"], header["Content-Type"] = []string{etag(entry.ID)}, []string{contentType(entry.Name)}
-	if download {
-		header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": entry.Name}))
-	}
+	header["Etag"], header["Content-Type"] = []string{tag}, []string{mediaType}
 	// Each step back in compressed content starts it again, so several ranges get the whole file.
 	if strings.Contains(r.Request().Header.Get("Range"), ",") {
 		r.Request().Header.Del("Range")

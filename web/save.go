@@ -69,7 +69,7 @@ func (r *request) upload(save repo.Save) (repo.Result, error) {
 			return repo.Result{}, err
 		}
 	}
-	content, err := r.Dir.Receive(r.body(), size)
+	content, err := r.snapshot.Receive(save.Ref, save.Changes[0].Path, r.body(), size)
 	if err != nil {
 		return repo.Result{}, err
 	}

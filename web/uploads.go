@@ -1,0 +1,84 @@
+package web
+
+import (
+	"math"
+	"net/http"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+var uploadRoutes = []route{
+	{post, inRepo + "/uploads", editor, startUpload},
+	{get, inRepo + "/uploads/:id", editor, getUpload},
+	{put, inRepo + "/uploads/:id", editor, appendUpload},
+	{del, inRepo + "/uploads/:id", editor, cancelUpload},
+}
+
+func (r *request) ownUpload(id string) (*repo.Upload, error) {
+	return r.snapshot.Upload(r.caller.User().Name, id)
+}
+
+func startUpload(r *request) error {
+	body := struct{ Size int64 }{-1}
+	if err := r.decode(&body); err != nil {
+		return err
+	}
+	u, err := r.snapshot.StartUpload(r.caller.User().Name, body.Size)
+	return r.answer(http.StatusCreated, u, err)
+}
+
+func getUpload(r *request) error {
+	u, err := r.ownUpload(r.param("id"))
+	return r.answer(http.StatusOK, u, err)
+}
+
+func appendUpload(r *request) error {
+	offset, err := r.number("offset", -1, 0, math.MaxInt)
+	if err != nil || offset < 0 {
+		return invalid("offset must say where in the file the part starts, in bytes.")
+	}
+	u, err := r.ownUpload(r.param("id"))
+	if err != nil {
+		return err
+	}
+	return r.answer(http.StatusOK, u, u.Append(int64(offset), r.body()))
+}
+
+func cancelUpload(r *request) error {
+	u, err := r.ownUpload(r.param("id"))
+	if err != nil {
+		return err
+	}
+	return r.done(u.Discard())
+}
+
+// commitUploads commits a save whose puts may take their content from uploads.
+// Those end with it, unless it fails.
+func (r *request) commitUploads(save repo.Save, changes []change) (repo.Result, error) {
+	uploads := map[string]*repo.Upload{}
+	for i, c := range changes {
+		if c.Upload == "" {
+			continue
+		}
+		if c.Op != repo.Put || save.Changes[i].Content != nil {
+			return repo.Result{}, invalid("The change of %.200q has an upload, which only a put without other content takes.", c.Path)
+		}
+		var err error
+		if uploads[c.Upload] == nil {
+			uploads[c.Upload], err = r.ownUpload(c.Upload)
+		}
+		if err == nil {
+			save.Changes[i].Content, err = uploads[c.Upload].Content()
+		}
+		if err != nil {
+			return repo.Result{}, err
+		}
+	}
+	result, err := r.snapshot.Repo().Commit(r.ctx, save)
+	if err == nil {
+		for _, u := range uploads {
+			_ = u.Discard() // one that stays is swept later
+		}
+	}
+	return result, err
+}

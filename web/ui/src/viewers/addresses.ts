@@ -3,7 +3,7 @@ import { encodePath } from '../paths';
 /** Where an address in the document at `from` leads in its repository or archive. Undefined if it leads outside. */
 export function resolveAddress(address: string, from: string): { path: string; hash: string } | undefined {
   const document = new URL(`https://repository.invalid/${encodePath(from)}`);
-  const url = URL.parse(address, document);
+  const url = URL.canParse(address, document) ? new URL(address, document) : undefined;
   if (url?.origin !== document.origin) return undefined;
   return { path: url.pathname.split('/').filter(Boolean).map(unescaped).join('/'), hash: url.hash };
 }

@@ -49,7 +49,8 @@ export function markWords(lines: PatchLine[]): Map<PatchLine, Stretch[]> {
   for (const line of [...lines, undefined]) {
     if (line?.kind === 'removed' || line?.kind === 'added') block.push(line);
     else if (line?.kind !== 'note' && block.length > 0) {
-      const { removed = [], added = [] } = Object.groupBy(block, ({ kind }) => kind);
+      const removed = block.filter(({ kind }) => kind === 'removed');
+      const added = block.filter(({ kind }) => kind === 'added');
       const marked = markBlock(removed, added, Math.min(300, deadline - Date.now()));
       for (const [at, one] of [...removed, ...added].entries()) marks.set(one, marked[at] ?? []);
       block = [];

@@ -171,8 +171,12 @@ export function guessSeparator(text: string, name: string): string {
   for (const separator of Object.keys(separators)) {
     const sample = new Csv(text.slice(0, 1 << 16), separator);
     const { strayQuotes, height } = sample;
-    const widths = Array.from({ length: height }, (_, row) => sample.row(row).length).filter((n) => n > 1);
-    const alike = Math.max(0, ...Array.from(Map.groupBy(widths, (n) => n).values(), (rows) => rows.length));
+    const rowsOfWidth = new Map<number, number>();
+    for (let row = 0; row < height; row++) {
+      const width = sample.row(row).length;
+      if (width > 1) rowsOfWidth.set(width, (rowsOfWidth.get(width) ?? 0) + 1);
+    }
+    const alike = Math.max(0, ...rowsOfWidth.values());
     const score = alike / (1 + strayQuotes / Math.max(1, height));
     if (score > best.score) best = { separator, score };
   }

@@ -17,7 +17,7 @@ export interface Sheet {
 /** A message for the user. */
 export class Refusal extends Error {}
 
-export const limits = { unpackedBytes: 200 << 20, cells: 1_000_000, cellsOfAnySheet: 10_000 };
+const usualLimits = { unpackedBytes: 200 << 20, cells: 1_000_000, cellsOfAnySheet: 10_000 };
 const maxRows = 1_048_576;
 const maxColumns = 16_384;
 
@@ -202,7 +202,7 @@ function readSheet(name: string, xml: string, book: Book, budget: number): [Shee
   return [sheet, used];
 }
 
-export function readWorkbook(bytes: Uint8Array): Sheet[] {
+export function readWorkbook(bytes: Uint8Array, limits = usualLimits): Sheet[] {
   // The signature of Office's older container, which also wraps encrypted workbooks.
   if (bytes[0] === 0xd0 && bytes[1] === 0xcf)
     throw new Refusal('This workbook has a password, or is in the old .xls format.');

@@ -18,10 +18,13 @@ import (
 // Stored content is never a page of ours: the sandbox gives it no origin and
 // no script, and other sites cannot embed it with a visitor's cookie.
 var fileHeaders = http.Header{
-	"Content-Security-Policy":      {"sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"},
+	"Content-Security-Policy":      {"sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src 'self'"},
 	"Cross-Origin-Resource-Policy": {"same-origin"},
 	"Cache-Control":                {"private, no-cache"},
 }
+
+// Some browsers show no PDF in a sandbox. Their viewers keep a document's script from the origin by themselves.
+var pdfPolicy = []string{"default-src 'none'; style-src 'unsafe-inline'; object-src 'self'; frame-ancestors 'self'"}
 
 // contentType is true to media and PDF. All that a browser could run or apply is plain text or mere bytes.
 func contentType(name string) string {
@@ -64,6 +67,9 @@ func (r *request) serveContent(tag, mediaType string, content io.ReadSeeker) err
 		header[name] = values
 	}
 	header["Etag"], header["Content-Type"] = []string{tag}, []string{mediaType}
+	if mediaType == "application/pdf" {
+		header["Content-Security-Policy"] = pdfPolicy
+	}
 	// Each step back in compressed content starts it again, so several ranges get the whole file.
 	if strings.Contains(r.Request().Header.Get("Range"), ",") {
 		r.Request().Header.Del("Range")

@@ -1,9 +1,15 @@
 import { defineConfig } from 'vitest/config';
+import { licenseFile, licensePlugins } from './scripts/licenses';
+
+const licenses = licensePlugins();
 
 export default defineConfig({
   base: './',
+  plugins: [licenses.page],
+  worker: { plugins: () => [licenses.worker] },
   build: {
-    license: { fileName: 'assets/licenses.txt' },
+    chunkSizeWarningLimit: 600,
+    license: { fileName: licenseFile },
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
     rolldownOptions: {

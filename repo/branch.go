@@ -48,8 +48,8 @@ func (r *Repo) CreateBranch(ctx context.Context, name, from, user string) (Branc
 		if start.Commit.IsZero() {
 			return Errorf(ErrConflict, "The repository is empty, so there is nothing to branch from. Save a file first.")
 		}
-		if other := t.clashingBranch(name); other != "" {
-			return Errorf(ErrExists, "The branch %q is in the way of %q. Choose another name.", other, name)
+		if other := clashingRef(t.state, refs.Heads+name); other != "" {
+			return Errorf(ErrExists, "The branch %q is in the way of %q. Choose another name.", strings.TrimPrefix(other, refs.Heads), name)
 		}
 		if err := t.claimBranch(name); err != nil {
 			return err
@@ -64,15 +64,21 @@ func (r *Repo) CreateBranch(ctx context.Context, name, from, user string) (Branc
 	return Branch{name, start.Commit.String()}, nil
 }
 
-// clashingBranch returns a branch that has this name or, since git keeps
-// branches as files, that would be a folder of it or lie inside it.
-func (t *turn) clashingBranch(name string) string {
+// clashingRef returns a ref that has this name or, since git keeps refs as
+// files, that would be a folder of it or lie inside it.
+func clashingRef(state *journal.State, name string) (other string) {
 	for end := len(name); end > 0; end = strings.LastIndexByte(name[:end], '/') {
-		if !tip(t.state, name[:end]).IsZero() {
+		if !refID(state, name[:end]).IsZero() {
 			return name[:end]
 		}
 	}
-	return anyBranch(t.state, name+"/")
+	state.Refs.Ascend(name+"/", func(inside string, _ journal.Ref) bool {
+		if strings.HasPrefix(inside, name+"/") {
+			other = inside
+		}
+		return false
+	})
+	return other
 }
 
 // DeleteBranch deletes a branch other than the default one, unless another user holds a lock on it.
@@ -91,6 +97,7 @@ func (r *Repo) DeleteBranch(ctx context.Context, name, user string) error {
 		if err := t.claimBranch(name); err != nil {
 			return err
 		}
+		t.keepFormer(refs.Heads+name, old, user)
 		t.emit(branchEvent(TopicBranchDelete, name, old, ObjectID{}, user))
 		t.moveBranch(name, ObjectID{}, func(t *turn) { t.releaseBranch(name, user) })
 		return nil

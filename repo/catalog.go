@@ -84,16 +84,7 @@ func (d *Directory) Create(ctx context.Context, name Name) (*Snapshot, error) {
 	}
 	scratch := d.scratchPath()
 	defer disk.Discard(scratch)
-	for _, dir := range []string{"objects/pack", "refs/heads", "refs/tags"} {
-		if err := disk.Mkdir(filepath.Join(scratch, dir)); err != nil {
-			return nil, err
-		}
-	}
-	err := errors.Join(
-		disk.Write(filepath.Join(scratch, "HEAD"), refs.HeadText(firstBranch)),
-		disk.Write(filepath.Join(scratch, "config"), []byte(bareConfig)),
-		disk.SyncDir(scratch),
-	)
+	err := makeBare(scratch, firstBranch)
 	if err == nil {
 		err = d.place(scratch, name.home())
 	}
@@ -101,6 +92,20 @@ func (d *Directory) Create(ctx context.Context, name Name) (*Snapshot, error) {
 		return nil, err
 	}
 	return d.afterMove(ctx, name.home())
+}
+
+// makeBare makes a flushed, empty repository whose HEAD names a branch.
+func makeBare(path, branch string) error {
+	for _, dir := range []string{"objects/pack", "refs/heads", "refs/tags"} {
+		if err := disk.Mkdir(filepath.Join(path, dir)); err != nil {
+			return err
+		}
+	}
+	return errors.Join(
+		disk.Write(filepath.Join(path, "HEAD"), refs.HeadText(branch)),
+		disk.Write(filepath.Join(path, "config"), []byte(bareConfig)),
+		disk.SyncDir(path),
+	)
 }
 
 // place moves a repository's folder to a home that must be free.

@@ -84,6 +84,13 @@ func (t *turn) stageFiles() (files staged, err error) {
 		}
 		files.packs = append(files.packs, p)
 	}
+	for _, from := range t.received {
+		p := stagedPack{from.name, stage.Path(), stage.Path()}
+		if err := errors.Join(disk.Link(from.pack, p.pack), disk.Link(from.index, p.index)); err != nil {
+			return files, err
+		}
+		files.packs = append(files.packs, p)
+	}
 	for _, p := range files.packs {
 		t.record.Packs = append(t.record.Packs, p.name)
 	}
@@ -150,17 +157,24 @@ func (r *Repo) placePack(p stagedPack) error {
 
 func (t *turn) publishRefs() error {
 	r := t.repo
-	for _, u := range t.updates {
-		err := r.refs.Apply(r.stage, u, t.now)
+	for rest := t.updates; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].Joined {
+			n++
+		}
+		err := r.refs.Apply(r.stage, rest[:n], t.now)
 		if busy, ok := errors.AsType[*refs.BusyError](err); ok {
 			if r.busy == nil {
 				r.busy = map[string]*refs.BusyError{}
 			}
-			r.busy[u.Name] = busy
+			for _, u := range rest[:n] {
+				r.busy[u.Name] = busy
+			}
 		}
 		if err != nil {
 			return err
 		}
+		rest = rest[n:]
 	}
 	return nil
 }

@@ -105,7 +105,7 @@ func (t *turn) reconcile() error {
 			continue
 		}
 		if branch, ok := strings.CutPrefix(name, refs.Heads); ok && ref.ID != old.ID {
-			events, err := t.branchEvents(branch, ObjectID(old.ID), ObjectID(ref.ID))
+			events, err := branchEvents(t.objects, branch, ObjectID(old.ID), ObjectID(ref.ID))
 			if errors.Is(err, object.ErrMissing) || errors.Is(err, ErrDamaged) {
 				// Its objects may still be on their way. A stamp that matches nothing brings us back.
 				layout.Packed, r.broken[name] = 2, true
@@ -196,12 +196,12 @@ func (t *turn) readRefs(survey refs.Survey) (map[string]journal.Ref, error) {
 	return found, err
 }
 
-// branchEvents tells how a branch went from one commit to another without Cairn's journal.
-func (t *turn) branchEvents(branch string, from, to ObjectID) ([]Event, error) {
+// branchEvents tells how a branch went from one commit to another without a save.
+func branchEvents(objects object.Source, branch string, from, to ObjectID) ([]Event, error) {
 	if to.IsZero() {
 		return []Event{branchEvent(TopicBranchDelete, branch, from, to, "")}, nil
 	}
-	newest, err := t.objects.Commit(to)
+	newest, err := objects.Commit(to)
 	if err != nil {
 		return nil, err
 	}
@@ -214,7 +214,7 @@ func (t *turn) branchEvents(branch string, from, to ObjectID) ([]Event, error) {
 		if len(commit.Parents) == 0 || len(line) > maxReplayedCommits {
 			return reset, nil
 		}
-		if commit, err = t.objects.Commit(commit.Parents[0]); errors.Is(err, object.ErrMissing) {
+		if commit, err = objects.Commit(commit.Parents[0]); errors.Is(err, object.ErrMissing) {
 			return reset, nil
 		} else if err != nil {
 			return nil, err
@@ -222,7 +222,7 @@ func (t *turn) branchEvents(branch string, from, to ObjectID) ([]Event, error) {
 	}
 	var events []Event
 	for i := len(line) - 2; i >= 0; i-- {
-		changes, err := treeChanges(t.objects, line[i+1].Tree, line[i].Tree, maxChangedFiles-len(events))
+		changes, err := treeChanges(objects, line[i+1].Tree, line[i].Tree, maxChangedFiles-len(events))
 		if errors.Is(err, ErrTooLarge) {
 			return reset, nil
 		} else if err != nil {

@@ -36,6 +36,7 @@ type turn struct {
 
 	objects    *object.Batch
 	uploads    []*Content
+	received   []stagedPack // from pushes
 	updates    []*refs.Update
 	reliedOn   []string // the branches that saves were checked against
 	reconciled bool
@@ -49,7 +50,8 @@ type landing struct {
 	branch   string
 	from, to ObjectID
 	update   *refs.Update
-	// rest records what the job does beside moving the branch.
+	// rest records what the job does beside moving the branch. Without it, the
+	// job's plan runs again, and finds out by itself what has landed.
 	rest func(t *turn)
 }
 
@@ -136,7 +138,7 @@ func (r *Repo) newTurn(j journal.Journal, state *journal.State) *turn {
 // plan runs one job. One that fails, fails alone.
 func (t *turn) plan(j *job) {
 	t.job, j.landing, j.blocked, j.outcome = j, nil, nil, nil
-	if j.doubt != nil {
+	if j.doubt != nil && j.doubt.rest != nil {
 		landed, err := t.landed(j.doubt)
 		if err != nil {
 			j.outcome = outcomeUnknown(err)
@@ -211,27 +213,37 @@ func (r *Repo) setBack(jobs []*job, t *turn, err error) (again []*job) {
 }
 
 // claimBranch fails, for its own job alone, where moving the branch would fail the whole turn.
-func (t *turn) claimBranch(branch string) error {
-	if t.repo.broken[refs.Heads+branch] {
-		return Errorf(ErrConflict, "The branch %q names no readable commit in the git directory. If it is still being copied in, try again; otherwise tell an operator.", branch)
+func (t *turn) claimBranch(branch string) error { return t.claimRef(refs.Heads + branch) }
+
+func (t *turn) claimRef(name string) error {
+	if t.repo.broken[name] {
+		return Errorf(ErrConflict, "%q names no readable commit in the git directory. If it is still being copied in, try again; otherwise tell an operator.", name)
 	}
-	if busy := t.repo.busy[refs.Heads+branch]; busy != nil && busy.Held(t.now) {
+	if busy := t.repo.busy[name]; busy != nil && busy.Held(t.now) {
 		return busy
 	}
-	delete(t.repo.busy, refs.Heads+branch)
+	delete(t.repo.busy, name)
 	return nil
 }
 
 // moveBranch records a branch's new tip; zero deletes it. It then runs rest.
 func (t *turn) moveBranch(branch string, to ObjectID, rest func(t *turn)) {
-	name := refs.Heads + branch
-	at := slices.IndexFunc(t.updates, func(u *refs.Update) bool { return u.Name == name })
-	if at < 0 {
-		at, t.updates = len(t.updates), append(t.updates, &refs.Update{Name: name, Old: tip(t.state, branch)})
-	}
-	t.job.landing = &landing{branch, t.updates[at].Old, to, t.updates[at], rest}
-	t.setRef(name, journal.Ref{ID: journal.ID(to)})
+	update := t.moveRef(refs.Heads+branch, to)
+	t.job.landing = &landing{branch, update.Old, to, update, rest}
 	rest(t)
+}
+
+// moveRef records a ref's new value, and returns the turn's one update of that ref.
+func (t *turn) moveRef(name string, to ObjectID) *refs.Update {
+	at := -1
+	if _, moved := t.record.Refs[name]; moved {
+		at = slices.IndexFunc(t.updates, func(u *refs.Update) bool { return u.Name == name })
+	}
+	if at < 0 {
+		at, t.updates = len(t.updates), append(t.updates, &refs.Update{Name: name, Old: refID(t.state, name)})
+	}
+	t.setRef(name, journal.Ref{ID: journal.ID(to)})
+	return t.updates[at]
 }
 
 func (t *turn) setRef(name string, ref journal.Ref) {

@@ -83,6 +83,10 @@ func (s *Server) answerError(err error, c echo.Context) {
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
 		header.Set("Retry-After", strconv.Itoa(int(math.Ceil(wait.Seconds()))))
 	}
+	if c.Path() == gitRefsPath { // git prints plain text, and nothing else
+		_ = c.String(p.Status, p.Detail+"\n") // the caller may have gone
+		return
+	}
 	header.Set("Content-Type", "application/problem+json")
 	_ = c.JSON(p.Status, p) // the caller may have gone
 }

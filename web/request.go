@@ -51,7 +51,11 @@ func (s *Server) handler(rt route) echo.HandlerFunc {
 			return invalid("The query is malformed (%v). Percent-encode its values.", err)
 		}
 		if hasRepo {
-			if r.snapshot, err = s.Dir.Snapshot(r.ctx, repo.Name{Tenant: r.tenant.Name, Repo: r.param("repo")}); err != nil {
+			name := repo.Name{Tenant: r.tenant.Name, Repo: r.param("repo")}
+			if strings.HasPrefix(rt.path, inGit) {
+				name.Repo = strings.TrimSuffix(name.Repo, ".git")
+			}
+			if r.snapshot, err = s.Dir.Snapshot(r.ctx, name); err != nil {
 				return err
 			}
 			r.path = r.param("*")

@@ -27,6 +27,7 @@ type Config struct {
 	Hub      *watch.Hub
 	Index    *index.Index
 	Cluster  *cluster.Node
+	Exchange *repo.Exchange
 	Metrics  *Metrics
 	Log      *slog.Logger
 	// PublicURL is where users reach the cluster. If nil, each request says.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -100,6 +101,8 @@ func serveTour(t *testing.T) (url string) {
 	t.Cleanup(cfg.Hub.Close)
 	cfg.Accounts = tenant.Open(cfg.Dir, tenant.DefaultName)
 	_, err = cfg.Accounts.Found(t.Context(), tourToken)
+	require.NoError(t, err)
+	cfg.Exchange, err = repo.NewExchange(cfg.Dir, repo.ExchangeOptions{Local: t.TempDir(), ImportFolders: []string{os.TempDir()}})
 	require.NoError(t, err)
 	handler, err := New(cfg)
 	require.NoError(t, err)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -46,6 +47,10 @@ func serve(ctx context.Context, s *settings) error {
 	if err := repo.CheckName("cell", s.cell); err != nil {
 		return err
 	}
+	exchange, err := s.exchange()
+	if err != nil {
+		return err
+	}
 	listener, secure, err := s.listener(cfg.Log)
 	if err != nil {
 		return err
@@ -78,6 +83,10 @@ func serve(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer cfg.Index.Close()
+	exchange.Local = filepath.Join(filepath.Dir(indexPath), "git-views.tmp") // the lock on the index keeps other nodes out
+	if cfg.Exchange, err = repo.NewExchange(cfg.Dir, exchange); err != nil {
+		return err
+	}
 	if cfg.Hub, err = watch.Start(cfg.Dir, cfg.Cluster, cfg.Log, cfg.Index.Notify); err != nil {
 		return err
 	}

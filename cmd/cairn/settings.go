@@ -14,6 +14,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/cairnrepo/cairn/cluster"
+	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/repo/outbound"
 	"github.com/cairnrepo/cairn/tenant"
 )
 
@@ -24,8 +26,9 @@ type settings struct {
 	gitDir, cacheDir, listen, node, publicURL, cell string
 	meshListen, meshAdvertise                       string
 	clusterID, tlsCert, tlsKey, logFormat, logLevel string
-	trustedProxies                                  []string
+	trustedProxies, allowOutbound, importFolders    []string
 	insecureHTTP                                    bool
+	maxPackMiB                                      uint32
 	drainDelay                                      time.Duration
 	nats                                            cluster.External
 }
@@ -50,6 +53,9 @@ func (s *settings) addNodeFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&s.tlsKey, "tls-key", "", "the key of --tls-cert")
 	flags.StringSliceVar(&s.trustedProxies, "trusted-proxy", nil, "addresses or ranges of the proxies whose X-Forwarded-For and X-Forwarded-Proto count")
 	flags.BoolVar(&s.insecureHTTP, "insecure-http", false, "accept credentials over plain HTTP from other machines")
+	flags.Uint32Var(&s.maxPackMiB, "max-pack-mib", repo.DefaultMaxPack>>20, "the size of the largest push or import, without its LFS files")
+	flags.StringSliceVar(&s.allowOutbound, "allow-outbound", nil, "private addresses, ranges or host names that imports may connect to")
+	flags.StringSliceVar(&s.importFolders, "allow-import-from", nil, "folders on this node whose repositories any editor may import")
 	flags.DurationVar(&s.drainDelay, "drain-delay", 0, "after SIGTERM, keep serving this long while /readyz fails")
 	flags.StringVar(&s.logFormat, "log-format", "text", "text or json")
 	flags.StringVar(&s.logLevel, "log-level", "info", "debug (which logs every request), info, warn or error")
@@ -102,6 +108,20 @@ func (s *settings) proxies() (ranges []net.IPNet, err error) {
 		ranges = append(ranges, *network)
 	}
 	return ranges, nil
+}
+
+// exchange returns the settings of pushes and imports.
+func (s *settings) exchange() (opts repo.ExchangeOptions, err error) {
+	for _, folder := range s.importFolders {
+		if !filepath.IsAbs(folder) {
+			return opts, fmt.Errorf("--allow-import-from takes absolute paths, not %q", folder)
+		}
+	}
+	if opts.Guard, err = outbound.NewGuard(s.allowOutbound); err != nil {
+		return opts, fmt.Errorf("--allow-outbound: %w", err)
+	}
+	opts.MaxPack, opts.ImportFolders = int64(s.maxPackMiB)<<20, s.importFolders
+	return opts, nil
 }
 
 // complete fills in the defaults that depend on the address, and returns this node's own URL.

@@ -29,6 +29,8 @@ type Store struct {
 	cache *Cache
 	owner uint64
 
+	overlay *overlay // if set, it finds every object
+
 	mu     sync.Mutex // serialises changes to the fields below
 	packs  atomic.Pointer[[]*pack]
 	dirs   atomic.Pointer[[]string] // dir, and those that it borrows objects from
@@ -133,6 +135,9 @@ type finder struct {
 }
 
 func (s *Store) find(id ID, with finder) error {
+	if s.overlay != nil {
+		return s.overlay.find(id, with)
+	}
 	for look := 1; ; look++ {
 		before := s.packs.Load()
 		err := s.look(id, with, *before, look > 1)

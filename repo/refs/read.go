@@ -4,9 +4,11 @@ package refs
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -123,12 +125,38 @@ func (f Folder) packedText() (string, error) {
 }
 
 // Packed reads the packed branches and tags.
-func (f Folder) Packed() (map[string]object.ID, error) {
+func (f Folder) Packed() (map[string]object.ID, error) { return f.packedUnder(Heads, Tags) }
+
+// Under reads all the refs with a prefix that ends in a slash. It is not for those that saves move.
+func (f Folder) Under(prefix string) (map[string]object.ID, error) {
+	s := Survey{Loose: map[string]disk.Stamp{}}
+	if err := disk.Listed(f.path(path.Clean(prefix))); err != nil && !disk.Gone(err) {
+		return nil, err
+	} else if err == nil {
+		if err := f.walk(path.Clean(prefix), &s); err != nil {
+			return nil, err
+		}
+	}
+	loose := map[string]object.ID{}
+	for name := range s.Loose {
+		if id, _, err := f.Loose(name); err != nil {
+			return nil, err
+		} else if !id.IsZero() {
+			loose[name] = id
+		}
+	}
+	all, err := f.packedUnder(prefix)
+	maps.Copy(all, loose)
+	return all, err
+}
+
+func (f Folder) packedUnder(prefixes ...string) (map[string]object.ID, error) {
 	text, err := f.packedText()
 	packed := map[string]object.ID{}
 	for line := range strings.Lines(text) {
 		hex, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		if id, ok := object.ParseID(hex); ok && (strings.HasPrefix(name, Heads) || strings.HasPrefix(name, Tags)) && Valid(name) {
+		wanted := slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		if id, ok := object.ParseID(hex); ok && wanted && Valid(name) {
 			packed[name] = id
 		}
 	}

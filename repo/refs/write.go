@@ -41,31 +41,59 @@ type Update struct {
 	Name   string
 	Old    object.ID // zero: the ref must not exist
 	Staged string    // the flushed file with the new value; empty deletes the ref
+	// Joined ties the update to the one before: neither is made unless both can be.
+	Joined bool
 	// Attempted is set from the moment that the change may have happened.
 	Attempted bool
 }
 
-// Apply makes and flushes the change under git's own lock file.
-func (f Folder) Apply(stage *fence.Stage, u *Update, now time.Time) error {
-	target := f.path(u.Name)
-	err := f.withLock(stage, u.Name, now, func() error {
-		if err := f.expect(u); err != nil {
-			return err
+// Apply makes and flushes changes under git's own lock files. It holds them all,
+// and has compared every old value, before it changes the first ref.
+func (f Folder) Apply(stage *fence.Stage, updates []*Update, now time.Time) error {
+	var locks []string
+	var removals []*Update
+	inFolder := map[string]string{} // a ref for each
+	for _, u := range updates {
+		if locks, inFolder[path.Dir(u.Name)] = append(locks, u.Name), u.Name; u.Staged == "" {
+			removals = append(removals, u)
 		}
-		if u.Staged == "" {
-			return f.remove(stage, u, now)
+	}
+	if len(removals) > 0 {
+		locks = append(locks, packedFile)
+	}
+	var withLocks func(names []string) error
+	withLocks = func(names []string) error {
+		if len(names) > 0 {
+			return f.withLock(stage, names[0], now, func() error { return withLocks(names[1:]) })
 		}
-		u.Attempted = true
-		err := disk.Rename(u.Staged, target)
-		if errors.Is(err, syscall.EISDIR) && removeEmpty(target) {
-			err = disk.Rename(u.Staged, target)
+		err := f.expect(updates)
+		if err == nil && len(removals) > 0 {
+			err = f.remove(stage, removals)
 		}
-		return err
-	})
-	if err != nil {
+		for _, u := range updates {
+			if err == nil && u.Staged != "" {
+				err = f.place(u)
+			}
+		}
 		return err
 	}
-	return f.Flush(u.Name)
+	err := withLocks(locks)
+	for _, name := range inFolder {
+		if err == nil {
+			err = f.Flush(name)
+		}
+	}
+	return err
+}
+
+func (f Folder) place(u *Update) error {
+	u.Attempted = true
+	target := f.path(u.Name)
+	err := disk.Rename(u.Staged, target)
+	if errors.Is(err, syscall.EISDIR) && removeEmpty(target) {
+		err = disk.Rename(u.Staged, target)
+	}
+	return err
 }
 
 // Flush makes the present state of a loose ref's name durable.
@@ -77,20 +105,27 @@ func (f Folder) Flush(name string) error {
 	return nil
 }
 
-func (f Folder) expect(u *Update) error {
-	if err := disk.Revalidate(f.path(path.Dir(u.Name))); err != nil {
-		return err
+func (f Folder) expect(updates []*Update) error {
+	var packed map[string]object.ID
+	for _, u := range updates {
+		if err := disk.Revalidate(f.path(path.Dir(u.Name))); err != nil {
+			return err
+		}
+		id, found, err := f.Loose(u.Name)
+		if err == nil && !found {
+			if packed == nil {
+				packed, err = f.packedUnder("refs/")
+			}
+			id = packed[u.Name]
+		}
+		if err != nil {
+			return err
+		}
+		if id != u.Old {
+			return fmt.Errorf("%s: %w", u.Name, ErrChanged)
+		}
 	}
-	id, found, err := f.Loose(u.Name)
-	if err == nil && !found {
-		var packed map[string]object.ID
-		packed, err = f.Packed()
-		id = packed[u.Name]
-	}
-	if err == nil && id != u.Old {
-		return fmt.Errorf("%s: %w", u.Name, ErrChanged)
-	}
-	return err
+	return nil
 }
 
 // withLock runs change while it holds name's lock file. The lock is a mark and
@@ -132,33 +167,43 @@ func (f Folder) mkdirs(name string) error {
 	return disk.Mkdir(f.path(name))
 }
 
-// remove deletes the packed value first, so that it never shows through.
-func (f Folder) remove(stage *fence.Stage, u *Update, now time.Time) error {
-	return f.withLock(stage, packedFile, now, func() error {
-		text, err := f.packedText()
-		if err != nil {
+// remove deletes the packed values first, so that none shows through. The caller holds their lock.
+func (f Folder) remove(stage *fence.Stage, removals []*Update) error {
+	text, err := f.packedText()
+	if err != nil {
+		return err
+	}
+	going := map[string]*Update{}
+	for _, u := range removals {
+		going[u.Name] = u
+	}
+	var kept []byte
+	var dropped []*Update
+	var dropping *Update
+	for line := range strings.Lines(text) {
+		if line[0] != '^' { // such a line belongs to the one above it
+			_, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+			dropping = going[name]
+		}
+		if dropping == nil {
+			kept = append(kept, line...)
+		} else {
+			dropped = append(dropped, dropping)
+		}
+	}
+	if len(dropped) > 0 {
+		staged := stage.Put(kept)
+		if err := stage.Flush(); err != nil {
 			return err
 		}
-		var kept []byte
-		dropping := false
-		for line := range strings.Lines(text) {
-			if line[0] != '^' { // such a line belongs to the one above it
-				dropping = strings.HasSuffix(line, " "+u.Name+"\n")
-			}
-			if !dropping {
-				kept = append(kept, line...)
-			}
-		}
-		if len(kept) != len(text) {
-			staged := stage.Put(kept)
-			if err := stage.Flush(); err != nil {
-				return err
-			}
+		for _, u := range dropped {
 			u.Attempted = true
-			if err := errors.Join(disk.Rename(staged, f.path(packedFile)), disk.SyncDir(string(f))); err != nil {
-				return err
-			}
 		}
+		if err := errors.Join(disk.Rename(staged, f.path(packedFile)), disk.SyncDir(string(f))); err != nil {
+			return err
+		}
+	}
+	for _, u := range removals {
 		for _, name := range []string{u.Name, "logs/" + u.Name} {
 			if info, err := os.Lstat(f.path(name)); err == nil && info.Mode().IsRegular() {
 				u.Attempted = true
@@ -169,8 +214,8 @@ func (f Folder) remove(stage *fence.Stage, u *Update, now time.Time) error {
 				return err
 			}
 		}
-		return nil
-	})
+	}
+	return nil
 }
 
 // removeEmpty removes a folder that holds only empty folders, as deleted branches leave behind.

@@ -1,0 +1,317 @@
+package repo
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/cairnrepo/cairn/repo/disk"
+)
+
+// An import's status is a file, .cairn/imports/TENANT/ID.json, that its node
+// replaces as it goes. Any node cancels it by making ID.cancel beside that.
+const (
+	importsFolder = "imports"
+	statusSuffix  = ".json"
+	cancelSuffix  = ".cancel"
+
+	importTick    = 500 * time.Millisecond
+	importPulse   = 5 * time.Second  // a status is written this often even if nothing has changed
+	importSilence = 45 * time.Second // so the node of an older one has stopped
+	importLife    = 7 * 24 * time.Hour
+	// Upkeep must not take the unfinished repository for a leftover.
+	longestImport = scratchLife / 2
+
+	importsAtOnce     = 2  // on a node; others wait
+	maxRunningImports = 50 // of a tenant
+)
+
+// The states of an import.
+const (
+	ImportRunning = "running"
+	ImportDone    = "done"
+	ImportFailed  = "failed"
+)
+
+// The phases of an import, in order.
+const (
+	PhaseWaiting    = "waiting"
+	PhaseConnecting = "connecting"
+	PhaseReceiving  = "receiving history"
+	PhaseChecking   = "checking history"
+	PhaseLarge      = "copying large files"
+	PhaseFinished   = "finished"
+)
+
+// ImportSource is where an import comes from. None of it is stored or logged.
+type ImportSource struct{ URL, Username, Password string }
+
+// Import is the status of one.
+type Import struct {
+	ID    string `json:"id"`
+	Name  string `json:"name"`
+	User  string `json:"user"`
+	State string `json:"state"`
+	Phase string `json:"phase"`
+	// Done and Total are bytes of the phase. Total is zero if it is not known.
+	Done  int64 `json:"done"`
+	Total int64 `json:"total"`
+	// Absent is the number of LFS objects of old commits that the source does not have.
+	Absent int       `json:"absent,omitempty"`
+	Error  string    `json:"error,omitempty"`
+	Time   time.Time `json:"time"` // of this status
+}
+
+// importing is an import that runs on this node.
+type importing struct {
+	exchange *Exchange
+	name     Name
+	source   source
+	path     string // of its status, less the suffix
+
+	mu     sync.Mutex
+	status Import
+}
+
+func (d *Directory) importsOf(tenant string) string {
+	return filepath.Join(d.StatePath(importsFolder), tenant)
+}
+
+// StartImport begins to copy a repository, which appears whole or not at all.
+// Just before that, allowed is asked whether the user still may create it.
+func (x *Exchange) StartImport(ctx context.Context, name Name, from ImportSource, user string, allowed func(context.Context) error) (Import, error) {
+	d := x.dir
+	if err := CheckName("repository", name.Repo); err != nil {
+		return Import{}, err
+	}
+	if err := d.checkFree(name.home()); err != nil {
+		return Import{}, err
+	}
+	source, err := x.openSource(ctx, from)
+	if err != nil {
+		return Import{}, err
+	}
+	if err := errors.Join(d.CreateTenant(name.Tenant), disk.Mkdir(d.importsOf(name.Tenant))); err != nil {
+		return Import{}, err
+	}
+	others, err := x.Imports(name.Tenant)
+	if err != nil {
+		return Import{}, err
+	}
+	if len(slices.DeleteFunc(others, func(other Import) bool { return other.State != ImportRunning })) >= maxRunningImports {
+		return Import{}, Errorf(ErrBusy, "A tenant can have at most %d imports running. Wait for one to end.", maxRunningImports)
+	}
+	status := Import{ID: newID(), Name: name.Repo, User: user, State: ImportRunning, Phase: PhaseWaiting, Time: d.Now()}
+	im := &importing{exchange: x, name: name, source: source, path: filepath.Join(d.importsOf(name.Tenant), status.ID), status: status}
+	if err := im.write(status); err != nil {
+		return Import{}, err
+	}
+	if !d.spawn(func() { im.run(allowed) }) {
+		return Import{}, Errorf(ErrBusy, "This node is stopping. Try again.")
+	}
+	return status, nil
+}
+
+const nodeStopped = "The node that ran the import has stopped. Unless the repository is there, which means that it is whole, start the import again."
+
+var errCancelled = Errorf(ErrConflict, "The import was cancelled.")
+
+func (im *importing) run(allowed func(context.Context) error) {
+	d := im.exchange.dir
+	defer im.source.close()
+	ctx, stop := context.WithTimeoutCause(d.closing, longestImport, Errorf(ErrTooLarge, "The import took over %d hours. Copy the repository into the git directory instead.", longestImport/time.Hour))
+	defer stop()
+	ctx, cancel := context.WithCancelCause(ctx)
+	var reporting sync.WaitGroup
+	reporting.Go(func() { im.report(ctx, cancel) })
+	err := im.copy(ctx, allowed)
+	switch {
+	case err == nil:
+	case d.closing.Err() != nil:
+		err = Errorf(ErrBusy, nodeStopped)
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	}
+	cancel(nil)
+	reporting.Wait()
+	status := im.snapshot()
+	if err == nil {
+		status.State, status.Phase = ImportDone, PhaseFinished
+	} else {
+		explained := Explain(err)
+		status.State, status.Error = ImportFailed, explained.Text
+		d.log.Warn("import failed", "repo", im.name, "error", explained.Text, "cause", explained.Cause)
+	}
+	if err := errors.Join(im.write(status), disk.SyncDir(filepath.Dir(im.path)), disk.Remove(im.path+cancelSuffix)); err != nil {
+		d.log.Warn("cannot record the end of an import", "repo", im.name, "error", err)
+	}
+}
+
+func (im *importing) copy(ctx context.Context, allowed func(context.Context) error) error {
+	x, d := im.exchange, im.exchange.dir
+	if err := x.importing.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer x.importing.Release(1)
+	scratch := d.scratchPath()
+	defer disk.Discard(scratch)
+	if err := im.build(ctx, scratch); err != nil {
+		return err
+	}
+	if im.cancelled() {
+		return errCancelled
+	}
+	if err := allowed(ctx); err != nil {
+		return err
+	}
+	if err := d.place(scratch, im.name.home()); err != nil {
+		return err
+	}
+	// The repository is there. If this fails, the first request completes its journal.
+	if s, err := d.afterMove(context.WithoutCancel(ctx), im.name.home()); err == nil {
+		d.announce(im.name, s.Segment())
+	}
+	return nil
+}
+
+func (im *importing) cancelled() bool { return disk.Listed(im.path+cancelSuffix) == nil }
+
+// report keeps the status file fresh, and looks for a cancellation.
+func (im *importing) report(ctx context.Context, cancel context.CancelCauseFunc) {
+	written, at := im.snapshot(), time.Now()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(importTick):
+		}
+		if im.cancelled() {
+			cancel(errCancelled)
+		} else if status := im.snapshot(); (status != written || time.Since(at) > importPulse) && im.write(status) == nil {
+			written, at = status, time.Now()
+		}
+	}
+}
+
+func (im *importing) write(status Import) error {
+	d := im.exchange.dir
+	status.Time = d.Now()
+	data, err := json.Marshal(status)
+	if err != nil {
+		return err
+	}
+	scratch := d.scratchPath()
+	if err = disk.Write(scratch, data); err == nil {
+		err = disk.Rename(scratch, im.path+statusSuffix)
+	}
+	return err
+}
+
+func (im *importing) update(change func(*Import)) {
+	im.mu.Lock()
+	defer im.mu.Unlock()
+	change(&im.status)
+}
+
+func (im *importing) snapshot() (status Import) {
+	im.update(func(now *Import) { status = *now })
+	return status
+}
+
+func (im *importing) enter(phase string, total int64) {
+	im.update(func(status *Import) { status.Phase, status.Done, status.Total = phase, 0, total })
+}
+
+// counted returns a reader whose bytes are the import's progress.
+func (im *importing) counted(ctx context.Context, from io.Reader) io.Reader {
+	return readerFunc(func(p []byte) (int, error) {
+		if ctx.Err() != nil {
+			return 0, context.Cause(ctx)
+		}
+		n, err := from.Read(p)
+		im.update(func(status *Import) { status.Done += int64(n) })
+		return n, err
+	})
+}
+
+// Imports lists a tenant's imports of the last week, newest first, whichever nodes run them.
+func (x *Exchange) Imports(tenant string) ([]Import, error) {
+	return x.readImports(tenant, func(string) bool { return true })
+}
+
+// Import returns the status of one.
+func (x *Exchange) Import(tenant, id string) (Import, error) {
+	found, err := x.readImports(tenant, func(other string) bool { return other == id })
+	if err != nil {
+		return Import{}, err
+	} else if len(found) == 0 {
+		return Import{}, Errorf(ErrNotFound, "There is no import %.80q.", id)
+	}
+	return found[0], nil
+}
+
+func (x *Exchange) readImports(tenant string, wanted func(id string) bool) ([]Import, error) {
+	folder, found := x.dir.importsOf(tenant), []Import{}
+	err := disk.Listed(filepath.Dir(folder))
+	if err == nil {
+		err = disk.Listed(folder)
+	}
+	if disk.Gone(err) {
+		return found, nil
+	}
+	entries, err := disk.List(folder)
+	for _, entry := range entries {
+		id, isStatus := strings.CutSuffix(entry.Name(), statusSuffix)
+		if !isStatus || !wanted(id) {
+			continue
+		}
+		path := filepath.Join(folder, entry.Name())
+		data, err := disk.Read(path)
+		if disk.Gone(err) { // on NFS, also a file that was just replaced
+			data, err = disk.ReadFresh(path)
+		}
+		if err != nil && !disk.Gone(err) {
+			return nil, err
+		}
+		var status Import
+		if json.Unmarshal(data, &status) != nil {
+			continue
+		}
+		switch age := x.dir.Now().Sub(status.Time); {
+		case age > importLife:
+			disk.Discard(path)
+			disk.Discard(filepath.Join(folder, id+cancelSuffix))
+			continue
+		case age > importSilence && status.State == ImportRunning:
+			status.State, status.Error = ImportFailed, nodeStopped
+		}
+		found = append(found, status)
+	}
+	slices.SortFunc(found, func(a, b Import) int { return strings.Compare(b.ID, a.ID) })
+	return found, err
+}
+
+// CancelImport stops a running import within moments, and takes one that has ended off the list.
+func (x *Exchange) CancelImport(tenant, id string) error {
+	status, err := x.Import(tenant, id)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(x.dir.importsOf(tenant), id)
+	if status.State != ImportDone { // a silent node may only be frozen
+		if err := disk.Write(path+cancelSuffix, nil); err != nil && !errors.Is(err, fs.ErrExist) {
+			return err
+		}
+	}
+	if status.State == ImportRunning {
+		return nil
+	}
+	return disk.Remove(path + statusSuffix)
+}

@@ -1,0 +1,161 @@
+package repo
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/cairnrepo/cairn/repo/journal"
+	"github.com/cairnrepo/cairn/repo/refs"
+)
+
+// errUnexamined means that a hold was taken after the push was examined.
+var errUnexamined = errors.New("the push has to be examined again")
+
+func refID(state *journal.State, name string) ObjectID {
+	ref, _ := state.Refs.Get(name)
+	return ObjectID(ref.ID)
+}
+
+func (m *refMove) checkOld(state *journal.State) error {
+	if refID(state, m.Name) != m.Old {
+		return Errorf(ErrStale, "Someone else has changed it since your push began. Fetch, merge or rebase, and push again.")
+	}
+	return nil
+}
+
+func (p Pusher) party() party { return party{user: p.Name} }
+
+// needsPaths reports whether another user's hold could be in the way of paths that are not known yet.
+func (m *refMove) needsPaths(t *turn, by Pusher) bool {
+	return m.branch != "" && m.touched == nil && !m.New.IsZero() && m.Old != m.New && t.refuseHeld(m.branch, "", by.party()) != nil
+}
+
+// plan checks every move before it records any.
+func (p *Push) plan(t *turn) error {
+	if p.pack.objects > 0 {
+		t.objects.ReadThrough(p.study.store)
+	}
+	var accepted []*refMove
+	var firstRefused *refMove
+	names := t.state.Fork() // with the refs that the push adds
+	for _, m := range p.moves {
+		if m.outcome = nil; !m.made && m.tried != nil && m.tried.update.Attempted {
+			var err error
+			if m.made = refID(t.state, m.Name) == m.New; !m.made && m.branch != "" {
+				m.made, err = t.landed(m.tried)
+			}
+			if err != nil {
+				return outcomeUnknown(err)
+			}
+		}
+		if m.made {
+			continue
+		}
+		m.outcome = p.check(t, m, names)
+		if _, busy := errors.AsType[*refs.BusyError](m.outcome); busy || errors.Is(m.outcome, errUnexamined) {
+			return m.outcome
+		}
+		if m.outcome != nil && firstRefused == nil {
+			firstRefused = m
+		} else if m.outcome == nil && m.Old != m.New {
+			accepted = append(accepted, m)
+		}
+	}
+	if p.atomic && firstRefused != nil {
+		for _, m := range accepted {
+			m.outcome = Errorf(ErrConflict, "The push is atomic, and %s was refused.", firstRefused.Name)
+		}
+		accepted = nil
+	}
+	p.record(t, accepted)
+	return nil
+}
+
+// check holds the rules of a push.
+func (p *Push) check(t *turn, m *refMove, names *journal.State) error {
+	if m.refused != nil {
+		return m.refused
+	}
+	if err := m.checkOld(t.state); err != nil || m.Old == m.New {
+		return err
+	}
+	if m.Old.IsZero() {
+		if other := clashingRef(names, m.Name); other != "" {
+			return Errorf(ErrExists, "%q is in the way of that name. Choose another.", other)
+		}
+	}
+	if m.branch != "" {
+		if !m.forward && !p.by.Admin && m.branch == defaultBranch(t.state) {
+			return Errorf(ErrForbidden, "Only an admin can force-push or delete the default branch. Fetch, merge or rebase, and push again.")
+		}
+		if m.needsPaths(t, p.by) {
+			return errUnexamined
+		}
+		paths := m.touched
+		if m.New.IsZero() {
+			paths = []string{""}
+		}
+		for _, path := range paths {
+			if err := t.refuseHeld(m.branch, path, p.by.party()); err != nil {
+				return err
+			}
+		}
+	}
+	if err := t.claimRef(m.Name); err != nil {
+		return err
+	}
+	if m.Old.IsZero() {
+		names.SetRef(m.Name, journal.Ref{ID: journal.ID(m.New)})
+	}
+	return nil
+}
+
+func (p *Push) record(t *turn, accepted []*refMove) {
+	wasEmpty := anyBranch(t.state, "") == ""
+	for _, m := range accepted {
+		if !m.forward && !m.Old.IsZero() {
+			t.keepFormer(m.Name, m.Old, p.by.Name)
+		}
+	}
+	earlier := len(t.updates)
+	for _, m := range accepted {
+		t.emit(m.events...)
+		m.tried = &landing{branch: m.branch, from: m.Old, to: m.New, update: t.moveRef(m.Name, m.New)}
+	}
+	for _, u := range t.updates[min(earlier+1, len(t.updates)):] {
+		u.Joined = true
+	}
+	if len(accepted) > 0 {
+		t.job.landing = accepted[0].tried
+		if p.pack.objects > 0 {
+			t.received = append(t.received, p.pack.stagedPack)
+		}
+	}
+	if wasEmpty && anyBranch(t.state, "") != "" {
+		t.setHead(defaultBranch(t.state))
+	}
+	for _, m := range p.moves {
+		if m.outcome == nil && m.branch != "" && !m.Old.IsZero() {
+			p.endHolds(t, m)
+		}
+	}
+}
+
+// endHolds ends the holds on a deleted branch, and the pusher's own on what the push moved or deleted.
+func (p *Push) endHolds(t *turn, m *refMove) {
+	if tip(t.state, m.branch).IsZero() {
+		t.releaseBranch(m.branch, p.by.Name)
+		return
+	}
+	var existed []string
+	for h := range overlapping(t.state, m.branch, "", t.now) {
+		if h.Owner != p.by.Name {
+			continue
+		}
+		if e, _, err := descend(t.objects, m.Old, strings.Split(h.Path, "/")); err == nil && e.Exists() {
+			existed = append(existed, h.Path)
+		}
+	}
+	t.releaseVacated(m.branch, slices.Compact(existed), p.by.Name)
+}

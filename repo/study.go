@@ -1,0 +1,287 @@
+package repo
+
+import (
+	"container/heap"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/cairnrepo/cairn/repo/lfs"
+	"github.com/cairnrepo/cairn/repo/object"
+)
+
+// A few small trees can name each other a billion times. So a study ends after
+// this many steps, and some more for each object that was really sent.
+const freeSteps, stepsPerObject = 10_000_000, 32
+
+// study reads a history from outside, at a bounded cost. It is an object.Source.
+type study struct {
+	ctx     context.Context
+	store   *object.Store
+	steps   int
+	shallow map[ObjectID]bool
+}
+
+func newStudy(ctx context.Context, store *object.Store, sent int, shallow []string) *study {
+	s := &study{ctx: ctx, store: store, steps: freeSteps + stepsPerObject*sent, shallow: map[ObjectID]bool{}}
+	for _, hex := range shallow {
+		id, _ := ParseObjectID(hex)
+		s.shallow[id] = true
+	}
+	return s
+}
+
+func (s *study) step() error {
+	if s.steps--; s.steps < 0 {
+		return Errorf(ErrTooLarge, "The history changes too many files to check at once. Send older commits first.")
+	}
+	return s.ctx.Err()
+}
+
+// admit takes a step, and refuses an object that is too large to hold.
+func (s *study) admit(id ObjectID) error {
+	if err := s.step(); err != nil || id.IsZero() || id == object.EmptyTree {
+		return err
+	}
+	size, err := s.store.Size(id)
+	if err == nil && size > object.MaxParsed {
+		return Errorf(ErrTooLarge, "A commit or folder listing can have at most %d MiB, and %s has more.", object.MaxParsed>>20, id)
+	}
+	return err
+}
+
+func (s *study) Tree(id ObjectID) (*object.Tree, error) {
+	if err := s.admit(id); err != nil {
+		return nil, err
+	}
+	return s.store.Tree(id)
+}
+
+func (s *study) Commit(id ObjectID) (*object.Commit, error) {
+	if err := s.admit(id); err != nil {
+		return nil, err
+	}
+	commit, err := s.store.Commit(id)
+	if err == nil && s.shallow[id] {
+		cut := *commit
+		cut.Parents = nil
+		return &cut, nil
+	}
+	return commit, err
+}
+
+// vertex is a commit in a walk.
+type vertex struct {
+	tree    ObjectID
+	parents []ObjectID
+	time    int64
+	known   bool // it is in the history that the walk leaves out
+	queued  bool
+}
+
+// frontier is a heap, newest first. Saves share their second, so known commits win a tie.
+type frontier []queuedVertex
+
+type queuedVertex struct {
+	*vertex
+	rank int64
+}
+
+func (f frontier) Len() int           { return len(f) }
+func (f frontier) Less(i, j int) bool { return f[i].rank > f[j].rank }
+func (f frontier) Swap(i, j int)      { f[i], f[j] = f[j], f[i] }
+func (f *frontier) Push(v any)        { *f = append(*f, v.(queuedVertex)) }
+
+func (f *frontier) Pop() any {
+	last := (*f)[len(*f)-1]
+	*f = (*f)[:len(*f)-1]
+	return last
+}
+
+// beyond returns the commits that tips lead to and known ones do not. Like git,
+// it goes by their dates, so a wrong clock can add a known commit but never hide a new one.
+func (s *study) beyond(tips, known []ObjectID) ([]*vertex, error) {
+	var next frontier
+	var found []*vertex
+	met, open := map[ObjectID]*vertex{}, 0 // the number of queued commits that are not known
+	meet := func(id ObjectID, known bool) error {
+		v := met[id]
+		switch {
+		case v == nil:
+			commit, err := s.Commit(id)
+			if known && errors.Is(err, object.ErrMissing) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			v = &vertex{tree: commit.Tree, parents: commit.Parents, time: commit.Committer.When.Unix()}
+			met[id] = v
+		case v.known || !known:
+			return nil
+		case v.queued:
+			open--
+		}
+		rank := 2 * v.time
+		if v.known, v.queued = known, !known; known {
+			rank++
+		} else {
+			open++
+		}
+		heap.Push(&next, queuedVertex{v, rank})
+		return nil
+	}
+	meetAll := func(ids []ObjectID, known bool) error {
+		for _, id := range ids {
+			if err := meet(id, known); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	err := errors.Join(meetAll(known, true), meetAll(tips, false))
+	for err == nil && open > 0 {
+		v := heap.Pop(&next).(queuedVertex).vertex
+		if v.queued {
+			v.queued, open, found = false, open-1, append(found, v)
+		}
+		err = meetAll(v.parents, v.known)
+	}
+	return slices.DeleteFunc(found, func(v *vertex) bool { return v.known }), err
+}
+
+// parentTree returns the tree of a commit's nth parent, or none.
+func (s *study) parentTree(v *vertex, n int) (ObjectID, error) {
+	if n >= len(v.parents) {
+		return ObjectID{}, nil
+	}
+	root, err := rootOf(s, v.parents[n])
+	return root.ID, err
+}
+
+// pointed is an LFS pointer at a path under a commit's tree.
+type pointed struct {
+	lfs.Pointer
+	root ObjectID
+	path string
+}
+
+// tracked tells a pointer from a text that only looks like one.
+func (s *study) tracked(p pointed) (bool, error) {
+	segments := strings.Split(p.path, "/")
+	in, err := trackerAt(s.store.NewBatch(), p.root, parentOf(segments))
+	return err == nil && in.tracks(segments[len(segments)-1]), err
+}
+
+// complete fails unless every object that the tips lead to is there. It calls visit
+// with each LFS pointer that is new beyond the known commits, perhaps more than once.
+func (s *study) complete(tips, known []ObjectID, visit func(pointed) error) error {
+	var root ObjectID
+	blobs := s.store.NewBatch()
+	checked := map[[2]ObjectID]bool{}
+	var check func(path string, was, is object.Entry) error
+	check = func(path string, was, is object.Entry) error {
+		switch pair := [2]ObjectID{was.ID, is.ID}; {
+		case !is.Exists() || is.Mode == object.SubmoduleMode || checked[pair]:
+			return nil
+		case len(path) > maxPath:
+			return errLongPath(object.Show(path))
+		case is.IsDir():
+			checked[pair] = true
+			before, beforeErr := s.Tree(was.ID)
+			after, err := s.Tree(is.ID)
+			if err = errors.Join(beforeErr, err); err != nil {
+				return err
+			}
+			if path != "" {
+				path += "/"
+			}
+			return before.Changes(after, func(was, is object.Entry) error { return check(path+is.Name, was, is) })
+		}
+		size, err := s.store.Size(is.ID)
+		if err = errors.Join(err, s.step(), CheckSize(size)); err != nil {
+			return err
+		}
+		if size < lfs.MinPointer || size > lfs.MaxPointer || typeOf(is.Mode) != File {
+			return nil
+		}
+		p, isPointer, err := pointerIn(blobs, is.ID)
+		if !isPointer {
+			return err
+		}
+		return visit(pointed{p, root, path})
+	}
+	var commits []ObjectID
+	for _, id := range tips {
+		target, err := s.store.Target(id)
+		if target.Kind == object.CommitKind {
+			commits = append(commits, target.ID)
+		} else if target.Kind == object.TreeKind {
+			root = target.ID
+			err = check("", object.Entry{}, object.Entry{Mode: object.DirMode, ID: root})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	added, err := s.beyond(commits, known)
+	// Each commit's first parent is known or checked too, so only what differs from it can be missing.
+	for _, v := range added {
+		var base ObjectID
+		if err == nil {
+			base, err = s.parentTree(v, 0)
+		}
+		if root = v.tree; err == nil {
+			err = check("", object.Entry{ID: base}, object.Entry{Mode: object.DirMode, ID: root})
+		}
+	}
+	return err
+}
+
+// changed calls visit with the path of each file that differs between two trees.
+func (s *study) changed(from, to ObjectID, visit func(path string) error) error {
+	return walkChanges(s, "", from, to, func(d Difference) error {
+		if err := s.step(); err != nil {
+			return err
+		}
+		return visit(d.Path)
+	})
+}
+
+// countChanged returns the number of files that differ between two trees, unless that is more than a branch can take in at once.
+func (s *study) countChanged(from, to ObjectID) (files int, err error) {
+	err = s.changed(from, to, func(string) error {
+		if files++; files > maxPushedFiles {
+			return errTooManyPushed()
+		}
+		return nil
+	})
+	return files, err
+}
+
+// touched calls visit with each path that a commit changes. A merge changes only what differs from all its parents.
+func (s *study) touched(v *vertex, visit func(path string) error) error {
+	differs, parents := map[string]int{}, max(1, len(v.parents))
+	for n := range parents {
+		base, err := s.parentTree(v, n)
+		if err != nil {
+			return err
+		}
+		err = s.changed(base, v.tree, func(path string) error {
+			switch {
+			case differs[path] != n:
+			case n == parents-1:
+				return visit(path)
+			case len(differs) > maxPushedFiles:
+				return errTooManyPushed()
+			default:
+				differs[path]++
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,23 @@
+package tenant
+
+import (
+	"context"
+
+	"github.com/cairnrepo/cairn/repo"
+)
+
+// StillMay repeats the checks of a change in a tenant, for work that outlasts its request and its session.
+func (c *Caller) StillMay(ctx context.Context, tenant string, role Role) error {
+	current, _, err := c.accounts.records(ctx)
+	if err != nil {
+		return err
+	}
+	now := &Caller{c.accounts, current, current.users[c.user.Name]}
+	if now.user == nil || now.user.Disabled {
+		return repo.Errorf(ErrForbidden, "The account of %s is disabled. Ask an operator.", c.user.Name)
+	}
+	if _, err := now.Enter(ctx, tenant, role); err != nil {
+		return err
+	}
+	return now.MayChange()
+}

@@ -87,6 +87,11 @@ func (s *Server) answerError(err error, c echo.Context) {
 		_ = c.String(p.Status, p.Detail+"\n") // the caller may have gone
 		return
 	}
+	if strings.HasPrefix(c.Path(), inLFS) { // git lfs prints the message of its own type of JSON
+		header.Set("Content-Type", lfsJSON)
+		_ = c.JSON(p.Status, object{"message": p.Detail, "code": p.Code, "request_id": header.Get(requestIDHeader)}) // the caller may have gone
+		return
+	}
 	header.Set("Content-Type", "application/problem+json")
 	_ = c.JSON(p.Status, p) // the caller may have gone
 }

@@ -9,6 +9,8 @@ export interface Node {
   /** Ends with a slash. */
   url: string;
   output: () => string;
+  /** Ends the node as a power cut would. */
+  kill: () => Promise<void>;
 }
 
 /** Real node processes on one temporary git directory. */
@@ -29,7 +31,11 @@ export class Cluster {
 
     const serving = /Cairn is serving on (\S+)\s/;
     await expect.poll(() => output, { intervals: [20], timeout: 30_000 }).toMatch(serving);
-    return { url: new URL(serving.exec(output)?.[1] ?? '').href, output: () => output };
+    const kill = async () => {
+      child.kill('SIGKILL');
+      await once(child, 'exit');
+    };
+    return { kill, url: new URL(serving.exec(output)?.[1] ?? '').href, output: () => output };
   }
 
   async stop(): Promise<void> {

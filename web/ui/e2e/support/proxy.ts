@@ -10,7 +10,7 @@ export async function startProxy(targets: string[]) {
     const forwarded = request(targets[turn++ % targets.length] ?? '', { method, headers, path }, (answer) => {
       if (answer.headers.etag?.startsWith('"')) answer.headers.etag = `W/${answer.headers.etag}`;
       outgoing.writeHead(answer.statusCode ?? 502, answer.headers).flushHeaders();
-      answer.pipe(outgoing);
+      answer.on('error', () => outgoing.destroy()).pipe(outgoing);
     });
     forwarded.on('error', () => outgoing.destroy());
     outgoing.on('close', () => forwarded.destroy());

@@ -19,6 +19,8 @@ type Node struct {
 	links  *links
 	mesh   *mesh // nil with an external NATS
 
+	questions questions
+
 	upkeep *pulse
 	stop   context.CancelFunc
 	close  func() error
@@ -64,6 +66,7 @@ func join(cfg Config) (*Node, error) {
 	n.stop = stop
 	n.bus = newBus(ctx, cfg, to)
 	n.links = newLinks(self.ID, n.bus, n.upkeep.hurry)
+	n.listen()
 	n.bus.start(n.links.pulse.hurry)
 	go n.links.pulse.run(ctx, n.links.announce)
 	go n.upkeep.run(ctx, n.newKeeper(ctx).round)

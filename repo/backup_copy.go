@@ -48,6 +48,9 @@ func transient(name string) bool {
 func (c *copier) repository() error {
 	known, err := c.journal()
 	if err == nil {
+		err = c.tree(scratchFolder, transient) // before the refs, since a scratch file goes once it is committed
+	}
+	if err == nil {
 		err = c.tree("refs", transient)
 	}
 	// A long listing can miss a ref that is being replaced. And git packs a ref before it removes the loose file.

@@ -119,7 +119,7 @@ func (d *draft) destination(segments, inherited []string) (place, error) {
 		return nil, Errorf(ErrWrongType, "%q is not a folder, so nothing can be put in it.", p.path())
 	}
 	p.last().settle(d.turn.objects)
-	return p, d.turn.refuseHeld(d.branch, p.path(), d.party)
+	return p, d.turn.refuseChange(d.branch, p.path(), d.party, p.last().entry.Exists() && !p.last().entry.IsDir())
 }
 
 // matches checks a version that the caller named against what is at a place.

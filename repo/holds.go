@@ -78,9 +78,18 @@ func (s *Snapshot) Holds(branch, path string) []Hold {
 	return slices.AppendSeq([]Hold{}, overlapping(s.state, branch, path, s.repo.dir.Now()))
 }
 
-// refuseHeld is the one place where a hold stops a change.
+// refuseHeld is refuseChange for a change that may make or remove the path.
 func (t *turn) refuseHeld(branch, path string, who party) error {
+	return t.refuseChange(branch, path, who, false)
+}
+
+// refuseChange is the one place where a hold stops a change. A shallow hold on
+// a folder guards which entries it has, and not what changes in place.
+func (t *turn) refuseChange(branch, path string, who party, inPlace bool) error {
 	for h := range overlapping(t.state, branch, path, t.now) {
+		if inPlace && !covers(h, path) {
+			continue
+		}
 		if !who.has(h) && (!h.Shared || !t.shares(branch, path, h, who)) {
 			return &LockedError{h}
 		}

@@ -59,6 +59,7 @@ func (r *Repo) Survey(ctx context.Context) ([]string, error) {
 		}
 	}
 	r.surveyed.Store(began)
+	r.commitLeftovers(ctx)
 	return survey.Dirs, nil
 }
 

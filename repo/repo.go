@@ -35,6 +35,7 @@ type Repo struct {
 	queue
 	writer
 	upkeep
+	leftovers
 }
 
 var processStart = time.Now()
@@ -75,6 +76,7 @@ func (r *Repo) Snapshot(ctx context.Context) (*Snapshot, error) {
 			return nil, err
 		}
 	}
+	r.commitLeftovers(ctx)
 	return r.Latest(), nil
 }
 

@@ -68,7 +68,7 @@ func (r *Repo) tidy() error {
 	err := r.mergePacks()
 	if s := r.Latest(); s.Segment() >= r.compacted+compactAfter {
 		r.compacted = s.Segment()
-		err = errors.Join(err, s.journal.Compact(s.state, r.dir.ScratchDir()))
+		err = errors.Join(err, s.journal.Compact(s.state, r.dir.ScratchDir()), r.sweepScratch())
 	}
 	return err
 }

@@ -36,7 +36,7 @@ func (a *Accounts) Authenticate(ctx context.Context, c Credentials) (*Caller, er
 	if err != nil {
 		return nil, err
 	}
-	if u := current.users[s.User]; u != nil && !u.Disabled && u.Generation == s.Generation {
+	if u := current.users[s.User]; u != nil && !u.Disabled && u.Generation == s.Generation && s.Link == nil {
 		return &Caller{a, current, u}, nil
 	}
 	return nil, repo.Errorf(ErrUnauthenticated, "Your session has ended. Sign in again.")

@@ -22,6 +22,8 @@ type session struct {
 	User       string    `json:"user"`
 	Generation int       `json:"generation"`
 	Expires    time.Time `json:"expires"`
+	// Link is set if the secret is that of a link, and no sign-in.
+	Link *Link `json:"link,omitempty"`
 }
 
 type sessions struct {
@@ -62,18 +64,23 @@ func (s *sessions) find(secret string) (found session, err error) {
 }
 
 func (s *sessions) start(u *userRecord) (string, error) {
-	now, secret := s.dir.Now(), rand.Text()
-	data, err := json.Marshal(session{u.Name, u.Generation, now.Add(SessionLife)})
+	secret := rand.Text()
+	return secret, s.keep(secret, session{User: u.Name, Generation: u.Generation, Expires: s.dir.Now().Add(SessionLife)})
+}
+
+func (s *sessions) keep(secret string, kept session) error {
+	now := s.dir.Now()
+	data, err := json.Marshal(kept)
 	if err != nil {
-		return "", err
+		return err
 	}
 	if day := now.Unix() / (24 * 60 * 60); s.swept.Swap(day) != day {
 		go func() { _ = disk.Sweep(s.path, now.Add(-SessionLife)) }() // tomorrow's sweep tries again
 	}
 	if err := disk.Mkdir(s.path); err != nil {
-		return "", err
+		return err
 	}
-	return secret, disk.Publish(s.dir.ScratchDir(), s.pathOf(secret), data)
+	return disk.Publish(s.dir.ScratchDir(), s.pathOf(secret), data)
 }
 
 // SignIn checks a password and starts a session. The address is where the attempt came from.

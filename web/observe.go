@@ -33,7 +33,7 @@ func (s *Server) observe(next echo.HandlerFunc) echo.HandlerFunc {
 		status, took := c.Response().Status, time.Since(began)
 		s.Metrics.request(req.Method, c.Path(), status, took)
 		if s.Log.Enabled(req.Context(), slog.LevelDebug) {
-			s.Log.Debug("request", "request_id", id, "method", req.Method, "path", req.URL.Path, "status", status, "took", took, "client", c.RealIP())
+			s.Log.Debug("request", "request_id", id, "method", req.Method, "path", loggedPath(req), "status", status, "took", took, "client", c.RealIP())
 		}
 		return nil
 	}

@@ -72,7 +72,7 @@ func (s *Server) answerError(err error, c echo.Context) {
 		}
 	}
 	if p.Status >= http.StatusInternalServerError && req.Context().Err() == nil && !errors.Is(err, tenant.ErrReadOnly) && !s.draining.Load() {
-		s.Log.Error("request failed", "request_id", header.Get(requestIDHeader), "method", req.Method, "path", req.URL.Path, "code", p.Code, "error", cmp.Or[error](explained.Cause, explained).Error())
+		s.Log.Error("request failed", "request_id", header.Get(requestIDHeader), "method", req.Method, "path", loggedPath(req), "code", p.Code, "error", cmp.Or[error](explained.Cause, explained).Error())
 	}
 	if c.Response().Committed {
 		return

@@ -66,10 +66,14 @@ var routes = slices.Concat(
 	bundleRoutes,
 	draftRoutes,
 	presenceRoutes,
+	linkRoutes,
 )
 
 // doorRoutes speak the protocols of other programs.
-var doorRoutes = slices.Concat[[]route]()
+var doorRoutes = slices.Concat(
+	davRoutes,
+	gitRoutes,
+)
 
 var coreRoutes = []route{
 	{get, "/readyz", anyone, ready},

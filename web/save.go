@@ -37,12 +37,19 @@ type saved struct {
 	ID     string `json:"id,omitempty"`
 }
 
-func saveFile(r *request) error {
+func (r *request) needWholeFile() error {
 	req := r.Request()
 	if req.Header.Get("Content-Range") != "" || !strings.EqualFold(cmp.Or(req.Header.Get("Content-Encoding"), "identity"), "identity") {
 		return invalid("Send the whole file as it is, without Content-Range or Content-Encoding.")
 	}
-	onlyNew := strings.TrimSpace(req.Header.Get("If-None-Match")) == "*"
+	return nil
+}
+
+func saveFile(r *request) error {
+	if err := r.needWholeFile(); err != nil {
+		return err
+	}
+	onlyNew := strings.TrimSpace(r.Request().Header.Get("If-None-Match")) == "*"
 	if onlyNew && r.ifMatch() != "" {
 		return repo.Errorf(repo.ErrStale, "If-Match and If-None-Match: * cannot both hold. Send one of them.")
 	}

@@ -21,14 +21,15 @@ import (
 // Record is the content of a segment: what one batch changed. A checkpoint is
 // the Record that leads from nothing to a State.
 type Record struct {
-	Sequence uint64           `json:"sequence"` // of the last event so far
-	Identity *Identity        `json:"identity,omitempty"`
-	Layout   *Layout          `json:"layout,omitempty"`
-	Refs     map[string]Ref   `json:"refs,omitempty"`  // a zero Ref deletes
-	Holds    map[string]*Hold `json:"holds,omitempty"` // nil releases
-	Notes    map[string]*Note `json:"notes,omitempty"` // nil removes
-	Packs    []string         `json:"packs,omitempty"`
-	Events   []Event          `json:"events,omitempty"`
+	Sequence uint64              `json:"sequence"` // of the last event so far
+	Identity *Identity           `json:"identity,omitempty"`
+	Layout   *Layout             `json:"layout,omitempty"`
+	Refs     map[string]Ref      `json:"refs,omitempty"`    // a zero Ref deletes
+	Holds    map[string]*Hold    `json:"holds,omitempty"`   // nil releases
+	Notes    map[string]*Note    `json:"notes,omitempty"`   // nil removes
+	Scratch  map[string]*Scratch `json:"scratch,omitempty"` // nil removes
+	Packs    []string            `json:"packs,omitempty"`
+	Events   []Event             `json:"events,omitempty"`
 }
 
 func seal(line []byte) []byte { return fmt.Appendf(line, "\n%08x\n", crc32.ChecksumIEEE(line)) }

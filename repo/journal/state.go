@@ -16,13 +16,14 @@ type State struct {
 	Holds             *btree.Map[string, Hold]
 	Notes             *btree.Map[string, Note]
 	NoteBytes         int
+	Scratch           *btree.Map[string, Scratch]
 	// NextExpiry is no later than the first hold's expiry, and zero only if none expires.
 	NextExpiry time.Time
 }
 
 // NewState returns the state before the first segment.
 func NewState() *State {
-	return &State{Refs: &btree.Map[string, Ref]{}, Holds: &btree.Map[string, Hold]{}, Notes: &btree.Map[string, Note]{}}
+	return &State{Refs: &btree.Map[string, Ref]{}, Holds: &btree.Map[string, Hold]{}, Notes: &btree.Map[string, Note]{}, Scratch: &btree.Map[string, Scratch]{}}
 }
 
 // Copying a map writes a field of the original that only another copy reads.
@@ -33,7 +34,7 @@ func (s *State) Fork() *State {
 	forking.Lock()
 	defer forking.Unlock()
 	fork := *s
-	fork.Refs, fork.Holds, fork.Notes = s.Refs.Copy(), s.Holds.Copy(), s.Notes.Copy()
+	fork.Refs, fork.Holds, fork.Notes, fork.Scratch = s.Refs.Copy(), s.Holds.Copy(), s.Notes.Copy(), s.Scratch.Copy()
 	return &fork
 }
 
@@ -98,11 +99,16 @@ func (s *State) apply(r *Record) {
 	for key, n := range r.Notes {
 		s.SetNote(key, n)
 	}
+	for key, file := range r.Scratch {
+		s.SetScratch(key, file)
+	}
 }
 
 func (s *State) checkpoint() *Record {
 	r := &Record{Sequence: s.Sequence, Identity: &s.Identity, Layout: &s.Layout, Refs: map[string]Ref{}, Holds: map[string]*Hold{}, Notes: s.AllNotes()}
 	s.Refs.Scan(func(name string, ref Ref) bool { r.Refs[name] = ref; return true })
 	s.Holds.Scan(func(key string, h Hold) bool { r.Holds[key] = &h; return true })
+	r.Scratch = map[string]*Scratch{}
+	s.Scratch.Scan(func(key string, file Scratch) bool { r.Scratch[key] = &file; return true })
 	return r
 }

@@ -141,11 +141,16 @@ func TestRefusesANewerFormat(t *testing.T) {
 // beginUpload sends the head of a PUT that replaces a file, and returns once the node reads its body.
 func (s *scene) beginUpload(path, framing string) (*net.TCPConn, *bufio.Reader) {
 	s.t.Helper()
+	return s.beginPut(s.File(path), framing)
+}
+
+func (s *scene) beginPut(address, framing string) (*net.TCPConn, *bufio.Reader) {
+	s.t.Helper()
 	conn, err := net.Dial("tcp", strings.TrimPrefix(s.ana.URL(), "http://"))
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { _ = conn.Close() })
 	_, err = fmt.Fprintf(conn, "PUT %s HTTP/1.1\r\nHost: cairn\r\nAuthorization: Bearer %s\r\nIf-Match: *\r\nExpect: 100-continue\r\n%s\r\n\r\n",
-		s.File(path), s.ana.Token, framing)
+		address, s.ana.Token, framing)
 	require.NoError(s.t, err)
 	answers := bufio.NewReader(conn)
 	require.Equal(s.t, http.StatusContinue, readStatus(s.t, answers))

@@ -1,5 +1,5 @@
 import { defineConfig } from 'vitest/config';
-import { licenseFile, licensePlugins } from './scripts/licenses';
+import { licenseFile, licensePlugins } from './scripts/licenses.js';
 
 const licenses = licensePlugins();
 

@@ -1,4 +1,11 @@
-import { test as base, type BrowserContext, type Cookie, expect, type Page } from '@playwright/test';
+import {
+  test as base,
+  type BrowserContext,
+  type ConsoleMessage,
+  type Cookie,
+  expect,
+  type Page,
+} from '@playwright/test';
 import { adminToken, asAdmin, password, TestRepo } from './api';
 import { Cluster } from './cluster';
 
@@ -29,6 +36,9 @@ async function signIn(context: BrowserContext, name: string): Promise<void> {
   await expect(await context.request.post('api/v1/session', { data: { name, password } })).toBeOK();
   sessions.set(name, await context.cookies());
 }
+
+export const isPolicyViolation = (message: ConsoleMessage) =>
+  message.text().includes('Content Security Policy');
 
 export const test = base.extend<TestFixtures, { nodes: Nodes }>({
   nodes: [
@@ -64,7 +74,7 @@ export const test = base.extend<TestFixtures, { nodes: Nodes }>({
       contexts.push(context);
       context.on('weberror', (error) => faults.push(String(error.error())));
       context.on('console', (message) => {
-        if (message.text().includes('Content Security Policy')) faults.push(message.text());
+        if (isPolicyViolation(message)) faults.push(message.text());
       });
       if (user) await signIn(context, user);
       return context.newPage();

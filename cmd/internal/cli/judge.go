@@ -91,13 +91,18 @@ func (p *putting) judge(f *departure, withFolder bool) {
 	now := p.originOf(f)
 	last, seen := f.known.at(now)
 	untouched := seen && last.SHA256 == f.content.sha256
-	absent := f.there.Type == ""
+	// On a branch that it has not been to, a file may be based on a version that came from another.
+	based := last.Version == f.ID || !seen && slices.ContainsFunc(f.known.Origins, func(o origin) bool { return o.samePath(now) && o.Version == f.ID })
+	absent, kind := f.there.Type == "", client.File
+	if f.info.IsDir() {
+		kind = client.Dir
+	}
 	switch {
-	case !absent && f.there.Type != client.File && (f.there.Type != client.Dir || !f.info.IsDir()), f.there.Type == client.File && f.info.IsDir():
+	case !absent && f.there.Type != kind:
 		f.Action, f.Why = refused, fmt.Sprintf("%s is a %s in the repository. Delete that first, or choose another name.", f.Path, f.there.Type)
 	case f.info.IsDir() && !absent:
 		f.Action = unchanged
-	case !absent && (f.content.is(f.ID) || untouched && last.Version == f.ID):
+	case !absent && (f.content.is(f.ID) || untouched && based):
 		f.Action = unchanged
 		p.remember(f)
 	case p.ifMatch != "":
@@ -110,7 +115,7 @@ func (p *putting) judge(f *departure, withFolder bool) {
 		f.Action, f.Why = skipped, "you have not changed it, and it has been changed or deleted in the repository."
 	case absent:
 		f.Action, f.Why = refused, "it has been moved or deleted since you got it."
-	case slices.ContainsFunc(f.known.Origins, func(o origin) bool { return o.samePath(now) && o.Version == f.ID }):
+	case based:
 		f.Action, f.ifMatch = updated, f.ID
 	case seen:
 		f.Action, f.Why = refused, fmt.Sprintf("it has been saved since you got it, as version %s.", f.ID)

@@ -67,12 +67,14 @@ var routes = slices.Concat(
 	draftRoutes,
 	presenceRoutes,
 	linkRoutes,
+	uploadRoutes,
 )
 
 // doorRoutes speak the protocols of other programs.
 var doorRoutes = slices.Concat(
 	davRoutes,
 	gitRoutes,
+	lfsRoutes,
 )
 
 var coreRoutes = []route{

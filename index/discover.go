@@ -1,7 +1,6 @@
 package index
 
 import (
-	"errors"
 	"maps"
 	"sync"
 	"time"
@@ -40,29 +39,25 @@ func (n *notices) take() map[repo.Name]bool {
 // A census knows which repository each name in the directory stands for.
 type census struct {
 	*indexer
-	ids        map[repo.Name]string
-	unreadable map[repo.Name]bool // so that each is logged once
+	idsMu sync.Mutex
+	ids   map[repo.Name]string // "" for one that cannot be read
 }
 
-// watch starts catch-ups in the background until the indexer stops.
+// watch keeps the default branches indexed until the indexer stops. Other refs
+// are indexed when they are searched.
 func (ix *indexer) watch() {
-	c := census{indexer: ix, ids: map[repo.Name]string{}, unreadable: map[repo.Name]bool{}}
+	c := census{indexer: ix, ids: map[repo.Name]string{}}
 	listing := time.NewTicker(ix.timing.listing)
 	defer listing.Stop()
 	var memory memoryKeeper
 	ix.notices.take() // The first listing visits every repository.
+	ix.spawn(c.followNotices)
 	c.list()
+	ix.unvisited.Store(false)
 	for {
 		select {
 		case <-ix.ctx.Done():
 			return
-		case <-ix.notices.arrived:
-			if !sleep(ix.ctx, ix.timing.coalesce) {
-				return
-			}
-			for name := range ix.notices.take() {
-				c.visit(name)
-			}
 		case <-listing.C:
 			c.list()
 			memory.tick(ix.store, ix.texts.bytesRead.Swap(0))
@@ -70,41 +65,79 @@ func (ix *indexer) watch() {
 	}
 }
 
-// visit learns a repository's id, and starts its catch-up if it needs one.
-func (c *census) visit(name repo.Name) {
-	h, err := c.head(c.ctx, name)
-	switch {
-	case err == nil:
-		c.ids[name] = h.id
-		delete(c.unreadable, name)
-		c.follow(h, false)
-	case errors.Is(err, repo.ErrNotFound):
-		delete(c.ids, name)
-	case c.ctx.Err() == nil && !c.unreadable[name]:
-		c.unreadable[name] = true
-		c.log.Warn("cannot index a repository", "repo", name.String(), "error", err)
+func (c *census) followNotices() {
+	for {
+		select {
+		case <-c.ctx.Done():
+			return
+		case <-c.notices.arrived:
+		}
+		if !sleep(c.ctx, c.timing.coalesce) {
+			return
+		}
+		for name := range c.notices.take() {
+			if c.busy(name) {
+				c.notices.add(name) // Versions that are replaced meanwhile are then never read.
+				continue
+			}
+			endTurn := c.pacer.turn(c.ctx, c.ctx)
+			s := c.visit(name)
+			endTurn(s != nil && !s.first)
+		}
 	}
 }
 
-// list visits the repositories that are new or were unreadable, and drops the
-// documents of those that are gone.
+// busy reports whether plain files of a repository are being indexed.
+func (ix *indexer) busy(name repo.Name) bool {
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	for j := range ix.jobs {
+		if !j.documents && j.repo.Name() == name {
+			return true
+		}
+	}
+	return false
+}
+
+// visit learns a repository's id, and has its default branch indexed.
+func (c *census) visit(name repo.Name) *scope {
+	scopes, err := c.scopes(c.ctx, name, []string{""})
+	c.idsMu.Lock()
+	defer c.idsMu.Unlock()
+	switch id, known := c.ids[name]; {
+	case err == nil && len(scopes) > 0:
+		c.ids[name] = scopes[0].shelf.id
+		return scopes[0]
+	case err == nil:
+		delete(c.ids, name)
+	case c.ctx.Err() == nil && (!known || id != ""):
+		c.ids[name] = ""
+		c.log.Warn("cannot index a repository", "repo", name.String(), "error", err)
+	}
+	return nil
+}
+
+// list visits the repositories that are new or were unreadable, and sweeps.
 func (c *census) list() {
 	listed, complete := c.names()
+	c.idsMu.Lock()
+	known := maps.Clone(c.ids)
+	c.idsMu.Unlock()
+	present := make(map[string]bool, len(listed))
 	for name := range listed {
-		if _, known := c.ids[name]; (!known || c.unreadable[name]) && c.ctx.Err() == nil {
+		if known[name] != "" {
+			present[known[name]] = true
+		} else if c.ctx.Err() == nil {
 			c.visit(name)
 		}
 	}
 	if !complete {
 		return
 	}
+	c.idsMu.Lock()
 	maps.DeleteFunc(c.ids, func(name repo.Name, _ string) bool { return !listed[name] })
-	maps.DeleteFunc(c.unreadable, func(name repo.Name, _ bool) bool { return !listed[name] })
-	present := make(map[string]bool, len(c.ids))
-	for _, id := range c.ids {
-		present[id] = true
-	}
-	c.dropAllBut(present)
+	c.idsMu.Unlock()
+	c.sweep(present)
 }
 
 // names lists the directory. If part of it could not be read, nothing can be

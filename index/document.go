@@ -1,53 +1,24 @@
 package index
 
 import (
-	"strings"
+	"bytes"
+	"encoding/gob"
 
 	"github.com/blevesearch/bleve/v2/document"
 	bleveapi "github.com/blevesearch/bleve_index_api"
 
-	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/index/extract"
 )
 
-// schema names the form of documents, terms and positions. Any change to them
-// needs a new value, which makes every node build its index again.
-const schema = "2"
+// schema names the form of documents and terms, and how text is extracted. Any
+// change to them needs a new value, which makes every node build its index again.
+const schema = "3"
 
 const (
-	repoField    = "repo"
-	nameField    = "name"
 	textField    = "text"
 	summaryField = "summary"
+	keptField    = "kept" // the text itself, where it is slow to extract
 )
-
-// A docID is a repository's id, a NUL, a blob's id and a path. With the blob
-// in it, a list of ids says exactly what the index holds.
-type docID string
-
-const blobIDBytes = len(repo.ObjectID{})
-
-// newDocID names an entry's document. Links and submodules have no text, and
-// so no blob.
-func newDocID(repoID, path string, entry repo.Entry) docID {
-	var blob repo.ObjectID
-	if entry.Type == repo.File {
-		blob = entry.ID
-	}
-	return docID(repoID + "\x00" + string(blob[:]) + path)
-}
-
-func (id docID) repo() string {
-	return string(id[:strings.IndexByte(string(id), 0)])
-}
-
-func (id docID) blob() (blob repo.ObjectID) {
-	copy(blob[:], id[len(id.repo())+1:])
-	return blob
-}
-
-func (id docID) path() string {
-	return string(id[len(id.repo())+1+blobIDBytes:])
-}
 
 // A countedField hands bleve terms that are already counted. Its own analysis
 // allocates for every occurrence of a word; this does for every distinct one.
@@ -97,25 +68,26 @@ type wordCount struct {
 	count int
 }
 
-// document returns a file's document and the number of terms in it.
-func (a *analyzer) document(id docID, text string) (doc *document.Document, terms int) {
-	owner := newField(repoField, 1)
-	owner.add(id.repo(), 1)
-	doc = document.NewDocument(string(id))
-	name, content := a.field(nameField, compose(id.path())), a.field(textField, text)
+// document returns a text's document and the number of terms in it.
+func (a *analyzer) document(id string, text extract.Text, keep bool) (doc *document.Document, terms int) {
+	field := a.field(text.Body)
 	var summary []byte
-	if content.terms[overflowTerm] != nil {
-		summary = summarize(text)
+	if field.terms[overflowTerm] != nil {
+		summary = summarize(text.Body)
+	}
+	var kept bytes.Buffer
+	if keep {
+		_ = gob.NewEncoder(&kept).Encode(text) // It writes to memory, which does not fail.
 	}
 	// Segments merge faster when they all have the same fields.
-	doc.AddField(owner).AddField(name).AddField(content).
-		AddField(document.NewTextFieldWithIndexingOptions(summaryField, nil, summary, bleveapi.StoreField))
-	return doc, len(name.terms) + len(content.terms)
+	return document.NewDocument(id).AddField(field).
+		AddField(document.NewTextFieldWithIndexingOptions(summaryField, nil, summary, bleveapi.StoreField)).
+		AddField(document.NewTextFieldWithIndexingOptions(keptField, nil, kept.Bytes(), bleveapi.StoreField)), len(field.terms)
 }
 
-func (a *analyzer) field(name, text string) *countedField {
+func (a *analyzer) field(text string) *countedField {
 	complete := a.count(text)
-	f := newField(name, min(len(a.counts)*3/2, maxFileTerms))
+	f := newField(textField, min(len(a.counts)*3/2, maxFileTerms))
 	for _, w := range a.counts {
 		eachTerm(w.word, func(term string, _ termKind) { f.add(term, w.count) })
 	}

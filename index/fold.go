@@ -8,6 +8,8 @@ import (
 
 	"github.com/blevesearch/bleve/v2/analysis/char/asciifolding"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/cairnrepo/cairn/index/extract"
 )
 
 // accents are the marks that people leave out when they type. Other marks,
@@ -91,8 +93,5 @@ func lowerASCII(c byte) byte {
 	return c
 }
 
-// compose gives one spelling to text that Unicode can spell in two ways.
-// Paths, texts and queries all pass through it before they are compared.
-func compose(s string) string {
-	return norm.NFC.String(s)
-}
+// foldText is fold for text that may not be composed.
+func foldText(s string) string { return fold(extract.Compose(s)) }

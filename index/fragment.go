@@ -7,42 +7,63 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/cairnrepo/cairn/index/extract"
 )
 
 const (
-	maxFragments = 3
+	maxLines     = 3
 	contextBytes = 80 // shown on each side of a match, within its line
 )
 
-// fragments returns the lines of text that match, as HTML and in their order.
-// Every clause is shown once before any is shown again.
-func fragments(ctx context.Context, clauses []clause, text string) []string {
+// A Line is a line of a file's text, or the part of it around a match.
+type Line struct {
+	Number int    `json:"number"`
+	HTML   string `json:"html"`
+	// Where is the page, slide or sheet in which Number counts, or a label's element.
+	Where string `json:"where,omitempty"`
+}
+
+// matchingLines returns lines that match, in their order. Every clause is
+// shown once before any is shown again.
+func matchingLines(ctx context.Context, clauses []*clause, text extract.Text, format extract.Format) []Line {
 	var shown []span
-	from := make([]int, len(clauses))
-	for range maxFragments {
+	body, from := text.Body, make([]int, len(clauses))
+	for range maxLines {
 		for i, c := range clauses {
-			if len(shown) == maxFragments {
+			if len(shown) == maxLines {
 				break
 			}
-			match, ok := c.find(ctx, text, span{from[i], len(text)})
+			match, ok := c.find(ctx, body, span{from[i], len(body)})
 			if !ok {
-				from[i] = len(text)
+				from[i] = len(body)
 				continue
 			}
-			around := surround(text, match)
+			around := surround(body, match)
 			from[i] = around.end
-			if !slices.ContainsFunc(shown, func(s span) bool { return s.start <= match.start && match.end <= s.end }) {
+			if !slices.ContainsFunc(shown, match.within) {
 				shown = append(shown, around)
 			}
 		}
 	}
-	slices.SortFunc(shown, byStart)
-	lines := make([]string, len(shown))
-	for i, s := range shown {
-		lines[i] = highlight(ctx, clauses, text, s)
-	}
-	return lines
+	return lines(text, format, shown, func(part span) []span { return matchesIn(ctx, clauses, body, part) })
 }
+
+// lines numbers and highlights parts of a text.
+func lines(text extract.Text, format extract.Format, parts []span, marks func(part span) []span) []Line {
+	slices.SortFunc(parts, byStart)
+	found := []Line{}
+	for _, part := range parts {
+		where, number := text.Locate(part.start)
+		// A diagram has each label twice: as it is drawn, and then as XML.
+		if format != extract.Diagram || where != "" || !slices.ContainsFunc(found, func(l Line) bool { return l.Number == number }) {
+			found = append(found, Line{number, highlight(text.Body, part, marks(part)), where})
+		}
+	}
+	return found
+}
+
+func (s span) within(other span) bool { return other.start <= s.start && s.end <= other.end }
 
 func byStart(a, b span) int { return a.start - b.start }
 
@@ -66,24 +87,28 @@ func surround(text string, match span) span {
 	}
 }
 
-// highlight returns a part of text as HTML, with its matches marked.
-func highlight(ctx context.Context, clauses []clause, text string, part span) string {
-	var marks []span
+// matchesIn returns all the matches that start in a part of text.
+func matchesIn(ctx context.Context, clauses []*clause, text string, part span) (matches []span) {
 	for _, c := range clauses {
 		for rest := part; ; {
 			match, ok := c.find(ctx, text, rest)
 			if !ok {
 				break
 			}
-			marks = append(marks, span{match.start, min(match.end, part.end)})
+			matches = append(matches, match)
 			rest.start = match.end
 		}
 	}
+	return matches
+}
+
+// highlight returns a part of text as HTML, with marks.
+func highlight(text string, part span, marks []span) string {
 	slices.SortFunc(marks, byStart)
 	var b strings.Builder
 	done := part.start
 	for _, m := range marks {
-		if m.end <= done {
+		if m.end = min(m.end, part.end); m.end <= done {
 			continue
 		}
 		m.start = max(m.start, done)

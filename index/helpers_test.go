@@ -21,7 +21,10 @@ type files = map[string]string
 var ana = repo.Actor{Name: "ana"}
 
 // patient never lets a slow machine make a search fall behind.
-var patient = timing{patience: time.Minute, checking: time.Minute, listing: 20 * time.Millisecond, coalesce: time.Millisecond}
+var patient = timing{
+	patience: 10 * time.Minute, checking: 10 * time.Minute, document: 10 * time.Minute, grace: time.Hour, keepRef: time.Hour,
+	listing: 20 * time.Millisecond, coalesce: time.Millisecond,
+}
 
 type logBuffer struct {
 	mu   sync.Mutex
@@ -50,8 +53,11 @@ type node struct {
 	logged        logBuffer
 }
 
-func newNode(t testing.TB) *node {
+func newNode(t testing.TB, changes ...func(*timing)) *node {
 	n := &node{TB: t, gitDir: t.TempDir(), cache: t.TempDir(), timing: patient}
+	for _, change := range changes {
+		change(&n.timing)
+	}
 	n.start()
 	require.NoError(t, n.dir.CreateTenant("acme"))
 	t.Cleanup(n.stop)
@@ -92,41 +98,60 @@ func (n *node) create(name string, content files) repo.Name {
 	return named(name)
 }
 
-func (n *node) commit(name repo.Name, changes ...repo.Change) {
-	_, err := n.headOf(name).repo.Commit(n.Context(), repo.Save{Message: "Edit", Actor: ana, Changes: changes})
+func (n *node) save(name repo.Name, save repo.Save) {
+	save.Message = "Edit"
+	_, err := n.headOf(name).repo().Commit(n.Context(), save)
 	require.NoError(n, err)
 }
 
-func (n *node) put(name repo.Name, content files) {
-	h := n.headOf(name)
-	exists := map[string]bool{}
-	require.NoError(n, h.repo.Diff(repo.ObjectID{}, h.commit, func(d repo.Difference) error {
-		exists[d.Path] = true
-		return nil
-	}))
+func (n *node) commit(name repo.Name, changes ...repo.Change) {
+	n.save(name, repo.Save{Actor: ana, Changes: changes})
+}
+
+func (n *node) put(name repo.Name, content files) { n.putOn(name, "", ana, content) }
+
+func (n *node) putOn(name repo.Name, branch string, actor repo.Actor, content files) {
+	view, err := n.headOf(name).snapshot.At(branch)
+	require.NoError(n, err)
 	var changes []repo.Change
 	for _, path := range slices.Sorted(maps.Keys(content)) {
 		change := repo.Change{Op: repo.Put, Path: path, Content: repo.Bytes([]byte(content[path]))}
-		if exists[path] {
+		if _, _, err := view.Stat(path); err == nil {
 			change.IfMatch = "*"
 		}
 		changes = append(changes, change)
 	}
-	n.commit(name, changes...)
+	n.save(name, repo.Save{Ref: branch, Actor: actor, Changes: changes})
+}
+
+func (n *node) branch(name repo.Name, branch string) {
+	_, err := n.headOf(name).repo().CreateBranch(n.Context(), branch, "", ana.Name)
+	require.NoError(n, err)
 }
 
 func (n *node) headOf(name repo.Name) head {
-	h, err := n.head(n.Context(), name)
+	snapshot, err := n.dir.Snapshot(n.Context(), name)
 	require.NoError(n, err)
-	return h
+	view, err := snapshot.At("")
+	require.NoError(n, err)
+	return head{name, snapshot, view}
 }
 
-// hits returns all the hits of a search that must be complete.
+func (n *node) idOf(name repo.Name) string { return n.headOf(name).snapshot.ID() }
+
+// search returns an answer that must be complete.
+func (n *node) search(q Query) Result {
+	n.Helper()
+	result, err := n.Search(n.Context(), q)
+	require.NoError(n, err)
+	require.False(n, result.Behind, "%q: %s", q.Text, &n.logged)
+	return result
+}
+
+// hits returns all the hits of a search.
 func (n *node) hits(text string, names ...repo.Name) []Hit {
 	n.Helper()
-	result, err := n.Search(n.Context(), Query{Text: text, Repos: names, Limit: MaxLimit})
-	require.NoError(n, err)
-	require.False(n, result.Behind, "%q: %s", text, &n.logged)
+	result := n.search(Query{Text: text, Repos: names, Page: Page{Limit: MaxLimit}})
 	require.Len(n, result.Hits, result.Total)
 	return result.Hits
 }
@@ -160,11 +185,18 @@ func (n *node) indexer() (ix *indexer) {
 	return ix
 }
 
+// documents counts those of a repository in the store.
+func (n *node) documents(repoID string) (count int) {
+	require.NoError(n, n.indexer().store.eachDocument(func(id []byte) {
+		if owner, _ := parseDocumentID(id); owner == repoID {
+			count++
+		}
+	}))
+	return count
+}
+
 // awaitDocuments waits, without searching, until a repository has that many documents.
 func (n *node) awaitDocuments(id string, count int) {
 	n.Helper()
-	n.eventually(func() bool {
-		docs, err := n.indexer().store.documents(id)
-		return err == nil && len(docs) == count
-	})
+	n.eventually(func() bool { return n.documents(id) == count })
 }

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/cairnrepo/cairn/index/extract"
 	"github.com/cairnrepo/cairn/repo"
 )
 
@@ -22,6 +24,10 @@ type timing struct {
 	checking time.Duration // that a search may spend on finding its matches
 	listing  time.Duration // between looks for new repositories
 	coalesce time.Duration // between looks at the notified ones
+	retry    time.Duration // before a file that could not be read is tried again
+	grace    time.Duration // for which what is no longer used is kept
+	keepRef  time.Duration // for which a ref is kept ready after its last search
+	document time.Duration // that one document is read for
 }
 
 var defaultTiming = timing{
@@ -29,6 +35,10 @@ var defaultTiming = timing{
 	checking: 2 * time.Second,
 	listing:  3 * time.Second,
 	coalesce: 500 * time.Millisecond,
+	retry:    3 * time.Second,
+	grace:    time.Minute,
+	keepRef:  24 * time.Hour,
+	document: extract.DocumentTime,
 }
 
 // Index is a node's search index. It is safe for concurrent use.
@@ -73,14 +83,16 @@ func open(path string, dir *repo.Directory, log *slog.Logger, t timing) (*Index,
 	x := &Index{
 		root: path, dir: dir, log: log, timing: t, life: life,
 		notices: notices{arrived: make(chan struct{}, 1)},
-		texts:   newTexts(),
+		texts:   newTexts(extract.NewReader(filepath.Join(path, "compiled"), t.document), log),
 	}
 	x.current.Store(&tenure{over: make(chan struct{})})
 	stopped := make(chan error, 1)
 	go func() { stopped <- x.supervise() }()
 	x.close = sync.OnceValue(func() error {
 		stop()
-		return errors.Join(<-stopped, release())
+		err := <-stopped
+		x.texts.documents.Close()
+		return errors.Join(err, release())
 	})
 	return x, nil
 }
@@ -89,6 +101,16 @@ func open(path string, dir *repo.Directory, log *slog.Logger, t timing) (*Index,
 // It never blocks. Searches are correct without it, but have more to wait for.
 func (x *Index) Notify(name repo.Name) {
 	x.notices.add(name)
+}
+
+var errRebuild = errors.New("an operator asked for it")
+
+// Rebuild discards the index, which is then built again in the background.
+func (x *Index) Rebuild() {
+	// Without a store, an empty one is on its way.
+	if ix := x.current.Load().indexer; ix != nil {
+		ix.store.fail(errRebuild)
+	}
 }
 
 // Close stops indexing. What is unfinished is taken up by the next Open.
@@ -106,7 +128,7 @@ func (x *Index) supervise() error {
 		began := time.Now()
 		if err == nil {
 			err = x.serve(s)
-			if x.life.Err() != nil {
+			if x.life.Err() != nil && !errors.Is(err, errRebuild) {
 				return err
 			}
 		}
@@ -114,7 +136,7 @@ func (x *Index) supervise() error {
 			return nil
 		}
 		x.log.Warn("rebuilding the search index", "reason", err)
-		if time.Since(began) > longestPause {
+		if time.Since(began) > longestPause || errors.Is(err, errRebuild) {
 			pause = 0
 		}
 		if !sleep(x.life, pause) {

@@ -3,14 +3,12 @@ package index
 import (
 	"cmp"
 	"context"
-	"iter"
 	"path"
 	"slices"
 	"strings"
+	"sync/atomic"
 
-	"github.com/RoaringBitmap/roaring/v2"
-	"github.com/blevesearch/bleve/v2/index/scorch"
-	bleveapi "github.com/blevesearch/bleve_index_api"
+	"github.com/cairnrepo/cairn/index/extract"
 )
 
 // What a clause adds to a file's rank, by where in the path it matches.
@@ -20,199 +18,208 @@ const (
 	isFileName = 4
 )
 
-// A candidate is a file that matches a query, as far as the index can tell.
+// A verdict is whether a file meets a condition, as far as the index can tell.
+type verdict uint8
+
+const (
+	no verdict = iota
+	maybe
+	yes
+)
+
+func verdictOf(met bool) verdict {
+	if met {
+		return yes
+	}
+	return no
+}
+
+// A candidate is a file that may match a query.
 type candidate struct {
-	id        docID
-	head      *head
-	nameRank  int
+	source *source
+	placed
+	order     int32 // by repository, ref and path
+	nameRank  int32
 	textScore float32
-	hasText   bool // its text may match a clause
-	inDoubt   bool // only its text can tell whether it matches them all
+	hasText   bool // its text may have a clause that is wanted
+	// doubts are the groups that only its text can decide, less their conditions that are not met.
+	doubts [][]condition
 }
 
 // byRank depends on nothing but the two files, so every node gives the same
 // order, and one tenant's files have no bearing on another's.
-func byRank(a, b candidate) int {
-	if order := cmp.Or(cmp.Compare(b.nameRank, a.nameRank), cmp.Compare(b.textScore, a.textScore)); order != 0 {
-		return order
+func byRank(a, b *candidate) int {
+	if a.nameRank != b.nameRank {
+		return int(b.nameRank - a.nameRank)
 	}
-	return cmp.Or(strings.Compare(a.id.path(), b.id.path()), strings.Compare(a.id.repo(), b.id.repo()))
+	return cmp.Or(cmp.Compare(b.textScore, a.textScore), int(a.order-b.order))
 }
 
-// A lookup evaluates one query against one view of the store. Bleve's own
-// searchers are not used: they cannot tell a certain match from a possible one.
-type lookup struct {
-	view   *scorch.IndexSnapshot
-	seen   map[[2]string]*roaring.Bitmap // by field and term
-	scores []float32                     // by document number
-	err    error
-}
-
-// evidence is what the index knows of one clause, as sets of document numbers.
-type evidence struct{ mayBeInName, mayBeInText, isInText *roaring.Bitmap }
-
-// candidates returns the files of the given repositories that may match, best
-// first. If ctx ends it returns some of them.
-func (s *store) candidates(ctx context.Context, clauses []clause, heads map[string]*head) (found []candidate, err error) {
-	err = s.read(func(view *scorch.IndexSnapshot) error {
-		var size int64
-		for _, segment := range view.Segments() {
-			size += segment.FullSize()
-		}
-		l := lookup{view: view, seen: map[[2]string]*roaring.Bitmap{}, scores: make([]float32, size)}
-		found = l.candidates(ctx, clauses, heads)
-		return l.err
-	})
-	slices.SortFunc(found, byRank)
-	return found, err
-}
-
-func (l *lookup) candidates(ctx context.Context, clauses []clause, heads map[string]*head) []candidate {
-	possible := roaring.Flip(roaring.New(), 0, uint64(len(l.scores)))
-	known := make([]evidence, len(clauses))
-	summarized := l.summarized(ctx, clauses, heads)
-	for i, c := range clauses {
-		if possible.IsEmpty() || ctx.Err() != nil {
-			return nil
-		}
-		known[i] = l.evidence(c, possible)
-		known[i].mayBeInText.Or(roaring.And(possible, &summarized[i]))
-		possible = roaring.Or(known[i].mayBeInName, known[i].mayBeInText)
+// best returns the first n candidates by rank, without sorting the others.
+func best(found []*candidate, n int) (top []*candidate) {
+	var bar *candidate
+	trim := func() {
+		slices.SortFunc(top, byRank)
+		top = top[:min(n, len(top))]
 	}
-	var found []candidate
-	for number, id := range l.readable(ctx, possible, heads) {
-		c := candidate{id: id, head: heads[id.repo()], textScore: l.scores[number]}
-		if c.weigh(ctx, number, clauses, known) {
-			found = append(found, c)
+	for _, c := range found {
+		if bar != nil && byRank(c, bar) > 0 {
+			continue
+		}
+		if top = append(top, c); len(top) >= 2*n {
+			trim()
+			bar = top[n-1]
+		}
+	}
+	trim()
+	return top
+}
+
+// A matcher holds files against one query.
+type matcher struct {
+	*lookup
+	*query
+	known   []evidence // by clause
+	doubted []condition
+}
+
+// candidates returns the files that may match, or some of them if the lookup's time runs out.
+func (l *lookup) candidates(q *query, sources []*source) (found []*candidate) {
+	m := matcher{lookup: l, query: q, known: make([]evidence, len(q.clauses))}
+	scores := make([]float32, l.size)
+	for _, c := range slices.Concat(q.groups...) {
+		if l.scores = scores; c.negated {
+			l.scores = nil
+		}
+		if c.clause != nil {
+			m.known[c.clause.number] = l.evidence(c.clause)
+		}
+	}
+	if l.scores = nil; !l.live() {
+		return nil // With half of its evidence, a negated clause would let files through.
+	}
+	var spare []candidate
+	seen := 0
+	for _, s := range sources {
+		s.tree.files.Scan(func(path string, f file) bool {
+			if seen++; !m.hopeless(f) {
+				c := candidate{source: s, placed: placed{path, f.content}, order: int32(len(found)), textScore: scores[f.serial]}
+				if m.weigh(&c, f) {
+					if len(spare) == 0 {
+						spare = make([]candidate, min(16+len(found), 1024))
+					}
+					spare[0] = c
+					found, spare = append(found, &spare[0]), spare[1:]
+				}
+			}
+			return seen%256 != 0 || l.live()
+		})
+		if !l.live() {
+			break
 		}
 	}
 	return found
 }
 
-// readable yields those of the documents that belong to the given repositories.
-// It is a search's only way from a document's number to its file.
-func (l *lookup) readable(ctx context.Context, docs *roaring.Bitmap, heads map[string]*head) iter.Seq2[uint32, docID] {
-	return func(yield func(uint32, docID) bool) {
-		var internalID bleveapi.IndexInternalID
-		for numbers := docs.Iterator(); numbers.HasNext() && l.err == nil && ctx.Err() == nil; {
-			number := numbers.Next()
-			internalID = bleveapi.NewIndexInternalID(internalID, uint64(number))
-			var id string
-			id, l.err = l.view.ExternalID(internalID)
-			if l.err == nil && heads[docID(id).repo()] != nil && !yield(number, docID(id)) {
-				return
+// hopeless is a quick way to pass over most files, which lack a word that is needed.
+func (m *matcher) hopeless(f file) bool {
+	for _, group := range m.groups {
+		if c := &group[0]; len(group) == 1 && c.clause != nil && !c.negated && !f.letters.has(c.clause.letters) {
+			if may := m.known[c.clause.number].may; may != nil && !may.Test(uint(f.serial)) {
+				return !m.overflow.Test(uint(f.serial))
 			}
 		}
 	}
+	return false
 }
 
-// summarized returns, for each clause, the files that may have it among the
-// terms that the index had no room for.
-func (l *lookup) summarized(ctx context.Context, clauses []clause, heads map[string]*head) []roaring.Bitmap {
-	docs := make([]roaring.Bitmap, len(clauses))
-	for number, id := range l.readable(ctx, l.withTerm(textField, overflowTerm), heads) {
-		var s *summary
-		if s, l.err = loadSummary(l.view, id); l.err != nil {
-			break
-		}
-		for i, c := range clauses {
-			if s.mayHave(c) {
-				docs[i].Add(number)
+// weigh ranks a candidate by its path, and reports whether it can match.
+func (m *matcher) weigh(c *candidate, f file) bool {
+	summary := m.summaryOf(c.source, f)
+	for _, group := range m.groups {
+		outcome := no
+		m.doubted = m.doubted[:0]
+		for _, condition := range group {
+			var v verdict
+			if condition.filter != nil {
+				v = verdictOf(condition.filter.met(c.source, c.path, f))
+			} else {
+				v = m.weighClause(c, f, summary, condition)
+			}
+			if condition.negated {
+				v = yes - v
+			}
+			if outcome = max(outcome, v); v == maybe {
+				m.doubted = append(m.doubted, condition)
 			}
 		}
-	}
-	return docs
-}
-
-// weigh ranks a candidate by its path, and reports whether it can still match.
-func (c *candidate) weigh(ctx context.Context, number uint32, clauses []clause, known []evidence) bool {
-	for i, e := range known {
-		rank := 0
-		if e.mayBeInName.Contains(number) {
-			rank = nameRank(ctx, clauses[i].pattern, compose(c.id.path()))
-		}
-		mayBeInText := e.mayBeInText.Contains(number)
-		if rank == 0 && !mayBeInText {
+		switch outcome {
+		case no:
 			return false
+		case maybe:
+			c.doubts = append(c.doubts, slices.Clone(m.doubted))
 		}
-		c.nameRank += rank
-		c.hasText = c.hasText || mayBeInText
-		c.inDoubt = c.inDoubt || rank == 0 && !e.isInText.Contains(number)
 	}
 	return true
 }
 
-func nameRank(ctx context.Context, p pattern, filePath string) int {
-	if !p.in(ctx, filePath) {
+func (m *matcher) weighClause(c *candidate, f file, summary *summary, condition condition) verdict {
+	want, rank, inText := condition.clause, int32(0), no
+	switch e := m.known[want.number]; {
+	case e.is.Test(uint(f.serial)):
+		inText = yes
+	case e.may == nil && f.content != nil && f.content.indexed.Load(),
+		e.may != nil && e.may.Test(uint(f.serial)),
+		summary != nil && summary.mayHave(want):
+		inText = maybe
+	}
+	if f.letters.has(want.letters) {
+		rank = nameRank(m.ctx, want, extract.Compose(c.path))
+	}
+	if !condition.negated {
+		c.nameRank += rank
+		c.hasText = c.hasText || inText != no
+	}
+	return max(inText, verdictOf(rank > 0))
+}
+
+func nameRank(ctx context.Context, c *clause, filePath string) int32 {
+	if !c.in(ctx, filePath) {
 		return 0
 	}
-	name := path.Base(filePath)
+	name, p := path.Base(filePath), string(c.pattern)
 	switch folded := fold(name); {
-	case string(p) == folded, string(p) == strings.TrimSuffix(folded, path.Ext(folded)), string(p) == fold(filePath):
+	case p == folded, p == strings.TrimSuffix(folded, path.Ext(folded)), p == fold(filePath):
 		return isFileName
-	case p.in(ctx, name):
+	case c.in(ctx, name):
 		return inFileName
 	}
 	return inFolder
 }
 
-// evidence looks a clause up among the documents that are still possible.
-func (l *lookup) evidence(c clause, possible *roaring.Bitmap) evidence {
-	e := evidence{l.withWords(nameField, c.words, possible), l.withWords(textField, c.words, possible), roaring.New()}
-	if c.plain {
-		e.isInText = l.withTerm(textField, c.words[0].whole)
-	}
-	return e
-}
-
-func (l *lookup) withWords(field string, words []wordTerms, among *roaring.Bitmap) *roaring.Bitmap {
-	for _, w := range words {
-		either := roaring.New()
-		if w.whole != "" {
-			either.Or(l.withTerms(field, []string{w.whole}, among))
+// confirm reads the candidates that are in doubt, best first, and keeps those
+// that match. What it cannot read before ctx ends is left out.
+func (ix *indexer) confirm(ctx context.Context, found []*candidate) (matches []*candidate, complete bool) {
+	var doubted []*candidate
+	for _, c := range found {
+		if c.doubts != nil {
+			doubted = append(doubted, c)
 		}
-		if w.pieces != nil {
-			either.Or(l.withTerms(field, w.pieces, among))
-		}
-		among = either
 	}
-	return among.Clone()
-}
-
-func (l *lookup) withTerms(field string, terms []string, among *roaring.Bitmap) *roaring.Bitmap {
-	for _, term := range terms {
-		if among.IsEmpty() {
-			break
-		}
-		among = roaring.And(among, l.withTerm(field, term))
-	}
-	return among
-}
-
-// withTerm returns the documents that have a term, and scores them for it once.
-func (l *lookup) withTerm(field, term string) *roaring.Bitmap {
-	key := [2]string{field, term}
-	if docs, ok := l.seen[key]; ok {
-		return docs
-	}
-	docs := roaring.New()
-	l.seen[key] = docs
-	if l.err == nil {
-		l.err = eachPosting(l.view, field, term, func(posting *bleveapi.TermFieldDoc) error {
-			docs.Add(uint32(posting.ID.Value()))
-			if field == textField && term != overflowTerm {
-				l.scores[posting.ID.Value()] += termScore(posting)
+	slices.SortFunc(doubted, byRank)
+	var read atomic.Int64
+	inParallel(ctx, len(doubted), workers(), func(i int) {
+		c := doubted[i]
+		_ = ix.withText(ctx, c.source.scope, c.placed, func(text extract.Text) { // A failure shows in the count.
+			met := func(want condition) bool { return want.clause.in(ctx, text.Body) != want.negated }
+			unmet := slices.ContainsFunc(c.doubts, func(group []condition) bool { return !slices.ContainsFunc(group, met) })
+			if ctx.Err() != nil {
+				return
 			}
-			return nil
+			if read.Add(1); !unmet {
+				c.doubts = nil
+			}
 		})
-	}
-	return docs
-}
-
-// termScore is BM25's weight for a term's frequency, with its usual constants
-// and a fixed length in place of the average one.
-func termScore(posting *bleveapi.TermFieldDoc) float32 {
-	const k1, b, usualLength = 1.2, 0.75, 500
-	frequency, length := float64(posting.Freq), 1/(posting.Norm*posting.Norm)
-	return float32(frequency / (frequency + k1*(1-b+b*length/usualLength)))
+	})
+	return slices.DeleteFunc(found, func(c *candidate) bool { return c.doubts != nil }), int(read.Load()) == len(doubted)
 }

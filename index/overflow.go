@@ -6,7 +6,6 @@ import (
 
 	"github.com/bits-and-blooms/bloom/v3"
 	"github.com/blevesearch/bleve/v2/index/scorch"
-	bleveapi "github.com/blevesearch/bleve_index_api"
 )
 
 const (
@@ -20,13 +19,18 @@ const (
 	summaryBitsPerByte = 4
 	maxSummaryBits     = 32 << 20
 	summaryHashes      = 3
+	summaryStart       = 4 // bytes of each term, which stand for its prefixes
 )
 
-// summarize returns a Bloom filter of all the terms of a text.
+// summarize returns a Bloom filter of all the terms of a text, and of their starts.
 func summarize(text string) []byte {
 	filter := bloom.New(uint(min(len(text)*summaryBitsPerByte, maxSummaryBits)), summaryHashes)
 	for word := range words(text) {
-		eachTerm(word, func(term string, _ termKind) { filter.AddString(term) })
+		eachTerm(word, func(term string, _ termKind) {
+			if filter.AddString(term); len(term) > summaryStart {
+				filter.AddString(term[:summaryStart])
+			}
+		})
 	}
 	encoded, _ := filter.MarshalBinary() // It writes to memory, which does not fail.
 	return encoded
@@ -35,27 +39,29 @@ func summarize(text string) []byte {
 // A summary tells which terms a file does not have.
 type summary struct{ bloom.BloomFilter }
 
-func loadSummary(view *scorch.IndexSnapshot, id docID) (*summary, error) {
-	doc, err := view.Document(string(id))
+func loadSummary(view *scorch.IndexSnapshot, documentID string) (*summary, error) {
+	encoded, err := stored(view, documentID, summaryField)
 	if err != nil {
 		return nil, err
 	}
-	var encoded []byte
-	doc.VisitFields(func(f bleveapi.Field) {
-		if f.Name() == summaryField {
-			encoded = f.Value()
-		}
-	})
 	var s summary
 	if err := s.UnmarshalBinary(encoded); err != nil {
-		return nil, fmt.Errorf("read the summary of %q: %w", id.path(), err)
+		return nil, fmt.Errorf("read a summary: %w", err)
 	}
 	return &s, nil
 }
 
-func (s *summary) mayHave(c clause) bool {
-	lacks := func(term string) bool { return !s.TestString(term) }
-	return !slices.ContainsFunc(c.words, func(w wordTerms) bool {
-		return (w.whole == "" || lacks(w.whole)) && (w.pieces == nil || slices.ContainsFunc(w.pieces, lacks))
-	})
+func (s *summary) mayHave(c *clause) bool {
+	lacks := func(t term) bool {
+		if t.prefix {
+			return len(t.text) >= summaryStart && !s.TestString(t.text[:summaryStart])
+		}
+		return !s.TestString(t.text)
+	}
+	for _, w := range c.words {
+		if !slices.ContainsFunc(w, func(terms []term) bool { return !slices.ContainsFunc(terms, lacks) }) {
+			return false
+		}
+	}
+	return true
 }

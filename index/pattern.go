@@ -1,7 +1,6 @@
 package index
 
 import (
-	"context"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -14,37 +13,6 @@ const maxGapBytes = 256
 // except at the parts of an identifier. A space between two words stands for
 // any separators, and a space beside punctuation for any white space.
 type pattern string
-
-// in reports whether text has the pattern.
-func (p pattern) in(ctx context.Context, text string) bool {
-	_, ok := p.find(ctx, text, span{0, len(text)})
-	return ok
-}
-
-// find returns the first match that starts within the given part of text.
-// It finds nothing more once ctx has ended.
-func (p pattern) find(ctx context.Context, text string, within span) (span, bool) {
-	first, _ := classAt(string(p), 0)
-	last, _ := classBefore(string(p), len(p))
-	var mayStart [256]bool
-	for c := range mayStart {
-		mayStart[c] = c >= 0xc0 || lowerASCII(byte(c)) == p[0] && c < utf8.RuneSelf
-	}
-	tries := 0
-	for start := within.start; start < within.end; start++ {
-		if !mayStart[text[start]] {
-			continue
-		}
-		if tries++; tries%4096 == 0 && ctx.Err() != nil {
-			break
-		}
-		end, ok := p.matchAt(text, start)
-		if ok && (!first.alphanumeric() || isEdge(text, start)) && (!last.alphanumeric() || isEdge(text, end)) {
-			return span{start, end}, true
-		}
-	}
-	return span{}, false
-}
 
 func (p pattern) matchAt(text string, start int) (end int, ok bool) {
 	end = start

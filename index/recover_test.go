@@ -47,7 +47,7 @@ func TestADamagedIndexIsRebuilt(t *testing.T) {
 		"segment missing": {"*.zap", os.Remove},
 		"segment cut":     {"*.zap", cut(60)},
 		"segment garbled": {"*.zap", garble},
-		"one letter":      {"*.zap", rewrite(func(b []byte) []byte { return bytes.Replace(b, []byte("a.txt"), []byte("x.txt"), 1) })},
+		"one letter":      {"*.zap", rewrite(func(b []byte) []byte { return bytes.Replace(b, []byte(keptField), []byte("kapt"), 1) })},
 		"another schema": {"root.bolt", func(path string) error {
 			s, err := openStore(filepath.Dir(path), false)
 			if err != nil {
@@ -109,7 +109,7 @@ func TestASoundIndexIsKept(t *testing.T) {
 	r := n.create("r", nil)
 	// Enough batches for bleve to merge segments, whose checksums must hold too.
 	for i := range 40 {
-		n.put(r, files{distinctWords(i, 1) + "f": "word"})
+		n.put(r, files{distinctWords(i, 1) + "f": "word " + distinctWords(i, 1)})
 		require.Len(t, n.hits("word", r), i+1)
 	}
 	n.awaitFlush()
@@ -132,4 +132,18 @@ func TestAFolderInUseIsRefused(t *testing.T) {
 	require.ErrorContains(t, err, "in use by another process")
 	require.Equal(t, before, storeFolders(n.cache))
 	n.finds(r, "word", "a")
+}
+
+func TestARebuildReadsAllAgain(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	r := n.create("r", files{"a": "word"})
+	n.finds(r, "word", "a")
+	for range 3 {
+		before := n.indexer().store.folder
+		n.Rebuild()
+		n.finds(r, "word", "a")
+		require.NotEqual(t, before, n.indexer().store.folder)
+		require.Len(t, storeFolders(n.cache), 1)
+	}
 }

@@ -1,8 +1,8 @@
 package index
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -17,156 +17,174 @@ const (
 	MaxQueryBytes = 1024
 )
 
-// headLookups is how many repositories a search asks for their heads at a time.
-const headLookups = 16
+// maxQueryRefs is how many ref: filters count.
+const maxQueryRefs = 16
+
+// A Page is a part of a list.
+type Page struct {
+	// Limit is its size, or 0 for DefaultLimit.
+	Limit, Offset int
+}
 
 // A Query asks for one page of the files that match Text.
 type Query struct {
 	Text string
 	// Repos is exactly what the caller may read. With none there are no hits.
 	Repos []repo.Name
-	// Limit is the size of the page, or 0 for DefaultLimit.
-	Limit, Offset int
+	// Ref is searched if Text names none. If empty, it is each default branch.
+	Ref string
+	// Typing says that the last word may be unfinished.
+	Typing bool
+	Facets bool
+	Page
 }
 
 // A Result is one page of hits, best first.
 type Result struct {
 	Total int   `json:"total"`
 	Hits  []Hit `json:"hits"`
-	// Behind says that the answer may be incomplete or out of date: a repository
-	// is still being indexed or cannot be read, or a phrase had too many files
-	// to check.
+	// Facets are by the keys of filters.
+	Facets map[string][]FacetValue `json:"facets,omitempty"`
+	// Suggestion is a query with fewer typos, if that has hits and this has none.
+	Suggestion string `json:"suggestion,omitempty"`
+	// Behind says that the answer may be incomplete: a repository is still being
+	// indexed or cannot be read, or a phrase had too many files to check.
 	Behind bool `json:"behind,omitempty"`
 }
 
-// A Hit is a file that matches.
-type Hit struct {
-	Repo string `json:"repo"` // tenant/repo
-	Ref  string `json:"ref"`
-	Path string `json:"path"`
-	// Fragments are matching lines, or else the path, as escaped HTML in which
-	// matches are within <mark>. There is at least one.
-	Fragments []string `json:"fragments"`
-}
-
-func (q Query) check() error {
+func (p *Page) check() error {
 	switch {
-	case len(q.Text) > MaxQueryBytes:
-		return repo.Errorf(repo.ErrInvalid, "The query has %d bytes. Shorten it to %d or fewer.", len(q.Text), MaxQueryBytes)
-	case q.Limit < 0 || q.Limit > MaxLimit:
-		return repo.Errorf(repo.ErrInvalid, "The limit is %d. Ask for 1 to %d hits.", q.Limit, MaxLimit)
-	case q.Offset < 0:
-		return repo.Errorf(repo.ErrInvalid, "The offset is %d. Give 0 or more.", q.Offset)
+	case p.Limit < 0 || p.Limit > MaxLimit:
+		return repo.Errorf(repo.ErrInvalid, "The limit is %d. Ask for 1 to %d hits.", p.Limit, MaxLimit)
+	case p.Offset < 0:
+		return repo.Errorf(repo.ErrInvalid, "The offset is %d. Give 0 or more.", p.Offset)
 	}
+	p.Limit = cmp.Or(p.Limit, DefaultLimit)
 	return nil
 }
 
 // Search sees every save that answered before it was called, unless the
 // result is Behind. It waits at most two seconds for indexing, and spends at
-// most two on checking phrases and one on fragments.
+// most two on finding its matches and one on showing them.
 func (x *Index) Search(ctx context.Context, q Query) (Result, error) {
+	if len(q.Text) > MaxQueryBytes {
+		return Result{}, repo.Errorf(repo.ErrInvalid, "The query has %d bytes. Shorten it to %d or fewer.", len(q.Text), MaxQueryBytes)
+	}
 	if err := q.check(); err != nil {
 		return Result{}, err
 	}
-	if q.Limit == 0 {
-		q.Limit = DefaultLimit
+	parsed := parse(q.Text, q.Typing)
+	names, refs := parsed.repositories(q.Repos), parsed.refs
+	if len(refs) > maxQueryRefs {
+		return Result{}, repo.Errorf(repo.ErrInvalid, "The query names %d refs. Search up to %d at a time.", len(refs), maxQueryRefs)
+	} else if len(refs) == 0 {
+		refs = []string{q.Ref}
 	}
-	result := Result{Hits: []Hit{}}
-	if clauses := parse(q.Text); len(clauses) > 0 && len(q.Repos) > 0 {
-		result = x.search(ctx, q, clauses)
+	result := Result{Hits: []Hit{}, Behind: true}
+	if q.Facets {
+		result.Facets = facets(ctx, parsed, nil, x.dir.Now())
 	}
-	if x.life.Err() != nil {
-		return Result{}, ErrClosed
-	}
-	if err := ctx.Err(); err != nil {
+	err := x.consult(ctx, func(ix *indexer, waiting context.Context) error {
+		sources, behind := ix.freshen(waiting, names, refs)
+		found, err := ix.answer(ctx, waiting, q, parsed, sources)
+		if err == nil {
+			result = found
+			result.Behind = found.Behind || behind
+		}
+		return err
+	})
+	if err != nil {
 		return Result{}, err
 	}
 	return result, nil
 }
 
-// search tries the present store, and its successors if it proves damaged.
-func (x *Index) search(ctx context.Context, q Query, clauses []clause) Result {
+// repositories returns, in order, those that can have a match.
+func (q *query) repositories(readable []repo.Name) []repo.Name {
+	if len(q.groups) == 0 && len(q.refs) == 0 {
+		return nil
+	}
+	names := slices.Clone(readable)
+	for _, group := range q.groups {
+		if only(group, "repo") {
+			names = slices.DeleteFunc(names, func(name repo.Name) bool {
+				return !slices.ContainsFunc(group, func(c condition) bool { return c.filter.names(name) })
+			})
+		}
+	}
+	slices.SortFunc(names, func(a, b repo.Name) int { return cmp.Or(cmp.Compare(a.Tenant, b.Tenant), cmp.Compare(a.Repo, b.Repo)) })
+	return slices.Compact(names)
+}
+
+// consult calls ask with the present store, and with its successors while ask
+// fails and the time to wait for indexing lasts.
+func (x *Index) consult(ctx context.Context, ask func(ix *indexer, waiting context.Context) error) error {
 	waiting, cancel := context.WithTimeout(ctx, x.timing.patience)
 	defer cancel()
 	defer context.AfterFunc(x.life, cancel)()
-	for {
-		t := x.current.Load()
-		if t.indexer != nil {
-			heads, behind := t.indexer.freshen(waiting, q.Repos)
-			if result, err := t.indexer.answer(ctx, q, clauses, heads); err == nil {
-				result.Behind = result.Behind || behind
-				return result
-			}
-		}
+	for t := x.current.Load(); t.indexer == nil || ask(t.indexer, waiting) != nil; t = x.current.Load() {
 		select {
 		case <-t.over:
 		case <-waiting.Done():
-			return Result{Hits: []Hit{}, Behind: true}
+		}
+		if waiting.Err() != nil {
+			break
 		}
 	}
-}
-
-// freshen brings repositories up to the present, for as long as ctx lasts,
-// and returns their heads by id.
-func (ix *indexer) freshen(ctx context.Context, names []repo.Name) (heads map[string]*head, behind bool) {
-	type outcome struct {
-		head head
-		run  *run
-		err  error
+	if x.life.Err() != nil {
+		return ErrClosed
 	}
-	names = slices.Clone(names)
-	outcomes := make(chan outcome, len(names))
-	// Storage that hangs must not hold the search past its deadline.
-	go inParallel(ctx, len(names), headLookups, func(i int) {
-		var o outcome
-		if o.head, o.err = ix.head(ctx, names[i]); o.err == nil {
-			o.run = ix.follow(o.head, true)
-		}
-		outcomes <- o
-	})
-	heads = make(map[string]*head, len(names))
-	var runs []*run
-	for range names {
-		select {
-		case o := <-outcomes:
-			if o.err != nil {
-				behind = behind || !errors.Is(o.err, repo.ErrNotFound)
-				continue
-			}
-			heads[o.head.id] = &o.head
-			if o.run != nil {
-				runs = append(runs, o.run)
-				ix.Notify(o.head.name) // The name may have passed to another repository.
-			}
-		case <-ctx.Done():
-			return heads, true
-		}
-	}
-	for _, r := range runs {
-		select {
-		case <-r.done:
-			behind = behind || r.err != nil
-		case <-ctx.Done():
-			return heads, true
-		}
-	}
-	return heads, behind
+	return ctx.Err()
 }
 
 // answer fails only if the store does.
-func (ix *indexer) answer(ctx context.Context, q Query, clauses []clause, heads map[string]*head) (Result, error) {
-	matching, cancel := context.WithTimeout(ctx, ix.timing.checking)
+func (ix *indexer) answer(ctx, waiting context.Context, q Query, parsed *query, sources []*source) (r Result, err error) {
+	knowsAuthors := !parsed.uses("author", "after", "before", "date") || ix.learnAuthors(waiting, sources)
+	matching, cancel := ix.timeToMatch(ctx)
 	defer cancel()
-	found, err := ix.store.candidates(matching, clauses, heads)
+	found, complete, err := ix.matches(matching, parsed, sources)
 	if err != nil {
-		return Result{}, err
+		return r, err
 	}
-	found, complete := ix.confirm(matching, clauses, found)
-	behind := !complete || matching.Err() != nil
+	r.Total, r.Behind = len(found), !complete || !knowsAuthors
+	if q.Facets {
+		var withHits []*source
+		for _, c := range found {
+			if len(withHits) == 0 || withHits[len(withHits)-1] != c.source {
+				withHits = append(withHits, c.source)
+			}
+		}
+		knowsAuthors = ix.learnAuthors(waiting, withHits)
+		r.Facets, r.Behind = facets(ctx, parsed, found, ix.dir.Now()), r.Behind || !knowsAuthors
+	}
+	if len(found) == 0 && complete && len(sources) > 0 {
+		r.Suggestion = ix.suggest(matching, parsed, sources)
+	}
+	page := best(found, min(q.Offset, len(found))+q.Limit)
+	r.Hits = ix.describe(ctx, parsed.wanted(), page[min(q.Offset, len(page)):], q.Facets)
+	return r, context.Cause(ix.store.failed)
+}
 
-	page := found[min(q.Offset, len(found)):]
-	page = page[:min(q.Limit, len(page))]
-	return Result{Total: len(found), Hits: ix.describe(ctx, clauses, page), Behind: behind}, nil
+// timeToMatch also ends with the indexer, whose store cannot close while it is being read.
+func (ix *indexer) timeToMatch(ctx context.Context) (context.Context, func()) {
+	matching, cancel := context.WithTimeout(ctx, ix.timing.checking)
+	release := context.AfterFunc(ix.ctx, cancel)
+	return matching, func() {
+		release()
+		cancel()
+	}
+}
+
+// matches returns the files that match, in the order of their sources and paths.
+func (ix *indexer) matches(ctx context.Context, q *query, sources []*source) (found []*candidate, complete bool, err error) {
+	if len(sources) == 0 {
+		return nil, true, nil
+	}
+	if err := ix.look(ctx, func(l *lookup) { found = l.candidates(q, sources) }); err != nil {
+		return nil, false, err
+	}
+	found, complete = ix.confirm(ctx, found)
+	return found, complete && ctx.Err() == nil, nil
 }
 
 // inParallel calls work for 0 to n-1, in about that order, until ctx ends.

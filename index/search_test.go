@@ -4,12 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/cairnrepo/cairn/index/extract"
 	"github.com/cairnrepo/cairn/repo"
 )
 
@@ -18,23 +20,28 @@ func TestQueries(t *testing.T) {
 	long := strings.Repeat("x", 2*maxTermBytes)
 	n := newNode(t)
 	r := n.create("r", files{
-		"1":  "list_users $e->getMessage() custom.css #97df14",
-		"2":  "users list e getMessage css custom 97df14",
-		"3":  "parseHTTPRequestBody max_retry_count sha256Sum URLs report2024 __init__",
-		"4":  "東京都の天気予報 서울에서 สวัสดีครับ Go言語 🚀",
-		"5":  "天 気 京都 東京",
-		"6":  "Crème BRÛLÉE Straße Łódź ΟΔΟΣ Ёлка don’t ｗｉｄｅ cafe\u0301 ﬁnal",
-		"7":  "the quick brown\r\n  // fox",
-		"8":  "brown the fox, quick",
-		"9":  "\xef\xbb\xbfmarked",
-		"10": "\xff\xfes\x00i\x00x\x00t\x00e\x00e\x00n\x00",
-		"11": strings.Repeat(" ", 511) + "é" + strings.Repeat(" ", 510) + "é" + strings.Repeat(" ", 7166) + "écart",
-		"12": "legacy a\xe9\n",
-		"13": long + "a",
-		"14": long + "b",
-		"15": `if a := b; name="x y" { C++ }`,
+		"1":     "list_users $e->getMessage() custom.css #97df14",
+		"2":     "users list e getMessage css custom 97df14",
+		"3":     "parseHTTPRequestBody max_retry_count sha256Sum URLs report2024 __init__",
+		"4":     "東京都の天気予報 서울에서 สวัสดีครับ Go言語 🚀",
+		"5":     "天 気 京都 東京",
+		"6":     "Crème BRÛLÉE Straße Łódź ΟΔΟΣ Ёлка don’t ｗｉｄｅ cafe\u0301 ﬁnal",
+		"7":     "the quick brown\r\n  // fox",
+		"8":     "brown the fox, quick",
+		"9":     "\xef\xbb\xbfmarked",
+		"10":    "\xff\xfes\x00i\x00x\x00t\x00e\x00e\x00n\x00",
+		"11":    strings.Repeat(" ", 511) + "é" + strings.Repeat(" ", 510) + "é" + strings.Repeat(" ", 7166) + "écart",
+		"12":    "legacy a\xe9\n",
+		"13":    long + "a",
+		"14":    long + "b",
+		"15":    `if a := b; name="x y" { C++ }`,
+		"16":    "before a stray\x00after",
+		"17":    "\x1b[1;31mfatal\x1b[0m: disk\x1b[32mgreen",
+		"18":    "ｶﾞｿﾘﾝ ﾊﾟﾝ バス",
+		"19":    "run --force; type:string OR not *.tmp",
+		"x.tmp": "",
 
-		"art/logo.final.png": "\x89PNG\x00\x00 hidden",
+		"art/logo.final.png": "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x01\x02 hidden",
 		"empty":              "",
 	})
 	for query, want := range map[string]string{
@@ -51,7 +58,12 @@ func TestQueries(t *testing.T) {
 		"marked": "9", "sixteen": "10", "ecart": "11", "legacy": "12", long + "a": "13",
 		`"a := b"`: "15", "if :=": "15", "if +=": "", `name="x y"`: "15", "c++": "15",
 		"logo": "art/logo.final.png", "art/logo": "art/logo.final.png", "hidden": "", "empty": "empty", "7 fox": "7",
-		"": "", " \t": "", "*": "", "/.*/": "", `"`: "", `""`: "", "text:fox": "", "fox~9": "", "\x00": "", "\xff": "", "\u0301": "",
+		"stray after": "16", "fatal": "17", `"fatal: disk"`: "17", "green": "17", "ガソリン": "18", "パン": "18", "ﾊﾞｽ": "18", "カソリン": "", "ハス": "",
+		"qui*": "7 8", "mess*": "1 2", "HTTPRequestBo*": "3", "max_ret*": "3", "max_*": "3", "uick*": "", `"the qui"*`: "7", `"qui*"`: "", "brûl*": "6", "log*": "art/logo.final.png",
+		`fox -"quick brown"`: "8", "fox -brown": "", "users -list_users": "2", "final -logo": "6", "users -getMess*": "",
+		"marked OR sixteen": "9 10", "fox OR legacy quick": "7 8", `"fox quick" OR "absent word" OR ecart`: "8 11", "marked or sixteen": "", "OR": "19", "not OR": "19",
+		"--force": "19", "->": "1", ":=": "15", `"type:string"`: "19", "*.tmp": "19 x.tmp", "after:stray": "", "*": "19",
+		"": "", " \t": "", "/.*/": "", `"`: "", `""`: "", "text:fox": "", "fox~9": "", "\x01": "", "\xff": "", "\u0301": "",
 	} {
 		n.finds(r, query, want)
 	}
@@ -86,23 +98,62 @@ func FuzzTextFindsItself(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		text = compose(text)
-		terms := new(analyzer).field(textField, text).terms
+		text = extract.Compose(text)
+		terms := new(analyzer).field(text).terms
 		for word := range words(text) {
-			for _, c := range parse(word) {
-				require.True(t, c.in(t.Context(), text), "%q", word)
-				for _, w := range c.words {
-					for _, term := range append(w.pieces, w.whole) {
-						require.True(t, term == "" || terms[term] != nil, "%q lacks %q", word, term)
-					}
-				}
+			c := newClause(word, false)
+			require.True(t, c.pattern == "" || c.in(t.Context(), text), "%q", word)
+			require.True(t, lettersOf(fold(text)).has(c.letters), "%q", word)
+			for _, term := range slices.Concat(slices.Concat(c.words...)...) {
+				require.NotNil(t, terms[term.text], "%q lacks %q", word, term.text)
 			}
 		}
-		for _, fragment := range fragments(t.Context(), parse(text), text) {
-			require.True(t, utf8.ValidString(fragment))
-			require.Contains(t, fragment, "<mark>")
+		for _, line := range matchingLines(t.Context(), parse(text, true).clauses, extract.Text{Body: text}, extract.Plain) {
+			require.True(t, utf8.ValidString(line.HTML))
+			require.Contains(t, line.HTML, "<mark>")
 		}
 	})
+}
+
+func TestLinesHaveTheirNumbers(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	r := n.create("r", files{
+		"mixed.txt": "\n\r\nant\rb\nant",
+		"flow.bpmn": "<?xml version='1.0' encoding='ISO-8859-1'?>\n<process>\n<b:userTask id='t1'\nname='Check&#10;the cr&#233;dit &amp; \xe2ge'/>\n" +
+			"<task name='Pay out'/>\n<textAnnotation><text>Ask &quot;twice&quot;</text></textAnnotation><cut",
+	})
+	for query, want := range map[string][]Line{
+		"ant":                      {{3, "<mark>ant</mark>", ""}, {5, "<mark>ant</mark>", ""}},
+		`"check the credit & age"`: {{3, "<mark>Check the crédit &amp; âge</mark>", "userTask"}},
+		"pay":                      {{5, "<mark>Pay</mark> out", "task"}},
+		`"ask twice"`:              {{6, "<mark>Ask &#34;twice</mark>&#34;", "textAnnotation"}},
+		"t1":                       {{3, "&lt;b:userTask id=&#39;<mark>t1</mark>&#39;", ""}},
+		"mixed":                    {},
+	} {
+		hits := n.hits(query, r)
+		require.Len(t, hits, 1, query)
+		require.Equal(t, want, hits[0].Lines, query)
+	}
+}
+
+func TestTypingAndTypos(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	r := n.create("r", files{"a": "the interest rate", "b": "an interest in rats", "c": "internet", "pictures/sunflower.png": ""})
+	secret := n.create("secret", files{"merger": "acquisition interests", "d": "interess 1", "e": "interess 2", "f": "interess 3"})
+	n.finds(secret, "acquisition", "merger")
+	for text, want := range map[string]string{
+		"inter": "a b c", "inter ": "", "interest ra": "a b", `"interest ra`: "a", `"interest ra"`: "", "interest -ra": "a b", "rate OR": "a", "sunf": "pictures/sunflower.png",
+	} {
+		require.ElementsMatch(t, strings.Fields(want), pathsOf(n.search(Query{Text: text, Repos: []repo.Name{r}, Typing: true}).Hits), text)
+	}
+	for text, want := range map[string]string{
+		"intrest": "interest", "interesz": "interest", `"The intreest rtae" -rats`: `"The interest rate" -rats`, "sunflwr type:png": "sunflower type:png",
+		"acquisitoin": "", "mreger": "", "internet rate": "", "intrenet rate": "", "interest": "",
+	} {
+		require.Equal(t, want, n.search(Query{Text: text, Repos: []repo.Name{r}}).Suggestion, text)
+	}
 }
 
 func TestRankAndPages(t *testing.T) {
@@ -118,7 +169,7 @@ func TestRankAndPages(t *testing.T) {
 	})
 	want := []string{"z/rate.drl", "rate_table.drl", "rate/other.drl", "often.txt", "a.txt", "b.txt"}
 	for offset := 0; offset < 10; offset += 4 {
-		result, err := n.Search(t.Context(), Query{Text: "rate", Repos: []repo.Name{r}, Limit: 4, Offset: offset})
+		result, err := n.Search(t.Context(), Query{Text: "rate", Repos: []repo.Name{r}, Page: Page{4, offset}})
 		require.NoError(t, err)
 		require.Equal(t, 6, result.Total)
 		require.Equal(t, fmt.Sprint(want[min(offset, 6):min(offset+4, 6)]), fmt.Sprint(pathsOf(result.Hits)))
@@ -136,7 +187,8 @@ func TestOnlyTheGivenRepositoriesAreSearched(t *testing.T) {
 
 	for want, names := range map[string][]repo.Name{
 		`{"total":0,"hits":[]}`: nil,
-		`{"total":1,"hits":[{"repo":"acme/mine","ref":"main","path":"a","fragments":["<mark>word</mark>"]}]}`: {mine},
+		`{"total":1,"hits":[{"repo":"acme/mine","ref":"main","path":"a","path_html":"a",
+			"lines":[{"number":1,"html":"<mark>word</mark>"}],"fragments":["<mark>word</mark>"]}]}`: {mine},
 	} {
 		result, err := n.Search(t.Context(), Query{Text: "word", Repos: names})
 		require.NoError(t, err)
@@ -149,7 +201,7 @@ func TestOnlyTheGivenRepositoriesAreSearched(t *testing.T) {
 func TestRefusedSearches(t *testing.T) {
 	t.Parallel()
 	n := newNode(t)
-	for _, q := range []Query{{Text: strings.Repeat("a", MaxQueryBytes+1)}, {Limit: -1}, {Limit: MaxLimit + 1}, {Offset: -1}} {
+	for _, q := range []Query{{Text: strings.Repeat("a", MaxQueryBytes+1)}, {Page: Page{Limit: -1}}, {Page: Page{Limit: MaxLimit + 1}}, {Page: Page{Offset: -1}}} {
 		_, err := n.Search(t.Context(), q)
 		require.ErrorIs(t, err, repo.ErrInvalid)
 	}
@@ -178,10 +230,12 @@ func TestLargeFiles(t *testing.T) {
 	n.finds(r, `w7 "needle in" TallHayStack`, "varied.csv")
 	n.finds(r, `"in needle"`, "")
 
-	h := n.headOf(r)
-	found, err := n.indexer().store.candidates(t.Context(), parse("absent"), map[string]*head{h.id: &h})
-	require.NoError(t, err)
-	require.Empty(t, found, "a file is read although its summary lacks the word")
+	n.finds(r, "aTallH* -absent", "varied.csv")
+
+	sources, _ := n.indexer().freshen(t.Context(), []repo.Name{r}, []string{""})
+	require.NoError(t, n.indexer().look(t.Context(), func(l *lookup) {
+		require.Empty(t, l.candidates(parse("absent OR lacking*", false), sources), "a file is read although its summary lacks the word")
+	}))
 }
 
 func distinctWords(from, count int) string {
@@ -194,9 +248,7 @@ func distinctWords(from, count int) string {
 
 func TestASearchOutOfTimeSaysSo(t *testing.T) {
 	t.Parallel()
-	n := newNode(t)
-	n.timing.checking = 0
-	n.restart()
+	n := newNode(t, func(t *timing) { t.checking = 0 })
 	result, err := n.Search(t.Context(), Query{Text: `"a b"`, Repos: []repo.Name{n.create("r", files{"f": "b a"})}})
 	require.NoError(t, err)
 	require.Equal(t, Result{Hits: []Hit{}, Behind: true}, result)

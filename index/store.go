@@ -1,11 +1,12 @@
 package index
 
 import (
+	"bytes"
 	"context"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,13 +15,11 @@ import (
 	bleveapi "github.com/blevesearch/bleve_index_api"
 	zap "github.com/blevesearch/zapx/v17"
 
-	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/index/extract"
 )
 
 const (
-	schemaKey      = "schema"
-	positionPrefix = "position/"
-	unknownCommit  = "unknown"
+	schemaKey = "schema"
 
 	callbackName = "cairn"
 
@@ -65,6 +64,9 @@ type store struct {
 
 	unflushed atomic.Int64 // batches that are searchable but not yet on disk
 
+	// serials holds, by segment, the serial of each document in it.
+	serials sync.Map
+
 	inUse  sync.RWMutex
 	closed bool
 }
@@ -80,7 +82,7 @@ func openStore(folder string, readOnly bool) (*store, error) {
 			"bolt_timeout":           "1s",
 			"eventCallbackName":      callbackName,
 			"asyncErrorCallbackName": callbackName,
-			// A crash may lose the last batches, and loses their positions with them.
+			// A crash may lose the last batches, whose contents are then indexed again.
 			"unsafe_batch": true,
 			// By default segments are sized in documents, and a save of one file
 			// is merged with thousands of others.
@@ -177,61 +179,44 @@ func (s *store) close() error {
 	}
 }
 
-func positionKey(repoID string) []byte { return []byte(positionPrefix + repoID) }
-
-// position returns the commit that a repository's documents amount to, which
-// is zero if it has none. It is unknown after part of a catch-up.
-func (s *store) position(repoID string) (commit repo.ObjectID, known bool, err error) {
-	err = s.read(func(view *scorch.IndexSnapshot) error {
-		value, err := view.GetInternal(positionKey(repoID))
-		commit, known = repo.ParseObjectID(string(value))
-		known = known || value == nil
-		return err
-	})
-	return commit, known, err
-}
-
-// repositories returns the ids of the repositories that have a position.
-func (s *store) repositories() (ids []string, err error) {
-	err = s.read(func(view *scorch.IndexSnapshot) error {
-		for key := range view.Internal() {
-			if id, ok := strings.CutPrefix(key, positionPrefix); ok {
-				ids = append(ids, id)
+// eachDocument lends the id of every document to visit.
+func (s *store) eachDocument(visit func(id []byte)) error {
+	return s.read(func(view *scorch.IndexSnapshot) error {
+		for _, segment := range view.Segments() {
+			for numbers := segment.DocNumbersLive().Iterator(); numbers.HasNext(); {
+				id, err := segment.DocID(uint64(numbers.Next()))
+				if err != nil {
+					return err
+				}
+				visit(id)
 			}
 		}
 		return nil
 	})
-	return ids, err
 }
 
-// documents returns a repository's documents by their paths.
-func (s *store) documents(repoID string) (map[string]docID, error) {
-	docs := map[string]docID{}
-	return docs, s.read(func(view *scorch.IndexSnapshot) error {
-		return eachPosting(view, repoField, repoID, func(posting *bleveapi.TermFieldDoc) error {
-			id, err := view.ExternalID(posting.ID)
-			if err == nil {
-				docs[docID(id).path()] = docID(id)
-			}
-			return err
-		})
+// stored returns a field of a document, or nothing if there is no such document.
+func stored(view *scorch.IndexSnapshot, id, field string) (value []byte, err error) {
+	doc, err := view.Document(id)
+	if err != nil || doc == nil {
+		return nil, err
+	}
+	doc.VisitFields(func(f bleveapi.Field) {
+		if f.Name() == field {
+			value = f.Value()
+		}
 	})
+	return value, nil
 }
 
-// eachPosting visits the documents that have a term, in the order of their numbers.
-func eachPosting(view *scorch.IndexSnapshot, field, term string, visit func(*bleveapi.TermFieldDoc) error) error {
-	scored := field == textField
-	postings, err := view.TermFieldReader(context.Background(), []byte(term), field, scored, scored, false)
-	if err != nil {
-		return err
-	}
-	for reused := new(bleveapi.TermFieldDoc); ; {
-		posting, err := postings.Next(reused)
-		if posting != nil && err == nil {
-			err = visit(posting)
+// keptText returns the text that a document was stored with.
+func (s *store) keptText(id string) (text extract.Text, err error) {
+	err = s.read(func(view *scorch.IndexSnapshot) error {
+		kept, err := stored(view, id, keptField)
+		if len(kept) == 0 {
+			return err
 		}
-		if posting == nil || err != nil {
-			return errors.Join(err, postings.Close())
-		}
-	}
+		return gob.NewDecoder(bytes.NewReader(kept)).Decode(&text)
+	})
+	return text, err
 }

@@ -3,56 +3,89 @@ package index
 import (
 	"context"
 	"errors"
-	"fmt"
+	"log/slog"
 	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/cairnrepo/cairn/index/extract"
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/repo/lfs"
 )
 
 const (
-	// MaxTextBytes is the size of the largest file whose text is searched.
-	// Larger ones, like binary ones, are found by name.
-	MaxTextBytes = 32 << 20
+	// MaxTextBytes and MaxDocumentBytes are the sizes of the largest files
+	// whose text is searched. Larger ones, like binary ones, are found by name.
+	MaxTextBytes     = 32 << 20
+	MaxDocumentBytes = 128 << 20
 
-	// Only largeFiles files of more than smallFileBytes are in memory at once.
+	// Only largeFiles files of more than smallFileBytes, and one such document, are in memory at once.
 	smallFileBytes = 4 << 20
 	largeFiles     = 2
 )
 
+// errNotUploaded is no failure, but the file's text may yet arrive without a commit.
+var errNotUploaded = errors.New("git has only the file's LFS pointer")
+
 // texts reads the text of files, within a bound on memory.
 type texts struct {
-	large     *semaphore.Weighted
-	bytesRead atomic.Int64
+	log                       *slog.Logger
+	documents                 *extract.Reader
+	largeText, largeDocuments *semaphore.Weighted
+	bytesRead                 atomic.Int64
 }
 
-func newTexts() *texts {
-	return &texts{large: semaphore.NewWeighted(largeFiles)}
+func newTexts(documents *extract.Reader, log *slog.Logger) *texts {
+	return &texts{log: log, documents: documents, largeText: semaphore.NewWeighted(largeFiles), largeDocuments: semaphore.NewWeighted(1)}
 }
 
-// with lends a document's text to use. It is empty if the file has none.
-func (t *texts) with(ctx context.Context, r *repo.Repo, id docID, use func(text string)) error {
-	if id.blob().IsZero() {
-		use("")
-		return nil
-	}
-	content, err := r.ReadBlob(id.blob(), smallFileBytes)
+// read lends the text of a file in git to use. It is empty if the file has none.
+func (t *texts) read(ctx context.Context, r *repo.Repo, p placed, use func(extract.Text)) error {
+	content, err := r.ReadBlob(p.blob, smallFileBytes)
 	if errors.Is(err, repo.ErrTooLarge) {
-		if err := t.large.Acquire(ctx, 1); err != nil {
+		large, limit := t.largeText, int64(MaxTextBytes)
+		if p.format.Document() {
+			large, limit = t.largeDocuments, MaxDocumentBytes
+		}
+		if err := large.Acquire(ctx, 1); err != nil {
 			return err
 		}
-		defer t.large.Release(1)
-		content, err = r.ReadBlob(id.blob(), MaxTextBytes)
+		defer large.Release(1)
+		content, err = r.ReadBlob(p.blob, limit)
 	}
 	if err != nil && !errors.Is(err, repo.ErrTooLarge) {
-		return fmt.Errorf("read %q: %w", id.path(), err)
+		return err
+	}
+	if _, ok := lfs.ParsePointer(content); ok {
+		return errNotUploaded
 	}
 	t.bytesRead.Add(int64(len(content)))
-	text, ok := repo.Text(content)
-	if !ok {
-		text = ""
+	if !p.format.Document() || len(content) == 0 {
+		use(extract.FromFile(p.format, content))
+		return nil
 	}
-	use(compose(text))
+	text, err := t.documents.Read(ctx, p.format, content)
+	if errors.Is(err, extract.ErrIncomplete) {
+		t.log.Info("a document is found only by its name and what could be read", "repo", r.Name().String(), "path", p.path, "reason", err)
+	} else if err != nil {
+		return err
+	}
+	use(text)
 	return nil
+}
+
+// withText lends a search the text of a file: from git if it is plain, and else as the store has kept it.
+func (ix *indexer) withText(ctx context.Context, s *scope, p placed, use func(extract.Text)) error {
+	if err := ix.readLanes.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer ix.readLanes.Release(1)
+	if p.format == extract.Plain {
+		return ix.texts.read(ctx, s.repo(), p, use)
+	}
+	text, err := ix.store.keptText(p.documentID(s.shelf.id))
+	if err == nil {
+		use(text)
+	}
+	return err
 }

@@ -2,9 +2,7 @@ package repo
 
 import (
 	"context"
-	"errors"
 	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -29,14 +27,7 @@ type latestWalk struct {
 	ref   string
 	size  int64
 	found map[string]*Revision
-	leads []latestLead // the newest first
-}
-
-// latestLead is a commit that has some entries as the walk's first has them.
-type latestLead struct {
-	commit *object.Commit
-	tree   ObjectID
-	names  map[string]bool
+	leads trails
 }
 
 var (
@@ -100,20 +91,8 @@ func (v View) startLatest(id ObjectID) (*latestWalk, error) {
 		}
 	}
 	w := &latestWalk{ref: v.Ref, size: int64(len(names)) + 10, found: make(map[string]*Revision, len(names))}
-	w.follow(latestLead{commit, id, names})
+	w.leads.follow(trail{commit, id, names})
 	return w, nil
-}
-
-func (w *latestWalk) follow(l latestLead) {
-	at := slices.IndexFunc(w.leads, func(other latestLead) bool { return other.commit.ID == l.commit.ID })
-	switch {
-	case len(l.names) == 0:
-	case at >= 0:
-		maps.Copy(w.leads[at].names, l.names)
-	default:
-		at, _ = slices.BinarySearchFunc(w.leads, l, func(a, b latestLead) int { return b.commit.Committer.When.Compare(a.commit.Committer.When) })
-		w.leads = slices.Insert(w.leads, at, l)
-	}
 }
 
 // borrow takes what another walk knows of the first lead's commit, if there is one.
@@ -137,7 +116,7 @@ func (w *latestWalk) borrow(key latestKey) bool {
 	for _, l := range other.leads {
 		l.names = maps.Clone(l.names)
 		maps.DeleteFunc(l.names, func(name string, _ bool) bool { return !first.names[name] })
-		w.follow(l)
+		w.leads.follow(l)
 	}
 	if other.ref == w.ref {
 		latestWalks.Remove(key) // its branch has moved on
@@ -145,63 +124,29 @@ func (w *latestWalk) borrow(key latestKey) bool {
 	return true
 }
 
-// step hands each of the first lead's names to a parent that has it unchanged. The rest changed here.
+// step moves the first lead on, for the entries of a folder.
 func (w *latestWalk) step(r *Repo, segments []string) error {
-	at := w.leads[0]
-	var next []latestLead
-	changed := at.names
-	for _, id := range at.commit.Parents {
-		parent, err := r.objects.Commit(id)
-		if errors.Is(err, object.ErrMissing) && r.isShallow(at.commit.ID) {
-			break
-		} else if err != nil {
-			return err
-		}
-		folder, _, err := descend(r.objects, id, segments)
-		if err != nil {
-			return err
-		}
-		if !folder.IsDir() {
-			continue
-		}
-		same := changed
-		if changed, err = takeChanged(r.objects, folder.ID, at.tree, same); err != nil {
-			return err
-		}
-		next = append(next, latestLead{parent, folder.ID, same})
-	}
+	commit, changed, err := w.leads.step(r, segments, changedEntries)
 	if len(changed) > 0 {
-		revision := revisionOf(at.commit)
+		revision := revisionOf(commit)
 		for name := range changed {
 			w.found[name] = &revision
 		}
 	}
-	w.leads = slices.Delete(w.leads, 0, 1)
-	for _, l := range next {
-		w.follow(l)
-	}
-	return nil
+	return err
 }
 
-// takeChanged removes from names, and returns, those that differ between two trees.
-func takeChanged(objects object.Source, from, to ObjectID, names map[string]bool) (map[string]bool, error) {
-	if from == to || len(names) == 0 {
-		return nil, nil
-	}
+func changedEntries(objects object.Source, from, to ObjectID, visit func(name string)) error {
 	before, err := objects.Tree(from)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	after, err := objects.Tree(to)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	changed := map[string]bool{}
-	return changed, before.Changes(after, func(_, is object.Entry) error {
-		if name := object.Show(is.Name); names[name] {
-			changed[name] = true
-			delete(names, name)
-		}
+	return before.Changes(after, func(_, is object.Entry) error {
+		visit(object.Show(is.Name))
 		return nil
 	})
 }

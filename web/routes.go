@@ -61,6 +61,7 @@ const (
 var routes = slices.Concat(
 	coreRoutes,
 	lockRoutes,
+	searchRoutes,
 	noteRoutes,
 	overviewRoutes,
 	bundleRoutes,
@@ -85,7 +86,6 @@ var coreRoutes = []route{
 	{put, api + "/maintenance", maintainer, setMaintenance},
 	{get, api + "/openapi.json", anyone, openAPI},
 	{get, api + "/cluster", user, listNodes},
-	{get, api + "/search", user, search},
 	{get, api + "/events", user, streamRepos},
 
 	{post, api + "/session", anyone, signIn},

@@ -9,6 +9,13 @@ import (
 	"github.com/cairnrepo/cairn/tenant"
 )
 
+var searchRoutes = []route{
+	{get, api + "/search", user, search},
+	{get, api + "/search/nodes", user, listIndexes},
+	{post, api + "/search/rebuild", maintainer, rebuildIndexes},
+	{get, inRepo + "/usages/*", viewer, listUsages},
+}
+
 func parseRepoName(full string) (repo.Name, error) {
 	tenantName, repoName, ok := strings.Cut(full, "/")
 	if !ok {
@@ -36,12 +43,22 @@ func (r *request) searched() ([]repo.Name, error) {
 	return []repo.Name{name}, err
 }
 
+func (r *request) indexPage() (p index.Page, err error) {
+	if p.Limit, err = r.number("limit", index.DefaultLimit, 1, 1<<31-1); err == nil {
+		p.Offset, err = r.number("offset", 0, 0, 1<<31-1)
+	}
+	return p, err
+}
+
 func search(r *request) (err error) {
-	q := index.Query{Text: r.query.Get("q")}
-	if q.Limit, err = r.number("limit", index.DefaultLimit, 1, 1<<31-1); err != nil {
+	q := index.Query{Text: r.query.Get("q"), Ref: r.query.Get("ref")}
+	if q.Page, err = r.indexPage(); err != nil {
 		return err
 	}
-	if q.Offset, err = r.number("offset", 0, 0, 1<<31-1); err != nil {
+	if q.Typing, err = r.flag("prefix"); err != nil {
+		return err
+	}
+	if q.Facets, err = r.flag("facets"); err != nil {
 		return err
 	}
 	if q.Repos, err = r.searched(); err != nil {
@@ -49,4 +66,19 @@ func search(r *request) (err error) {
 	}
 	result, err := r.Index.Search(r.ctx, q)
 	return r.answer(http.StatusOK, result, err)
+}
+
+func listUsages(r *request) (err error) {
+	q := index.UsageQuery{Snapshot: r.snapshot, Ref: r.query.Get("ref")}
+	if q.Page, err = r.indexPage(); err != nil {
+		return err
+	}
+	for _, name := range r.query["name"] {
+		q.Paths = append(q.Paths, strings.TrimPrefix(r.folderPath()+"/"+name, "/"))
+	}
+	if q.Paths == nil {
+		q.Paths = []string{r.folderPath()}
+	}
+	usages, err := r.Index.Usages(r.ctx, q)
+	return r.answer(http.StatusOK, usages, err)
 }

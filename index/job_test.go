@@ -24,7 +24,7 @@ import (
 func manyBatches(word string) files {
 	content := files{}
 	for i := range 6 {
-		content[fmt.Sprintf("big/%d", i)] = word + strings.Repeat(" ", quickBatchWeight*bytesPerWeight/2)
+		content[fmt.Sprintf("big/%d", i)] = fmt.Sprint(word, " ", i) + strings.Repeat(" ", quickBatchWeight*bytesPerWeight/2)
 	}
 	return content
 }
@@ -39,28 +39,31 @@ func (n *node) stall() (resume func()) {
 // interrupt saves many batches and stops the node when it has indexed the first.
 func (n *node) interrupt(name repo.Name, content files) {
 	n.stall()
+	before := n.documents(n.idOf(name))
 	n.put(name, content)
-	h := n.headOf(name)
-	n.indexer().follow(h, true)
-	n.eventually(func() bool {
-		_, known, err := n.indexer().store.position(h.id)
-		return err == nil && !known
-	})
+	n.Notify(name)
+	n.eventually(func() bool { return n.documents(n.idOf(name)) > before })
 	n.awaitFlush()
 	n.stop()
 }
 
 func TestBackgroundIndexing(t *testing.T) {
 	t.Parallel()
-	n := newNode(t)
+	n := newNode(t, func(t *timing) { t.grace = 50 * time.Millisecond })
 	r := n.create("r", files{"a": "word"})
-	id := n.headOf(r).id
+	id := n.idOf(r)
 	n.Notify(r)
 	n.awaitDocuments(id, 1)
 
 	n.put(r, manyBatches("word"))
 	n.Notify(r)
 	n.awaitDocuments(id, 7)
+
+	n.commit(r, repo.Change{Op: repo.Delete, Path: "big"})
+	n.Notify(r)
+	n.awaitDocuments(id, 1)
+	n.put(r, files{"b": "other"}) // It gets a serial that was in use before.
+	n.finds(r, "word", "a")
 
 	require.NoError(t, os.Rename(n.folder(r), filepath.Join(t.TempDir(), "gone.git")))
 	n.awaitDocuments(id, 0)
@@ -73,27 +76,32 @@ func TestASmallRepositoryDoesNotWaitForALargeOne(t *testing.T) {
 	resume := n.stall()
 	large := n.create("large", manyBatches("word"))
 	n.Notify(large)
-	n.awaitDocuments(n.headOf(large).id, 2)
+	n.awaitDocuments(n.idOf(large), 2)
 	n.finds(n.create("small", files{"a": "word"}), "word", "a")
 
 	impatient, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	_, behind := n.indexer().freshen(impatient, []repo.Name{large})
+	_, behind := n.indexer().freshen(impatient, []repo.Name{large}, []string{""})
 	require.True(t, behind)
+	progress := n.Progress()
+	require.Equal(t, "indexing", progress.State)
+	require.EqualValues(t, 4, progress.Pending)
 
 	resume()
 	require.Len(t, n.hits("word", large), 6)
+	n.eventually(func() bool { return n.Progress().State == "current" })
+	require.EqualValues(t, 7, n.Progress().Files)
 }
 
 func TestASearchDoesNotWaitForTheBackgroundsTurn(t *testing.T) {
 	t.Parallel()
 	n := newNode(t)
-	defer n.indexer().pacer.turn(t.Context(), t.Context())(false)
 	r := n.create("r", files{"a": "word"})
-	waiting := n.indexer().follow(n.headOf(r), false)
 	n.finds(r, "word", "a")
-	<-waiting.done
-	require.NoError(t, waiting.err)
+	defer n.indexer().pacer.turn(t.Context(), t.Context())(false)
+	n.put(r, files{"b": "another word"})
+	n.Notify(r)
+	n.finds(r, "word", "a b")
 }
 
 func TestAnInterruptedCatchUpLeavesNoGhosts(t *testing.T) {
@@ -101,7 +109,7 @@ func TestAnInterruptedCatchUpLeavesNoGhosts(t *testing.T) {
 	n := newNode(t)
 	r := n.create("r", files{"big/0": "old", "kept": "old"})
 	n.finds(r, "old", "big/0 kept")
-	before := n.headOf(r).commit
+	before := n.headOf(r).Commit
 
 	// The branch goes back to the very commit that was last indexed in full.
 	n.interrupt(r, manyBatches("new"))
@@ -123,10 +131,14 @@ func (n *node) copyIn(name repo.Name, content files) string {
 	require.NoError(n, os.Symlink("word", filepath.Join(work, "link")))
 	gittest.Run(n, work, "add", ".")
 	gittest.Run(n, work, "commit", "--amend", "-m", "First")
+	n.adopt(name, work)
+	return work
+}
+
+func (n *node) adopt(name repo.Name, work string) {
 	bare := filepath.Join(n.TempDir(), "bare.git")
 	gittest.Run(n, work, "clone", "--bare", ".", bare)
 	require.NoError(n, os.Rename(bare, n.folder(name)))
-	return work
 }
 
 func TestAForcePushThatPrunesTheIndexedCommit(t *testing.T) {
@@ -134,7 +146,7 @@ func TestAForcePushThatPrunesTheIndexedCommit(t *testing.T) {
 	n := newNode(t)
 	r := named("copied")
 	work := n.copyIn(r, files{"a": "word", "b": "word"})
-	n.awaitDocuments(n.headOf(r).id, 3)
+	n.awaitDocuments(n.idOf(r), 1)
 	require.Equal(t, "trunk", n.hits("link", r)[0].Ref)
 	n.finds(r, "word", "a b")
 	n.awaitFlush()
@@ -154,8 +166,6 @@ func TestWhatCannotBeReadStopsNothing(t *testing.T) {
 	n.timing.listing = time.Hour
 	n.restart()
 	n.finds(n.create("first", files{"a": "word"}), "word", "a")
-	resume := n.indexer().pacer.turn(t.Context(), t.Context())
-	defer resume(false)
 
 	r, broken := named("holed"), named("broken")
 	work := n.copyIn(r, files{"a": "word", "lost": "word too"})
@@ -261,6 +271,12 @@ func TestHitsMatchAModel(t *testing.T) {
 				})
 				n.finds(r, `"`+phrase+`"`, strings.Join(want, " "))
 			}
+			either, or, not := word()+" "+word(), word(), word()+" "+word()
+			want := slices.DeleteFunc(slices.Collect(maps.Keys(model)), func(path string) bool {
+				has := func(phrase string) bool { return strings.Contains(model[path], phrase) }
+				return !has(either) && !has(or) || has(not)
+			})
+			n.finds(r, fmt.Sprintf(`%q OR %s* -%q`, either, or[:2], not), strings.Join(want, " "))
 		}
 		return !strings.Contains(n.logged.String(), rebuilding)
 	}

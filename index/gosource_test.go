@@ -1,9 +1,12 @@
 package index
 
 import (
+	"math/rand"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +34,14 @@ func TestAWordFindsWhatGitGrepFinds(t *testing.T) {
 	t.Parallel()
 	n := newNode(t)
 	r := n.copyInGoSource("go")
-	for _, word := range []string{"mutex", "token.Pos", "NewFileSet", "utf8", "x", "_test", "0x", "i++", "64", "the same"} {
+	sought := []string{"mutex", "token.Pos", "NewFileSet", "utf8", "x", "_", "_test", "0x", "i++", "64", "the same"}
+	all := regexp.MustCompile(`\w+`).FindAllString(gittest.Run(t, n.folder(r), "grep", "-hI", "-e", "[0-9_]", "main"), -1)
+	slices.Sort(all)
+	all = slices.Compact(all)
+	for random := rand.New(rand.NewSource(1)); len(sought) < 60; {
+		sought = append(sought, all[random.Intn(len(all))])
+	}
+	for _, word := range sought {
 		want := strings.Split(gittest.Run(t, n.folder(r), "grep", "-liwIF", "-e", word, "main"), "\n")
 		found := pathsOf(n.hits(`"`+word+`"`, r))
 		for _, path := range want {
@@ -51,7 +61,7 @@ func BenchmarkGoSource(b *testing.B) {
 			n.finds(r, "nosuchword", "")
 		}
 	})
-	for _, text := range []string{"mutex", "func", "ReadFile", "context deadline", "os.Open", `"of the"`} {
+	for _, text := range []string{"mutex", "func", "ReadFile", "context deadline", "os.Open", `"of the"`, "re*", "mutex OR lock -func", "type:s"} {
 		b.Run(text, func(b *testing.B) {
 			for b.Loop() {
 				result, err := n.Search(b.Context(), Query{Text: text, Repos: []repo.Name{r}})

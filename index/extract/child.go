@@ -1,0 +1,118 @@
+package extract
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"syscall"
+	"time"
+
+	"github.com/klippa-app/go-pdfium"
+)
+
+const (
+	// childName is what the child is given as its program's name.
+	childName = "cairn-extract"
+
+	// The child ends if its heap grows past this.
+	maxChildHeap = 640 << 20
+	// The system ends a child that has computed for this long, should its parent be gone.
+	maxChildSeconds = 600
+)
+
+// A request is followed by the document's bytes. The child answers it twice:
+// when it is ready to read, and when it has read.
+type request struct {
+	Format Format
+	Size   int
+	Time   time.Duration
+}
+
+type answer struct {
+	Text    Text
+	Problem string
+}
+
+// Any program that can read documents, tests too, can thus be its own child.
+func init() {
+	if len(os.Args) != 2 || os.Args[0] != childName {
+		return
+	}
+	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, 10)                                                   // Only a courtesy to saves.
+	_ = syscall.Setrlimit(syscall.RLIMIT_CPU, &syscall.Rlimit{Cur: maxChildSeconds, Max: maxChildSeconds}) // A lower one may be set.
+	debug.SetMemoryLimit(maxChildHeap / 2)
+	go guardHeap()
+	c := child{folder: os.Args[1], in: bufio.NewReader(os.Stdin), out: gob.NewEncoder(os.Stdout)}
+	if err := c.serve(); !errors.Is(err, io.EOF) {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+func guardHeap() {
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	for range time.Tick(20 * time.Millisecond) {
+		if metrics.Read(sample); sample[0].Value.Uint64() > maxChildHeap {
+			fmt.Fprintln(os.Stderr, "it needs too much memory")
+			os.Exit(1)
+		}
+	}
+}
+
+type child struct {
+	folder string
+	in     *bufio.Reader // gob reads no further than it must from this
+	out    *gob.Encoder
+	pdfium pdfium.Pool
+}
+
+func (c *child) serve() error {
+	for requests := gob.NewDecoder(c.in); ; {
+		var r request
+		if err := requests.Decode(&r); err != nil {
+			return err
+		}
+		content := make([]byte, r.Size)
+		_, err := io.ReadFull(c.in, content)
+		if err == nil && r.Format == PDF && c.pdfium == nil {
+			if c.pdfium, err = startPDFium(c.folder); err != nil {
+				err = errors.Join(err, os.RemoveAll(c.folder)) // It may be what is damaged.
+			}
+		}
+		if err == nil {
+			err = c.out.Encode(answer{})
+		}
+		if err == nil {
+			err = c.out.Encode(c.read(r, content))
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (c *child) read(r request, content []byte) (a answer) {
+	d := &draft{deadline: time.Now().Add(r.Time)}
+	var err error
+	switch r.Format {
+	case OpenXML:
+		err = readOpenXML(d, content)
+	case Workbook:
+		err = readWorkbook(d, content)
+	case OpenDocument:
+		err = readOpenDocument(d, content)
+	case PDF:
+		err = readPDF(d, c.pdfium, bytes.NewReader(content), len(content))
+	}
+	if a.Text = d.text(); err != nil {
+		a.Problem = fmt.Sprintf("%.200s", err)
+	}
+	return a
+}

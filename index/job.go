@@ -1,0 +1,203 @@
+package index
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	bleveapi "github.com/blevesearch/bleve_index_api"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/cairnrepo/cairn/index/extract"
+	"github.com/cairnrepo/cairn/repo"
+)
+
+// A batch is full when it weighs this much. A term weighs one; fileWeight and
+// bytesPerWeight count the other costs of a file in terms.
+const (
+	quickBatchWeight = 30_000
+	bulkBatchWeight  = 100_000
+	fileWeight       = 20
+	bytesPerWeight   = 64
+
+	// A batch of documents is also full after this long, so that each is found soon after it is read.
+	documentBatchTime = 200 * time.Millisecond
+)
+
+// A job indexes some contents of one repository.
+type job struct {
+	*indexer
+	shelf     *shelf
+	repo      *repo.Repo
+	documents bool
+	// building is set for a repository's first job, which is not paced: it
+	// happens once, and searches are incomplete until it ends.
+	building bool
+
+	work          []placed
+	size          int64
+	taken, stored atomic.Int64 // how much of the work batches have claimed, and finished
+
+	asked   time.Duration
+	urgent  context.Context // ends when a search starts to wait
+	hurry   func()
+	awaited atomic.Int64 // the uptime at which one first did
+
+	done  chan struct{}
+	ended time.Duration // set before done is closed, like err
+	err   error         // about the first file that could not be read
+	once  sync.Once
+}
+
+func newJob(s *shelf, h head, documents, building bool) *job {
+	j := &job{indexer: s.ix, shelf: s, repo: h.repo(), documents: documents, building: building, asked: uptime(), done: make(chan struct{})}
+	j.urgent, j.hurry = context.WithCancel(context.Background())
+	return j
+}
+
+func (j *job) over() bool {
+	select {
+	case <-j.done:
+		return true
+	default:
+		return false
+	}
+}
+
+// worthRepeating reports whether to try again what the job could not read.
+func (j *job) worthRepeating(h head) bool {
+	return j.over() && (uptime()-j.ended >= j.timing.retry || j.repo != h.repo())
+}
+
+// await hurries jobs, and reports whether they have indexed all. Every search
+// of a long job would wait in vain, so they share one patience, and those that
+// come after it wait only a little.
+func (ix *indexer) await(ctx context.Context, jobs []*job) bool {
+	now := uptime()
+	for _, j := range jobs {
+		j.hurry()
+		j.awaited.CompareAndSwap(0, int64(now))
+	}
+	all := true
+	for _, j := range jobs {
+		until := max(time.Duration(j.awaited.Load())+ix.timing.patience, now+ix.timing.patience/10)
+		select {
+		case <-j.done:
+		case <-time.After(until - uptime()):
+		case <-ctx.Done():
+		}
+		all = all && j.over() && j.err == nil
+	}
+	return all
+}
+
+func (j *job) start() {
+	j.size = int64(len(j.work))
+	j.mu.Lock()
+	j.jobs[j] = struct{}{}
+	j.mu.Unlock()
+	if !j.spawn(func() { j.end(j.run()) }) {
+		j.end(ErrClosed)
+	}
+}
+
+func (j *job) end(err error) {
+	if err != nil {
+		j.err = err
+	}
+	if j.err != nil && j.ctx.Err() == nil {
+		j.log.Warn("cannot index all of a repository", "repo", j.repo.Name().String(), "error", j.err)
+	}
+	j.mu.Lock()
+	j.finished += j.size
+	if delete(j.jobs, j); len(j.jobs) == 0 {
+		j.finished = 0
+	}
+	j.mu.Unlock()
+	j.work, j.ended = nil, uptime()
+	close(j.done)
+}
+
+func (j *job) remaining() bool { return j.taken.Load() < j.size }
+
+func (j *job) run() error {
+	lanes, atOnce := j.bulkLanes, workers()
+	if j.documents {
+		lanes, atOnce = j.documentLanes, 1
+	} else if err := j.writeBatch(j.quickLanes, quickBatchWeight); err != nil || !j.remaining() {
+		return err
+	}
+	var group errgroup.Group
+	for range atOnce {
+		group.Go(func() (err error) {
+			for err == nil && j.remaining() {
+				err = j.writeBatch(lanes, bulkBatchWeight)
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}
+
+func (j *job) writeBatch(lanes *semaphore.Weighted, weight int) error {
+	// Documents are read by a process of low priority, and one may take so long as to hold up all turns.
+	if !j.building && !j.documents {
+		defer j.pacer.turn(j.ctx, j.urgent)(true)
+	}
+	if err := lanes.Acquire(j.ctx, 1); err != nil {
+		return err
+	}
+	defer lanes.Release(1)
+	batch, contents := j.fill(weight)
+	if len(contents) == 0 || j.ctx.Err() != nil {
+		return j.ctx.Err()
+	}
+	flushed, err := j.store.write(batch)
+	if err != nil {
+		return err
+	}
+	for _, c := range contents {
+		c.indexed.Store(true)
+		c.job.Store(nil)
+	}
+	if j.stored.Add(int64(len(contents))); !j.remaining() {
+		return nil
+	}
+	// Waiting for the disk keeps batches from piling up in memory.
+	select {
+	case <-flushed:
+		return nil
+	case <-j.ctx.Done():
+		return j.ctx.Err()
+	}
+}
+
+// fill claims contents until they make a batch of the given weight.
+func (j *job) fill(weight int) (batch *bleveapi.Batch, contents []*content) {
+	batch = bleveapi.NewBatch()
+	var a analyzer
+	for began := time.Now(); weight > 0 && j.ctx.Err() == nil && (!j.documents || time.Since(began) < documentBatchTime); {
+		i := j.taken.Add(1) - 1
+		if i >= j.size {
+			break
+		}
+		p := j.work[i]
+		err := j.texts.read(j.ctx, j.repo, p, func(text extract.Text) {
+			doc, terms := a.document(p.documentID(j.shelf.id), text, p.format != extract.Plain)
+			batch.Update(doc)
+			contents = append(contents, p.content)
+			weight -= fileWeight + terms + len(text.Body)/bytesPerWeight
+		})
+		if err != nil {
+			j.unreadable.Add(1)
+		}
+		if err != nil && !errors.Is(err, errNotUploaded) {
+			j.once.Do(func() { j.err = fmt.Errorf("read %q: %w", p.path, err) })
+		}
+	}
+	return batch, contents
+}

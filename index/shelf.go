@@ -1,0 +1,179 @@
+package index
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/tidwall/btree"
+)
+
+// maxRefs is how many refs of one repository are kept ready.
+const maxRefs = 256
+
+// A shelf is what the index has of one repository.
+type shelf struct {
+	ix    *indexer
+	id    string
+	used  atomic.Int64 // the uptime at which it was last asked for
+	dirty atomic.Int64 // the uptime since which it may have had something to sweep, or zero
+	files atomic.Int64 // on the default branch
+
+	history     turnstile // held while authors are worked out
+	lastAuthors atomic.Pointer[authors]
+
+	turn     turnstile // guards the rest
+	contents map[contentKey]*content
+	refs     map[string]*ref
+	main     *ref // the default branch
+}
+
+// A ref is a branch, tag or commit as it was last asked for.
+type ref struct {
+	tree    *tree
+	lacking []placed // the files whose contents were not indexed then
+	used    time.Duration
+	authors atomic.Pointer[authors]
+}
+
+// placed is a content at a path.
+type placed struct {
+	path string
+	*content
+}
+
+func (ix *indexer) shelf(id string) *shelf {
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	s := ix.shelves[id]
+	if s == nil {
+		s = &shelf{
+			ix: ix, id: id, turn: make(turnstile, 1), history: make(turnstile, 1),
+			contents: map[contentKey]*content{}, refs: map[string]*ref{},
+		}
+		ix.shelves[id] = s
+	}
+	s.used.Store(int64(uptime()))
+	return s
+}
+
+func (s *shelf) content(key contentKey) *content {
+	c := s.contents[key]
+	if c == nil {
+		c = &content{contentKey: key, serial: s.ix.serials.take()}
+		s.contents[key] = c
+	}
+	c.unused = 0
+	return c
+}
+
+// A scope is the files of one head, ready to search once its jobs have ended.
+type scope struct {
+	head
+	shelf *shelf
+	ref   *ref
+	tree  *tree
+	jobs  []*job
+	first bool // the repository had no tree before
+}
+
+// scope makes a head's tree, and has what it lacks indexed. Only the wait for
+// its turn ends with ctx: a tree that takes long is there for the next search.
+func (ix *indexer) scope(ctx context.Context, h head) (*scope, error) {
+	s := ix.shelf(h.snapshot.ID())
+	if err := s.turn.enter(ctx); err != nil {
+		return nil, err
+	}
+	defer s.turn.leave()
+	first, r := s.main == nil, s.refs[h.Ref]
+	if r == nil || r.tree.commit != h.Commit {
+		var err error
+		if r, err = s.advance(h); err != nil {
+			return nil, err
+		}
+	}
+	if r.used = uptime(); h.Ref == h.snapshot.DefaultBranch() {
+		s.main = r
+		s.files.Store(int64(r.tree.files.Len()))
+	}
+	return &scope{head: h, shelf: s, ref: r, tree: r.tree, jobs: s.supply(r, h, first), first: first}, nil
+}
+
+// advance brings a ref to a head. One that is new starts from the default branch.
+func (s *shelf) advance(h head) (*ref, error) {
+	s.dirty.CompareAndSwap(0, int64(uptime()))
+	var err error
+	for _, base := range []*ref{s.refs[h.Ref], s.main, {tree: &tree{files: new(btree.Map[string, file])}}} {
+		if base == nil {
+			continue
+		}
+		var next *tree
+		var lacking []placed
+		// The base's commit may have been pruned since a force-push.
+		if next, lacking, err = s.derive(base.tree, h); err != nil {
+			continue
+		}
+		for _, p := range base.lacking {
+			if f, _ := next.files.Get(p.path); f.content == p.content {
+				lacking = append(lacking, p)
+			}
+		}
+		if s.refs[h.Ref] == nil {
+			s.makeRoom()
+			s.refs[h.Ref] = new(ref)
+		}
+		r := s.refs[h.Ref]
+		r.tree, r.lacking = next, lacking
+		return r, nil
+	}
+	return nil, err
+}
+
+func (s *shelf) makeRoom() {
+	if len(s.refs) < maxRefs {
+		return
+	}
+	oldest, since := "", uptime()
+	for name, r := range s.refs {
+		if r != s.main && r.used <= since {
+			oldest, since = name, r.used
+		}
+	}
+	delete(s.refs, oldest)
+}
+
+// supply returns the jobs for the contents that a ref lacks, and starts those
+// that are needed. Documents are slow to read, and so get a job of their own.
+func (s *shelf) supply(r *ref, h head, building bool) (jobs []*job) {
+	if r.lacking = slices.DeleteFunc(r.lacking, func(p placed) bool { return p.indexed.Load() }); len(r.lacking) == 0 {
+		r.lacking = nil
+		return nil
+	}
+	fresh := map[bool]*job{}
+	for _, p := range r.lacking {
+		j := p.job.Load()
+		if p.indexed.Load() {
+			continue
+		}
+		if j == nil || j.worthRepeating(h) {
+			if j != nil {
+				s.ix.unreadable.Add(-1)
+			}
+			slow := p.format.Document()
+			if fresh[slow] == nil {
+				fresh[slow] = newJob(s, h, slow, building)
+			}
+			j = fresh[slow]
+			j.work = append(j.work, p)
+			p.job.Store(j)
+		}
+		if !slices.Contains(jobs, j) {
+			jobs = append(jobs, j)
+		}
+	}
+	for _, j := range fresh {
+		j.start()
+	}
+	return jobs
+}

@@ -61,6 +61,8 @@ const (
 var routes = slices.Concat(
 	coreRoutes,
 	lockRoutes,
+	formerRoutes,
+	importRoutes,
 	searchRoutes,
 	noteRoutes,
 	overviewRoutes,

@@ -76,9 +76,7 @@ func (b *Bundle) Add(name string, content io.Reader, size int64) error {
 	} else if err == nil && old.ID == c.Content.id {
 		c.IfMatch = old.ID.String()
 	}
-	if b.changes = append(b.changes, c); c.Content.blob != nil {
-		b.inMemory += int64(len(c.Content.blob.Data))
-	}
+	b.changes, b.inMemory = append(b.changes, c), b.inMemory+c.Content.memory()
 	if b.inMemory > maxSaveBytes {
 		return Errorf(ErrTooLarge, "One upload can have at most %d MiB in files of under 1 MiB. Nothing was saved; split it.", maxSaveBytes>>20)
 	}

@@ -34,6 +34,17 @@ func Bytes(data []byte) *Content {
 	return &Content{id: blob.ID, blob: blob}
 }
 
+// memory is the number of the file's bytes that the content holds in memory.
+func (c *Content) memory() int64 {
+	switch {
+	case c.large != nil:
+		return int64(len(c.large.Record.Tail))
+	case c.blob != nil:
+		return int64(len(c.blob.Data))
+	}
+	return 0
+}
+
 // Close frees the content's scratch file, whether or not it was saved.
 func (c *Content) Close() {
 	if c.path != "" {

@@ -143,7 +143,7 @@ func contentOf(draft *lfs.Draft) *Content {
 // Receive is Directory.Receive for content that is meant for a path on a branch. If that
 // name is tracked, the bytes go straight into blocks, which spares the save a conversion.
 func (s *Snapshot) Receive(ref, path string, from io.Reader, size int64) (*Content, error) {
-	if size >= 0 && size <= lfs.MaxPointer || size > MaxFileSize || !s.tracks(ref, path) {
+	if size > MaxFileSize || !s.tracks(ref, path) {
 		return s.repo.dir.Receive(from, size)
 	}
 	return s.repo.receiveBlocks(&upload{from: from})

@@ -80,7 +80,7 @@ func (r *Repo) convertAll(ctx context.Context, needed conversions) ([]*Content, 
 			} else {
 				contents[i], err = r.toBlob(ctx, needed[i])
 			}
-			if c := contents[i]; err == nil && c.blob != nil && held.Add(int64(len(c.blob.Data))) > maxSaveBytes {
+			if err == nil && held.Add(contents[i].memory()) > maxSaveBytes {
 				return errSaveTooLarge()
 			}
 			return err

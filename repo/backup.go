@@ -84,7 +84,7 @@ func makeEmpty(path string) error {
 
 func (d *Directory) copyTo(ctx context.Context, copied *Directory, records RecordCheck) (report Report, err error) {
 	// Sign-ins are left out, or a restore would revive those that have ended since.
-	leftOut := []string{"tmp", "nodes", "sessions", "trash", importsFolder, blocksFolder, filepath.Base(Control.home())}
+	leftOut := []string{"tmp", "nodes", "sessions", "trash", ledgersFolder, importsFolder, blocksFolder, filepath.Base(Control.home())}
 	err = copyFolder(ctx, d.StatePath(""), copied.StatePath(""), func(c *copier) error {
 		return c.tree(".", func(name string) bool { return transient(name) || slices.Contains(leftOut, name) })
 	})

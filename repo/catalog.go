@@ -82,6 +82,10 @@ func (d *Directory) Create(ctx context.Context, name Name) (*Snapshot, error) {
 			return nil, err
 		}
 	}
+	return d.create(ctx, name)
+}
+
+func (d *Directory) create(ctx context.Context, name Name) (*Snapshot, error) {
 	scratch := d.scratchPath()
 	defer disk.Discard(scratch)
 	err := makeBare(scratch, firstBranch)

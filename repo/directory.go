@@ -127,7 +127,7 @@ func (d *Directory) join(opts Options) error {
 	if err != nil {
 		return err
 	}
-	if err := disk.Mkdir(d.ScratchDir()); err != nil {
+	if err := errors.Join(disk.Mkdir(d.ScratchDir()), disk.Mkdir(d.StatePath(ledgersFolder))); err != nil {
 		return err
 	}
 	return d.clock.set(d.ScratchDir())

@@ -30,13 +30,17 @@ func noRepo(name Name) error {
 }
 
 func (d *Directory) snapshotAt(ctx context.Context, home string) (*Snapshot, error) {
+	return d.openAt(home, func(r *Repo) (*Snapshot, error) { return r.Snapshot(ctx) })
+}
+
+func (d *Directory) openAt(home string, look func(*Repo) (*Snapshot, error)) (*Snapshot, error) {
 	// A handle whose repository has left gives way to one for whatever is there now.
 	for range 3 {
 		r, err := d.handle(home)
 		if err != nil {
 			return nil, err
 		}
-		if s, err := r.Snapshot(ctx); !errors.Is(err, ErrNotFound) {
+		if s, err := look(r); !errors.Is(err, ErrNotFound) {
 			return s, err
 		}
 	}

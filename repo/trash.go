@@ -3,6 +3,7 @@ package repo
 import (
 	"context"
 	"errors"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,6 +47,11 @@ func (d *Directory) trashed(ctx context.Context, tenant, id string) (*Snapshot, 
 	if err != nil {
 		return nil, Trashed{}, err
 	}
+	return s, s.asTrashed(), nil
+}
+
+func (s *Snapshot) asTrashed() Trashed {
+	id := path.Base(s.repo.name.Repo)
 	t := Trashed{ID: id, Name: id}
 	if move := s.state.Identity.Move; move != nil {
 		t.Name, t.Deleted, t.DeletedBy = nameAt(move.From).Repo, move.Time, move.Actor
@@ -53,17 +59,21 @@ func (d *Directory) trashed(ctx context.Context, tenant, id string) (*Snapshot, 
 			t.Name = nameAt(move.To).Repo
 		}
 	}
-	return s, t, nil
+	return t
 }
 
-// Trash lists a tenant's deleted repositories, the latest first.
-func (d *Directory) Trash(ctx context.Context, tenant string) ([]Trashed, error) {
+func (d *Directory) trashIDs(tenant string) ([]string, error) {
 	for _, dir := range []string{stateFolder, trashFolder} {
 		if err := disk.Revalidate(filepath.Join(d.root, dir)); err != nil && !disk.Gone(err) {
 			return nil, err
 		}
 	}
-	ids, err := folders(filepath.Join(d.root, trashFolder, tenant), ".git")
+	return folders(filepath.Join(d.root, trashFolder, tenant), ".git")
+}
+
+// Trash lists a tenant's deleted repositories, the latest first.
+func (d *Directory) Trash(ctx context.Context, tenant string) ([]Trashed, error) {
+	ids, err := d.trashIDs(tenant)
 	if err != nil {
 		return nil, err
 	}

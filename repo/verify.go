@@ -136,6 +136,9 @@ type inspection struct {
 
 func (d *Directory) verifyHome(ctx context.Context, home string, records RecordCheck) (Report, error) {
 	in := &inspection{Report: Report{Repos: 1}}
+	if isLedger(home) {
+		in.Repos = 0
+	}
 	var err error
 	if in.Repo, err = d.handle(home); err != nil {
 		return Report{Repos: 1, Problems: []Problem{{home, err.Error(), fixFolder}}}, nil

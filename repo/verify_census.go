@@ -46,14 +46,21 @@ func (r resident) equal(other resident) bool {
 	return r.home == other.home && os.SameFile(r.folder, other.folder)
 }
 
-// eachResident visits the control repository, and then every tenant's with those in its trash.
+// eachResident visits the ledgers, the control repository, and then every tenant's with those
+// in its trash. Ledgers hold positions in the others, so in a backup they must be the older.
 func (d *Directory) eachResident(ctx context.Context, visit func(resident) error) error {
-	if folder, err := d.folderAt(Control.home()); err == nil {
-		if err := visit(resident{stateFolder, Control.home(), folder}); err != nil {
+	own, err := d.ledgers()
+	if err != nil {
+		return err
+	}
+	for _, name := range append(own, Control) {
+		if folder, err := d.folderAt(name.home()); err == nil {
+			if err := visit(resident{stateFolder, name.home(), folder}); err != nil {
+				return err
+			}
+		} else if !disk.Gone(err) {
 			return err
 		}
-	} else if !disk.Gone(err) {
-		return err
 	}
 	live, err := d.Tenants()
 	trashed, trashErr := folders(filepath.Join(d.root, trashFolder), "")

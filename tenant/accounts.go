@@ -18,7 +18,7 @@ const (
 const minTokenLength = 16
 
 // system is the author of the changes that no user asked for.
-var system = repo.Actor{Name: "cairn", Email: "cairn@" + emailDomain}
+var system = repo.Actor{Name: repo.System, Email: repo.System + "@" + emailDomain}
 
 // Accounts is a node's access to the users and tenants of its cluster.
 type Accounts struct {
@@ -143,6 +143,9 @@ func (a *Accounts) change(ctx context.Context, actor repo.Actor, decide func(*ed
 			return err
 		}
 		_, err = control.Commit(ctx, repo.Save{Actor: actor, Message: e.message, Changes: changes, IfHead: &current.commit})
+		if err == nil {
+			_ = a.forward(ctx) // KeepForwarding makes up for a failure
+		}
 		if !errors.Is(err, repo.ErrStale) {
 			return err
 		}

@@ -46,12 +46,13 @@ type Hub struct {
 
 	mu        sync.Mutex
 	followers map[repo.Name]*follower
+	feeds     map[string]map[*feed]bool // by tenant
 }
 
 // Start returns a running hub. It calls onChange, which must not block, when a
 // repository has changed on any node.
 func Start(dir *repo.Directory, bus Bus, log *slog.Logger, onChange func(repo.Name)) (*Hub, error) {
-	h := &Hub{dir: dir, bus: bus, log: log, onChange: onChange, files: watchFiles(log), followers: map[repo.Name]*follower{}}
+	h := &Hub{dir: dir, bus: bus, log: log, onChange: onChange, files: watchFiles(log), followers: map[repo.Name]*follower{}, feeds: map[string]map[*feed]bool{}}
 	h.ctx, h.stop = context.WithCancel(context.Background())
 	var err error
 	if h.Presence, err = startPresence(bus); err == nil {
@@ -80,6 +81,9 @@ func (h *Hub) Changed(name repo.Name, segment uint64) {
 
 func (h *Hub) changed(name repo.Name) {
 	if name != repo.Control {
+		h.noticeFeeds(name)
+	}
+	if !name.Own() {
 		h.onChange(name)
 	}
 }

@@ -14,14 +14,14 @@ const EventVersion = "1.0"
 type Event struct {
 	Version string `json:"version"`
 	repo.Event
-	Tenant string `json:"tenant"`
-	Repo   string `json:"repo"`
+	Tenant string `json:"tenant,omitempty"`
+	Repo   string `json:"repo,omitempty"`
 	Epoch  string `json:"epoch"`
 }
 
 // Place adds to a snapshot's changes the repository that they happened in.
 func Place(s *repo.Snapshot, changes []repo.Event) []Event {
-	events, name := make([]Event, len(changes)), s.Repo().Name()
+	events, name := make([]Event, len(changes)), s.Origin()
 	for i, change := range changes {
 		events[i] = Event{EventVersion, change, name.Tenant, name.Repo, s.Epoch()}
 	}

@@ -127,8 +127,8 @@ func (s *eventStream) run() (err error) {
 	control, heartbeat, lost := http.NewResponseController(response.Writer), time.NewTicker(heartbeatEvery), map[repo.Name]bool{}
 	defer heartbeat.Stop()
 	opened := s.Dir.Now()
-	s.Metrics.streams.Inc()
-	defer s.Metrics.streams.Dec()
+	s.Metrics.streams.Add(1)
+	defer s.Metrics.streams.Add(-1)
 	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
 	for s.Request().Method != http.MethodHead {
 		_ = control.SetWriteDeadline(time.Now().Add(stallTimeout)) // every server connection supports it
@@ -169,7 +169,7 @@ func (s *eventStream) run() (err error) {
 			continue
 		}
 		if made := next.events[0].Time; made.After(opened) {
-			s.Metrics.eventLag.Observe(s.Dir.Now().Sub(made).Seconds())
+			s.Metrics.event(s.Dir.Now().Sub(made))
 		}
 		for _, e := range next.events {
 			if s.shared {

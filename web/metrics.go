@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -18,7 +19,7 @@ type Metrics struct {
 	registry                             *prometheus.Registry
 	lockWait, batchSize, flush, eventLag prometheus.Histogram
 	requests                             *prometheus.HistogramVec
-	streams                              prometheus.Gauge
+	streams, lastEventLag                atomic.Int64
 }
 
 // NewMetrics returns metrics that are all zero.
@@ -36,7 +37,7 @@ func NewMetrics() *Metrics {
 	m.requests = add.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "cairn_request_seconds", Help: "Time to answer a request.", Buckets: seconds,
 	}, []string{"method", "route", "status"})
-	m.streams = add.NewGauge(prometheus.GaugeOpts{Name: "cairn_event_streams", Help: "Open event streams."})
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "cairn_event_streams", Help: "Open event streams."}, func() float64 { return float64(m.streams.Load()) })
 	return m
 }
 
@@ -45,6 +46,11 @@ func (m *Metrics) Batch(b repo.BatchStats) {
 	m.lockWait.Observe(b.LockWait.Seconds())
 	m.batchSize.Observe(float64(b.Changes))
 	m.flush.Observe(b.Flush.Seconds())
+}
+
+func (m *Metrics) event(lag time.Duration) {
+	m.eventLag.Observe(lag.Seconds())
+	m.lastEventLag.Store(int64(max(lag, 0)))
 }
 
 func (m *Metrics) request(method, route string, status int, took time.Duration) {

@@ -60,6 +60,7 @@ func New(cfg Config) (*Server, error) {
 	s.echo.IPExtractor = clientFinder(cfg.TrustedProxies)
 	s.echo.Use(s.observe)
 	s.addGauges()
+	s.Cluster.Answer(healthSubject, s.health)
 	s.answerForIndex()
 	for _, rt := range slices.Concat(routes, doorRoutes) {
 		handler := s.handler(rt)

@@ -106,6 +106,8 @@ func serve(ctx context.Context, s *settings) error {
 	}
 	fmt.Println("Cairn is serving on", ownURL)
 	cfg.Log.Info("serving", "node", s.node, "cluster_id", cfg.Dir.ClusterID(), "version", buildVersion())
+	go cfg.Accounts.KeepForwarding(ctx)
+	go cfg.Hub.ReportNodes(ctx, cfg.Cluster.Nodes)
 	go returnIdleMemory(ctx, cfg.Dir)
 	return serveUntil(ctx, handler, listener, secure, s.drainDelay)
 }

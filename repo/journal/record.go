@@ -148,8 +148,10 @@ type Event struct {
 	Expires  time.Time `json:"expires,omitzero"`
 	Tag      string    `json:"tag,omitempty"`
 	Comment  string    `json:"comment,omitempty"` // a comment's id
-	Actor    string    `json:"actor"`
-	Node     string    `json:"node"`
-	Time     time.Time `json:"time"`
-	Last     bool      `json:"last,omitempty"`
+	// Data is what an event of a ledger is about.
+	Data  json.RawMessage `json:"data,omitempty"`
+	Actor string          `json:"actor"`
+	Node  string          `json:"node"`
+	Time  time.Time       `json:"time"`
+	Last  bool            `json:"last,omitempty"`
 }

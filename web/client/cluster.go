@@ -66,8 +66,8 @@ type Node struct {
 type Health struct {
 	Ready   bool   `json:"ready"`
 	Problem string `json:"problem,omitempty"`
-	// IndexLag counts the events that are not indexed yet.
-	IndexLag   int64   `json:"index_lag"`
+	// IndexLagMS is the age of the oldest indexing work that is not done.
+	IndexLagMS int64   `json:"index_lag_ms"`
 	EventLagMS float64 `json:"event_lag_ms"`
 	Streams    int     `json:"streams"`
 }

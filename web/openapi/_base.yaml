@@ -928,6 +928,17 @@ components:
         linked: { type: boolean, description: Messages pass between it and the node that answered. }
         started: *time
         seen: { <<: *time, description: "Its last heartbeat, or when it stopped." }
+        health:
+          type: object
+          description: "For operators: what the node says of itself, if it answers within a second."
+          required: [ready, index_lag_ms, event_lag_ms, streams, time]
+          properties:
+            ready: { type: boolean, description: As `/readyz` has it. }
+            problem: { type: string, description: Why it is not ready. }
+            index_lag_ms: { type: integer, description: The age of the oldest indexing work that is not done. }
+            event_lag_ms: { type: number, description: "From a change to its event, for the last one that the node streamed." }
+            streams: { type: integer, description: Open event streams. }
+            time: *time
     User:
       type: object
       required: [name, full_name, email, operator, disabled, has_password]

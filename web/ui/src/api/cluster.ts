@@ -3,7 +3,7 @@ import { call, getList } from './http';
 export interface Health {
   ready: boolean;
   problem?: string;
-  index_lag: number;
+  index_lag_ms: number;
   event_lag_ms: number;
   streams: number;
 }

@@ -60,7 +60,9 @@ function NodeCard({ node }: { node: ClusterNode }) {
       ? ([
           [
             'Search lag',
-            health.index_lag > 0 ? `${plural(health.index_lag, 'change')} behind` : 'Up to date',
+            health.index_lag_ms >= 1000
+              ? `${plural(Math.round(health.index_lag_ms / 1000), 'second')} behind`
+              : 'Up to date',
           ],
           ['Event lag', `${Math.round(health.event_lag_ms).toLocaleString('en')} ms`],
           ['Live connections', health.streams.toLocaleString('en')],

@@ -1,0 +1,60 @@
+package repo
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"time"
+)
+
+// Journals lists all that hold a tenant's events: its ledger, its repositories, and those in its trash.
+func (d *Directory) Journals(tenant string) ([]Name, error) {
+	names := []Name{ledgerName(tenant)}
+	if tenant == NoTenant {
+		return names, nil
+	}
+	live, err := d.Repos(tenant)
+	ids, trashErr := d.trashIDs(tenant)
+	names = append(names, live...)
+	for _, id := range ids {
+		names = append(names, nameAt(trashHome(tenant, id)))
+	}
+	return names, errors.Join(err, trashErr)
+}
+
+// ledgers lists them, the cluster's first.
+func (d *Directory) ledgers() ([]Name, error) {
+	tenants, err := folders(filepath.Join(d.root, stateFolder, ledgersFolder), ".git")
+	names := []Name{ledgerName(NoTenant)}
+	for _, tenant := range tenants {
+		names = append(names, ledgerName(tenant))
+	}
+	return names, err
+}
+
+// Peek is Snapshot for a name that Journals gave. It does not count as a use, so the repository is not watched for it.
+func (d *Directory) Peek(ctx context.Context, name Name) (*Snapshot, error) {
+	return d.openAt(name.home(), func(r *Repo) (*Snapshot, error) {
+		err := r.Refresh(ctx)
+		if err == nil && !name.Own() && time.Duration(uptime()-r.surveyed.Load()) > surveyEvery {
+			_, err = r.Survey(ctx)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return r.Latest(), nil
+	})
+}
+
+// Origin is the tenant and repository that the snapshot's events name. A ledger's
+// name no repository, and one in the trash has the name that it was deleted under.
+func (s *Snapshot) Origin() Name {
+	name := s.repo.name
+	switch {
+	case inTrash(s.repo.home):
+		return Name{name.Owner(), s.asTrashed().Name}
+	case name.Own():
+		return Name{Tenant: name.Owner()}
+	}
+	return name
+}

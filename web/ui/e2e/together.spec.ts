@@ -1,4 +1,6 @@
 import { expect } from '@playwright/test';
+import { expectAccessible } from './support/accessible';
+import { asAdmin, TestRepo } from './support/api';
 import { test } from './support/fixtures';
 import {
   button,
@@ -54,14 +56,16 @@ test('of two who type at once, the loser is told and keeps their text', async ({
   await ana.keyboard.type('ana ');
   await expect.poll(() => repo.locks()).toEqual(['ana a.txt']);
   await release();
-  await expect(ben.getByText('they took the lock first')).toBeVisible();
+  await expect(ben.getByText('Your text is kept as a draft')).toBeVisible();
 
   await save(ana);
   await expect(ben.getByRole('alert')).toContainText('A newer version was saved');
   await expect(editor(ben)).toHaveText('ben rate');
   expect(repo.text('a.txt')).toBe('ana rate');
 
-  await button(ben, 'Replace it with my text').click();
+  await button(ben, 'Resolve conflicts').click();
+  await ben.getByLabel('Keep mine').check();
+  await button(ben, 'Merge and save').click();
   await expect(editor(ana)).toHaveText('ben rate');
 });
 
@@ -100,33 +104,58 @@ test('an open file follows its holder’s move, and nobody else can move it', as
   expect([repo.paths(), repo.text('rules/b.txt')]).toEqual([['rules/b.txt'], 'new rate']);
 });
 
-test('leaving warns of unsaved text and frees the lock', async ({ repo, ana }) => {
+test('leaving frees the lock, by a link or by closing the window, and keeps the text', async ({
+  repo,
+  ana,
+}) => {
   await ana.keyboard.type('x');
   await expect.poll(() => repo.locks()).toEqual(['ana a.txt']);
-  ana.once('dialog', (dialog) => void dialog.dismiss());
-  await link(ana, repo.name).click();
-  await expect(editor(ana)).toHaveText('xrate');
-
-  ana.on('dialog', (dialog) => void dialog.accept());
   await link(ana, repo.name).click();
   await expect.poll(() => repo.locks()).toEqual([]);
 
-  await link(ana, 'a.txt').click();
+  await link(ana.getByRole('region', { name: 'Your drafts' }), 'a.txt').click();
+  await expect(editor(ana)).toHaveText('xrate');
   await editor(ana).press('y');
   await expect(ana.getByText('you hold the lock')).toBeVisible();
+  const next = await ana.context().newPage();
+  ana.on('dialog', (dialog) => void dialog.accept());
   await ana.close({ runBeforeUnload: true });
   await expect.poll(() => repo.locks()).toEqual([]);
+  await next.goto(repo.page('a.txt'));
+  await expect(editor(next)).toContainText('y');
 });
 
-test('unsaved text survives being signed out', async ({ repo, ana }) => {
+test('a save that met the end of the session goes through after signing in', async ({ repo, ana }) => {
   await ana.keyboard.type('kept ');
-  await expect(ana.getByText('you hold the lock')).toBeVisible();
+  await expect(ana.getByText('Draft kept')).toBeVisible();
   await ana.context().clearCookies();
   await ana.keyboard.press('Control+s');
   await signIn(ana, 'ana');
+  await expect(ana.getByText('Saved', { exact: true })).toBeVisible();
   await expect(ana.getByRole('dialog')).toBeHidden();
-  await save(ana);
   expect(repo.text('a.txt')).toBe('kept rate');
+});
+
+test('each sees who is viewing and who is editing', async ({ repo, ana, ben }) => {
+  await openFile(ben, repo.page('a.txt'));
+  await expect(ana.getByText('ben is viewing')).toBeVisible();
+  await expect(ben.getByText('ana is viewing')).toBeVisible();
+  await ana.keyboard.type('x');
+  await expect(ben.getByText('ana is editing')).toBeVisible();
+  await expectAccessible(ben);
+  await link(ben, repo.name).click();
+  await expect(ana.getByText('ben is viewing')).toBeHidden();
+});
+
+test('a lock shows from its event alone', async ({ repo, ana, ben }) => {
+  await openFile(ben, repo.page('a.txt'));
+  await expect(ana.getByText('ben is viewing')).toBeVisible();
+  await repo.change({ op: 'put', path: 'a.txt', content: 'live', if_match: '*' });
+  for (const page of [ana, ben]) await expect(editor(page)).toHaveText('live');
+  await ben.evaluate(() => (window.fetch = () => new Promise(() => undefined)));
+  await ana.keyboard.type('x');
+  await expect(ben.getByText('Locked by ana', { exact: true })).toBeVisible();
+  await expectEditable(ben, false);
 });
 
 test('seven tabs load, and all of them are live', async ({ repo, ana }) => {
@@ -168,4 +197,15 @@ test('a save finds a file whose folder was moved while no events arrived', async
   await expect(ben).toHaveURL(/new\/b\.txt$/);
   expect([repo.paths(), repo.text('new/b.txt')]).toEqual([['a.txt', 'new/b.txt'], 'xrate']);
   await expect.poll(() => repo.locks()).toEqual([]);
+});
+
+test('unsaved text goes with a repository that is renamed', async ({ repo, ana, nodes }) => {
+  await ana.keyboard.type('x');
+  await expect(ana.getByText('you hold the lock')).toBeVisible();
+  const name = `${repo.name}-renamed`;
+  await asAdmin(nodes.b, 'PATCH', `repos/default/${repo.name}`, { name });
+  await expect(ana).toHaveURL(new RegExp(`/${name}/a.txt$`));
+  await expect(ana.getByRole('alert')).toBeHidden();
+  await save(ana);
+  expect(new TestRepo(nodes.b, nodes.gitDir, name).text('a.txt')).toBe('xrate');
 });

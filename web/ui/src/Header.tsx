@@ -4,6 +4,7 @@ import { tell } from './components/Dialog';
 import { Icon } from './components/Icon';
 import { Menu } from './components/Menu';
 import { Failure } from './components/Notice';
+import { documents, leaveDocuments } from './editor/documents';
 import logo from './logo.svg';
 import { navigate } from './routing/navigation';
 import { links, type Route } from './routing/routes';
@@ -14,6 +15,12 @@ import { signedInAs } from './state/user';
 
 async function leave(): Promise<void> {
   if (!navigate(links.home)) return;
+  await leaveDocuments();
+  if (
+    documents.value.length > 0 &&
+    !confirm('Some of your typing has not reached the server. Sign out and lose it?')
+  )
+    return;
   try {
     await signOut();
     signedInAs(null);

@@ -1,5 +1,5 @@
 import { type Place, placeRoute } from './files';
-import { call, getBytes, getList } from './http';
+import { apiUrl, call, getBytes, getList } from './http';
 import { type RepoName, repoRoute } from './repos';
 
 /** Unsaved text that the server keeps for one user. */
@@ -40,6 +40,8 @@ const draftRoute = (repo: RepoName, id: string) => `${repoRoute(repo)}/drafts/${
 export const listDrafts = (place: RepoName & Partial<Place>, signal?: AbortSignal) =>
   getList<Draft>(`${repoRoute(place)}/drafts`, 'drafts', { path: place.path, ref: place.ref }, signal);
 
+export const draftUrl = (repo: RepoName, id: string) => apiUrl(draftRoute(repo, id));
+
 export const readDraft = (repo: RepoName, id: string, signal?: AbortSignal) =>
   getBytes(draftRoute(repo, id), {}, { signal });
 
@@ -64,5 +66,5 @@ export const deleteDraft = (
 ) => call('DELETE', draftRoute(repo, id), { query: { revision }, keepalive: true, signal });
 
 /** Merges `body`, which started from `base`, with the file as it is now. It changes nothing. */
-export const mergeFile = (place: Place, base: string, body: Bytes, signal?: AbortSignal) =>
+export const mergeFile = (place: Place, base: string | undefined, body: Bytes, signal?: AbortSignal) =>
   call<Merge>('POST', placeRoute('merge', place), { query: { ref: place.ref, base }, body, signal });

@@ -18,6 +18,8 @@ export interface Lock {
   hold: string;
   door?: Door;
   comment?: string;
+  /** It holds a folder's list of names, but not what is in its files. */
+  shallow?: boolean;
   since: string;
   expires?: string;
   requests?: LockRequest[];

@@ -1,100 +1,96 @@
-import { useLayoutEffect, useRef } from 'preact/hooks';
-import { downloadUrl, type Place } from '../api/files';
-import { Blank } from '../components/Blank';
-import { Icon } from '../components/Icon';
+import type { ComponentChildren } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { Place } from '../api/files';
+import { IconButton } from '../components/IconButton';
 import { Loading } from '../components/Loaded';
-import { formatSize } from '../format';
 import { baseName } from '../paths';
 import { useStore } from '../state/store';
+import { textViewFor } from '../viewers';
+import { TextDocument } from './document';
+import { findDocument } from './documents';
 import './editor.css';
 import { Notices } from './Notices';
-import { maxTextBytes, type SessionState } from './session';
-import { useSession } from './useSession';
+import { Review } from './Review';
+import { SaveForm, Status } from './SaveBar';
+import { takesTyping } from './state';
+import { OtherView, TextView } from './views';
 
-interface Props {
+export interface EditorProps {
   user: string;
   /** Where the file was when it was opened. The editor follows it from there. */
   place: Required<Place>;
   onBranch: boolean;
   writable: boolean;
   onMove: (path: string) => void;
+  /** What stands in for a file that the editor cannot show. */
+  otherwise: (reason: 'binary' | 'too large') => ComponentChildren;
 }
 
-const notShown = {
-  binary: 'This file is not text',
-  'too large': `This file is over ${formatSize(maxTextBytes)}, too large to open here`,
-};
-
-function statusOf({ saving, dirty, holding, saved }: SessionState, editable: boolean): string {
-  if (saving) return 'Saving…';
-  if (dirty) return holding ? 'Unsaved changes · you hold the lock' : 'Unsaved changes';
-  if (!editable) return 'Read-only';
-  return saved ? 'Saved' : 'Type to edit';
+/** Shows a file's document, which is opened if it is not open in a tab already. */
+function useDocument({ place, user, onBranch, writable }: EditorProps): TextDocument {
+  const [open] = useState(() => {
+    const known = findDocument(place);
+    return known instanceof TextDocument ? known : new TextDocument(place, user, onBranch);
+  });
+  useLayoutEffect(() => {
+    open.enter();
+    return () => void open.session.sendDraft();
+  }, [open]);
+  useLayoutEffect(() => open.setWritable(writable), [open, writable]);
+  return open;
 }
 
-export function Editor({ user, place, onBranch, writable, onMove }: Props) {
-  const { session, buffer } = useSession(place, user, onBranch);
-  const state = useStore(session.state);
-  const { path, content, encoding, dirty } = state;
-  const editable = writable && !!encoding && !state.lockedBy && (dirty || state.conflict !== 'deleted');
-  const host = useRef<HTMLDivElement>(null);
+export function Editor(props: EditorProps) {
+  const { writable, onBranch, onMove, otherwise } = props;
+  const open = useDocument(props);
+  const state = useStore(open.session.state);
+  const { path, content, review } = state;
+  const editable = writable && takesTyping(state);
 
   const announced = useRef(path);
   useLayoutEffect(() => {
     if (announced.current !== path) onMove(path);
     announced.current = path;
   });
-  useLayoutEffect(() => void buffer.highlightAs(baseName(path)), [buffer, path]);
-  useLayoutEffect(() => buffer.setEditable(editable), [buffer, editable]);
-  useLayoutEffect(() => {
-    host.current?.append(buffer.view.dom);
-    // On a touch screen, focus would put a keyboard over the file.
-    if (document.activeElement === document.body && !matchMedia('(pointer: coarse)').matches)
-      buffer.view.focus();
-  }, [buffer, content]);
 
-  const save = () => {
-    void session.save();
-    buffer.view.focus();
+  const other = textViewFor(baseName(path));
+  const [chosen, setChosen] = useState(location.hash.startsWith('#L') || open.showsText);
+  // It is decided once, so that a rename does not switch the view under the user's hands.
+  open.showsText = chosen ?? open.showsText ?? !other?.preferred;
+  const asText = !other || open.showsText;
+  const find = () => {
+    setChosen(true);
+    requestAnimationFrame(() => open.buffer.find());
   };
 
   return (
     <>
-      <Notices session={session} buffer={buffer} state={state} isViewer={onBranch && !writable} />
-      {content === 'loading' && !state.syncError && !state.conflict && <Loading />}
-      {(content === 'binary' || content === 'too large') && (
-        <Blank icon="binary" title={notShown[content]}>
-          <p>
-            <a href={downloadUrl({ ...place, path })} download>
-              Save it to your computer
-            </a>{' '}
-            and open it there.
-          </p>
-        </Blank>
-      )}
-      {content === 'text' && (
+      <Notices open={open} state={state} writable={writable} isViewer={onBranch && !writable} />
+      {content === 'loading' && !state.syncError && <Loading />}
+      {(content === 'binary' || content === 'too large') && otherwise(content)}
+      {review && <Review session={open.session} review={review} />}
+      {content === 'text' && !review && (
         <div class="box editor">
-          <div class="box-header">
-            <span class={`editor-status grow ${dirty ? 'dirty' : 'muted'}`} role="status">
-              <Icon name={editable ? (state.saved && !dirty ? 'check' : 'pencil') : 'lock'} />
-              {statusOf(state, editable)}
-            </span>
-            <span class="muted small wide-only">{encoding && `${encoding} · ${buffer.lineEndings}`}</span>
-            {writable && encoding && (
-              <button
-                class="primary"
-                disabled={!dirty || !editable}
-                aria-keyshortcuts="Control+S Meta+S"
-                onClick={save}
-              >
-                Save{' '}
-                <kbd class="wide-only" aria-hidden="true">
-                  {navigator.userAgent.includes('Mac') ? '⌘S' : 'Ctrl+S'}
-                </kbd>
-              </button>
+          <div class="box-header editor-bar">
+            {other && (
+              <div class="view-switch" role="group" aria-label="View">
+                <button aria-pressed={asText} onClick={() => setChosen(true)}>
+                  Text
+                </button>
+                <button aria-pressed={!asText} onClick={() => setChosen(false)}>
+                  {other.label}
+                </button>
+              </div>
             )}
+            <Status state={state} editable={editable} />
+            <IconButton icon="search" label="Find and replace" aria-keyshortcuts="Control+F" onClick={find} />
+            {writable && state.encoding && <SaveForm open={open} state={state} />}
           </div>
-          <div class="editor-host" ref={host} />
+          {asText ? (
+            <TextView open={open} state={state} />
+          ) : (
+            <OtherView key={other.label} open={open} view={other} readOnly={!editable} />
+          )}
         </div>
       )}
     </>

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decode, encode } from './encoding';
+import { decode, encode, startsAsBinary } from './encoding';
 
 const encodings = ['UTF-8', 'UTF-8 with BOM', 'UTF-16 LE', 'UTF-16 BE'] as const;
 
@@ -22,7 +22,7 @@ test('any text comes back in the encoding that it was stored in', () => {
   const text = fc.string({ unit: 'binary' }).filter((s) => !s.includes('\0') && !s.startsWith('\ufeff'));
   fc.assert(
     fc.property(text, fc.constantFrom(...encodings), (text, encoding) => {
-      expect(decode(encode(text, encoding) ?? Uint8Array.of(0))).toEqual({ text, encoding });
+      expect(decode(encode(text, encoding))).toEqual({ text, encoding });
     }),
   );
 });
@@ -39,6 +39,12 @@ test.each([512, 1024, 8192])('a two-byte character across offset %i is text', (o
   expect(decode(Buffer.from(`${'a'.repeat(offset - 1)}é`))?.encoding).toBe('UTF-8');
 });
 
-test.each(encodings)('half a surrogate pair is refused in %s', (encoding) => {
-  expect(encode('a\ud83d', encoding)).toBeUndefined();
+test.each(encodings)('half a surrogate pair cannot spoil a draft in %s', (encoding) => {
+  expect(decode(encode('a\ud83d', encoding))).toEqual({ text: 'a\ufffd', encoding });
+});
+
+test('a cut sample is judged by NUL bytes, which UTF-16 may have', () => {
+  expect(startsAsBinary(Uint8Array.of(0x50, 0x4b, 3, 4, 0))).toBe(true);
+  expect(startsAsBinary(Buffer.from('aé').subarray(0, 2))).toBe(false);
+  expect(startsAsBinary(encode('a😀', 'UTF-16 LE').subarray(0, 6))).toBe(false);
 });

@@ -15,8 +15,11 @@ const marked = [
 ] as const;
 const unmarked = { encoding: 'UTF-8', label: 'utf-8', bom: [] } as const;
 
-function decodeText(bytes: Uint8Array): Decoded {
-  const { encoding, label, bom } = marked.find(({ bom }) => bom.every((b, i) => bytes[i] === b)) ?? unmarked;
+const markOf = (bytes: Uint8Array) =>
+  marked.find(({ bom }) => bom.every((b, i) => bytes[i] === b)) ?? unmarked;
+
+export function decodeText(bytes: Uint8Array): Decoded {
+  const { encoding, label, bom } = markOf(bytes);
   const body = bytes.subarray(bom.length);
   try {
     return { text: new TextDecoder(label, { fatal: true, ignoreBOM: true }).decode(body), encoding };
@@ -32,10 +35,14 @@ export function decode(bytes: Uint8Array): Decoded | undefined {
   return decoded.text.includes('\0') ? undefined : decoded;
 }
 
-/** Returns undefined if the text has half of a surrogate pair, which no encoding can store. */
-export function encode(text: string, encoding: Encoding): Uint8Array<ArrayBuffer> | undefined {
-  if (!text.isWellFormed()) return undefined;
-  const whole = encoding === 'UTF-8' ? text : `\ufeff${text}`;
+/** Whether the first bytes of a file, cut anywhere, show that it is not text. */
+export function startsAsBinary(head: Uint8Array): boolean {
+  return markOf(head).label === 'utf-8' && head.includes(0);
+}
+
+/** Half of a surrogate pair, which no encoding can store, becomes U+FFFD. */
+export function encode(text: string, encoding: Encoding): Uint8Array<ArrayBuffer> {
+  const whole = (encoding === 'UTF-8' ? text : `\ufeff${text}`).toWellFormed();
   if (encoding.startsWith('UTF-8')) return new TextEncoder().encode(whole);
 
   const units = new DataView(new ArrayBuffer(whole.length * 2));

@@ -16,6 +16,7 @@ import {
   type Transaction,
   type TransactionSpec,
 } from '@codemirror/state';
+import { changesBetween } from './changes';
 
 const lineBreak = /\r\n?|\n/g;
 const names: Record<string, string> = { '\n': 'LF', '\r\n': 'CRLF', '\r': 'CR' };
@@ -87,17 +88,10 @@ function deletedMarkers(transaction: Transaction) {
 
 export const keepLineEndings: Extension = [endings, invertedEffects.of(deletedMarkers)];
 
-/** Makes `text` the content, changing only the part that differs so that the cursor keeps its place. */
+/** Makes `text` the content, changing only the parts that differ, so that the cursor and undo keep their places. */
 export function replaceText(state: EditorState, text: string): TransactionSpec {
-  const before = state.doc.toString();
-  const after = text.replace(/\r\n?/g, '\n');
-  const shorter = Math.min(before.length, after.length);
-  let head = 0;
-  while (head < shorter && before[head] === after[head]) head++;
-  let tail = 0;
-  while (tail < shorter - head && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
   return {
-    changes: { from: head, to: before.length - tail, insert: after.slice(head, after.length - tail) },
+    changes: changesBetween(state.doc.toString(), text.replace(/\r\n?/g, '\n')),
     effects: reset.of(endingsOf(text)),
   };
 }
@@ -105,6 +99,7 @@ export function replaceText(state: EditorState, text: string): TransactionSpec {
 /** The content with its real line endings. */
 export function exactText(state: EditorState): string {
   const { usual, others } = state.field(endings);
+  if (others.size === 0) return state.doc.sliceString(0, state.doc.length, usual);
   const marker = others.iter();
   return state.doc.toString().replace(/\n/g, (_, at: number) => {
     while (marker.value && marker.from < at) marker.next();

@@ -1,81 +1,21 @@
-import fc from 'fast-check';
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { ApiError } from '../api/error';
-import type { Remote } from './remote';
-import { EditSession, renewMs } from './session';
+import { renewMs } from './lockKeeper';
+import { isSafe, takesTyping } from './state';
+import { Server } from './testServer';
 
-/** One file on a server that keeps the API's rules for locks and versions. */
-class Server {
-  path: string | undefined = 'a.txt';
-  versions = ['one'];
-  holds = new Map<string, string>();
-  renewals = 0;
-  /** Runs before each request is handled, and again before its answer arrives. */
-  latency: () => Promise<unknown> = () => Promise.resolve();
-
-  get text() {
-    return this.versions.at(-1);
-  }
-
-  remote(user: string): Remote {
-    const answer = async <T>(handle: () => T) => {
-      await this.latency();
-      const result = handle();
-      await this.latency();
-      return result;
-    };
-    const others = (path: string) => [...this.holds].filter(([owner, at]) => owner !== user && at === path);
-    const refuseIfLocked = (path: string) => {
-      for (const [owner] of others(path)) throw new ApiError(423, { owner });
-    };
-    const current = () => ({ id: String(this.versions.length), commit: String(this.versions.length) });
-    return {
-      stat: (path) =>
-        answer(() => (path === this.path ? { type: 'file' as const, size: 1, ...current() } : undefined)),
-      read: (_, commit) => answer(() => Buffer.from(this.versions[Number(commit) - 1] ?? '')),
-      movedTo: () => answer(() => this.path),
-      otherHolds: (path) => answer(() => others(path).map(([owner]) => ({ owner, path, ref: '', hold: '', since: '' }))),
-      unlock: () => answer(() => this.holds.delete(user)),
-      lock: (path) =>
-        answer(() => {
-          refuseIfLocked(path);
-          if (this.holds.has(user)) this.renewals++;
-          this.holds.set(user, path);
-        }),
-      write: (path, bytes, ifMatch) =>
-        answer(() => {
-          refuseIfLocked(path);
-          if (ifMatch !== (path === this.path ? current().id : undefined)) throw new ApiError(412);
-          this.path = path;
-          this.versions.push(Buffer.from(bytes).toString());
-          return current();
-        }),
-    };
-  }
-}
-
-async function open(server: Server, user: string) {
-  const buffer = {
-    text: '',
-    saved: '',
-    load: (text: string) => void (buffer.text = buffer.saved = text),
-    isDirty: () => buffer.text !== buffer.saved,
-    snapshot() {
-      const { text } = buffer;
-      return { text, markSaved: () => void (buffer.saved = text) };
-    },
-  };
-  const session = new EditSession(server.remote(user), buffer, user, 'a.txt');
-  await session.refresh();
-  const type = (text: string) => {
-    buffer.text += text;
-    session.edited();
-  };
-  return { session, buffer, type, state: () => session.state.value };
-}
-
-const settle = () => vi.advanceTimersByTimeAsync(0);
+const pass = (ms = 0) => vi.advanceTimersByTimeAsync(ms);
+const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
+const fine = () => Promise.resolve();
 let server: Server;
+
+/** Fails one kind of call, before or after the server has acted on it. */
+function fail(call: string, phase: 'request' | 'answer', status = 0): void {
+  server.network = (name, at) =>
+    name === call && at === phase ? Promise.reject(new ApiError(status)) : fine();
+}
+const slow = (call: string, ms: number) => (server.network = (name) => (name === call ? sleep(ms) : fine()));
+const withoutEvents = () => (server.push = () => undefined);
 
 beforeEach(() => {
   vi.useFakeTimers();
@@ -83,155 +23,369 @@ beforeEach(() => {
 });
 afterEach(() => vi.useRealTimers());
 
-test('a keystroke takes the lock, time renews it, and a save frees it', async () => {
-  const ana = await open(server, 'ana');
-  expect(server.holds.size).toBe(0);
-  ana.type('!');
-  await vi.advanceTimersByTimeAsync(renewMs * 3);
-  expect([server.holds.get('ana'), server.renewals]).toEqual(['a.txt', 3]);
-  await ana.session.save();
-  expect([server.text, server.holds.size]).toEqual(['one!', 0]);
+describe('the lock', () => {
+  test('a keystroke takes it, time renews it, and a save frees it', async () => {
+    const ana = await server.open('ana');
+    expect(server.owners).toEqual([]);
+    ana.type('!');
+    await pass(renewMs * 3);
+    expect([server.owners, server.calls.filter((call) => call === 'renew').length]).toEqual([
+      ['ana a.txt'],
+      3,
+    ]);
+    expect(await ana.session.save({ message: 'Why' })).toBe(true);
+    await pass();
+    expect([server.text, server.messages, server.owners, server.draftTexts]).toEqual([
+      'a!\nb\nc\n',
+      ['Why'],
+      [],
+      [],
+    ]);
+  });
+
+  test('leaving frees one that is still on its way, and keeps the text', async () => {
+    const ana = await server.open('ana');
+    slow('lock', 10);
+    ana.type('!');
+    await pass(15);
+    expect(server.owners).toEqual(['ana a.txt']);
+    void ana.session.leave();
+    await pass(100);
+    expect([server.owners, server.draftTexts]).toEqual([[], ['a!\nb\nc\n']]);
+  });
+
+  test('a slow save does not let it run out', async () => {
+    const ana = await server.open('ana');
+    ana.type('!');
+    slow('write', renewMs * 4);
+    void ana.session.save();
+    await pass(renewMs * 3);
+    expect(server.calls.filter((call) => call === 'renew')).toHaveLength(3);
+  });
+
+  test('one that an admin ended is not taken again before the next keystroke', async () => {
+    const ana = await server.open('ana');
+    ana.type('1');
+    await pass();
+    server.setHolds();
+    await pass(renewMs * 2);
+    expect([server.owners, ana.state().holding]).toEqual([[], false]);
+    ana.type('2');
+    await pass();
+    expect(server.owners).toEqual(['ana a.txt']);
+  });
+
+  test('a hand-over gives it to the asker, and the giver keeps a draft and may type on', async () => {
+    const [ana, ben] = [await server.open('ana'), await server.open('ben')];
+    ana.type('1');
+    await pass();
+    expect(takesTyping(ben.state())).toBe(false);
+    await ben.session.lock.ask();
+    server.handOver('ben');
+    await pass();
+    expect([ben.state().holding, takesTyping(ben.state()), takesTyping(ana.state())]).toEqual([
+      true,
+      true,
+      true,
+    ]);
+    ana.type('2');
+    await pass(renewMs * 2);
+    expect([server.owners, server.draftTexts]).toEqual([['ben a.txt'], ['a12\nb\nc\n']]);
+    expect(await ana.session.save()).toBe(false);
+    await ben.session.leave();
+    await pass();
+    expect([server.owners, ana.state().saveError]).toEqual([[], undefined]);
+  });
+
+  test('an asker who leaves stops asking', async () => {
+    server.setHolds('ana');
+    const ben = await server.open('ben');
+    await ben.session.lock.ask();
+    await ben.session.leave();
+    expect(server.requests.size).toBe(0);
+  });
+
+  test('its end is noticed without an event, and only with the holder’s save on screen', async () => {
+    server.setHolds('ben');
+    const ana = await server.open('ana');
+    withoutEvents();
+    server.put('new');
+    server.setHolds();
+    const seen: string[] = [];
+    ana.session.state.subscribe(() => takesTyping(ana.state()) && seen.push(ana.buffer.text));
+    await pass(renewMs);
+    expect(new Set(seen)).toEqual(new Set(['new']));
+  });
 });
 
-test('closing frees a lock whose request is still on its way', async () => {
-  const ana = await open(server, 'ana');
-  server.latency = () => new Promise((resolve) => setTimeout(resolve, 10));
-  ana.type('!');
-  await vi.advanceTimersByTimeAsync(15);
-  expect(server.holds.size).toBe(1);
-  void ana.session.close();
-  await vi.advanceTimersByTimeAsync(100);
-  expect(server.holds.size).toBe(0);
+describe('a save', () => {
+  test('leaves what is typed during it unsaved, locked and in a draft of the new version', async () => {
+    const ana = await server.open('ana');
+    ana.type('1');
+    slow('write', 10);
+    void ana.session.save();
+    await pass(5);
+    ana.type('2');
+    await pass(100);
+    expect([server.text, server.owners]).toEqual(['a1\nb\nc\n', ['ana a.txt']]);
+    expect([...server.drafts.values()]).toMatchObject([{ base: '2', text: 'a12\nb\nc\n' }]);
+  });
+
+  test('whose answer was lost is no conflict, even if the typing went on', async () => {
+    const ana = await server.open('ana');
+    withoutEvents();
+    ana.type('1');
+    fail('write', 'answer');
+    await ana.session.save();
+    ana.type('2');
+    server.network = fine;
+    await pass(1000);
+    expect(ana.state()).toMatchObject({ dirty: true, saving: false, merged: false });
+    expect(ana.state().obstacle).toBeUndefined();
+    await ana.session.save();
+    expect(server.versions.slice(1)).toEqual(['a1\nb\nc\n', 'a12\nb\nc\n']);
+  });
+
+  test('waits out an outage, and saves the text of the moment that it was asked for', async () => {
+    const ana = await server.open('ana');
+    ana.type('1');
+    server.network = () => Promise.reject(new ApiError(503));
+    await ana.session.save();
+    ana.type('2');
+    await pass(120_000);
+    expect(ana.state()).toMatchObject({
+      saving: true,
+      syncError: { status: 503 },
+      draftError: { status: 503 },
+    });
+    expect(isSafe(ana.state())).toBe(false);
+    server.network = fine;
+    await pass(5000);
+    expect([server.text, server.draftTexts, isSafe(ana.state())]).toEqual([
+      'a1\nb\nc\n',
+      ['a12\nb\nc\n'],
+      true,
+    ]);
+  });
+
+  test('waits for the user to sign in again, and asks nothing of the server meanwhile', async () => {
+    const ana = await server.open('ana');
+    ana.type('1');
+    let tries = 0;
+    server.network = () => (tries++, Promise.reject(new ApiError(401)));
+    void ana.session.save();
+    await pass(1000);
+    const before = tries;
+    await pass(60_000);
+    expect(tries).toBe(before);
+    server.network = fine;
+    await ana.session.wake();
+    expect(server.text).toBe('a1\nb\nc\n');
+  });
+
+  test('that is refused is not repeated, and keeps its message for the next', async () => {
+    const ana = await server.open('ana');
+    ana.type('1');
+    fail('write', 'request', 507);
+    expect(await ana.session.save({ message: 'Why' })).toBe(false);
+    server.network = fine;
+    await pass(60_000);
+    expect([server.versions.length, ana.state().saveError?.status]).toEqual([1, 507]);
+    await ana.session.save();
+    expect(server.messages).toEqual(['Why']);
+  });
+
+  test('refuses half a surrogate pair', async () => {
+    const ana = await server.open('ana');
+    ana.type('\ud83d');
+    await ana.session.save();
+    expect([server.versions.length, ana.state().saveError?.message]).toEqual([
+      1,
+      expect.stringContaining('broken'),
+    ]);
+  });
+
+  test('follows a move whose event was missed', async () => {
+    const ana = await server.open('ana');
+    ana.type('!');
+    await pass();
+    withoutEvents();
+    server.move('b.txt');
+    await ana.session.save();
+    await pass();
+    expect([server.path, server.text, ana.state().path, server.owners]).toEqual([
+      'b.txt',
+      'a!\nb\nc\n',
+      'b.txt',
+      [],
+    ]);
+  });
+
+  test('brings a deleted file back only when asked to', async () => {
+    const ana = await server.open('ana');
+    ana.type('!');
+    server.remove();
+    await ana.session.save();
+    await pass(2000);
+    expect([server.path, ana.state().obstacle?.kind, server.owners]).toEqual([undefined, 'deleted', []]);
+    ana.crash();
+    const again = await server.open('ana');
+    expect([again.buffer.text, again.state().obstacle?.kind]).toEqual(['a!\nb\nc\n', 'deleted']);
+    await again.session.overwrite();
+    await pass();
+    expect([server.path, server.text, server.draftTexts]).toEqual(['a.txt', 'a!\nb\nc\n', []]);
+  });
+
+  test('replaces a binary version that the user was told of, and no later one', async () => {
+    const ana = await server.open('ana');
+    ana.type('!');
+    withoutEvents();
+    server.put('\0one');
+    await ana.session.save();
+    server.put('\0two');
+    await ana.session.overwrite();
+    expect([server.text, ana.state().obstacle?.kind]).toEqual(['\0two', 'replaced']);
+    await ana.session.overwrite();
+    expect(server.text).toBe('a!\nb\nc\n');
+  });
+
+  test('creates a new file, even an empty one', async () => {
+    server.path = undefined;
+    const ana = await server.open('ana');
+    expect(ana.state()).toMatchObject({ isNew: true, content: 'text' });
+    await ana.session.save();
+    expect([server.path, server.text, ana.state().isNew]).toEqual(['a.txt', '', false]);
+  });
 });
 
-test('a page that is going away does not take its lock back', async () => {
-  const ana = await open(server, 'ana');
-  ana.type('!');
-  await settle();
-  ana.session.abandonLock();
-  await ana.session.refresh();
-  expect(server.holds.size).toBe(0);
+describe('a draft', () => {
+  test('is never 2 s behind, however long the typing goes on', async () => {
+    const ana = await server.open('ana');
+    slow('writeDraft', 100);
+    for (let typed = 1; typed <= 200; typed++) {
+      ana.type('x');
+      await pass(50);
+      const kept = (server.draftTexts[0] ?? '').replace(/[^x]/g, '').length;
+      expect((typed - kept) * 50).toBeLessThan(2000);
+    }
+  });
+
+  test('comes back after a crash, merged with what was saved since, and its lock goes with it', async () => {
+    const ana = await server.open('ana');
+    ana.type('1');
+    await pass(2000);
+    ana.crash();
+    server.put('a\nb\nc2\n');
+    const again = await server.open('ana');
+    expect(again.buffer.text).toBe('a1\nb\nc2\n');
+    await again.session.save();
+    await pass();
+    expect([server.text, server.draftTexts, server.owners]).toEqual(['a1\nb\nc2\n', [], []]);
+  });
+
+  test('is deleted only once its successor is stored', async () => {
+    const ana = await server.open('ana');
+    ana.type('1');
+    await pass(2000);
+    ana.crash();
+    const again = await server.open('ana');
+    fail('writeDraft', 'request');
+    again.type('2');
+    await pass(10_000);
+    expect(server.draftTexts).toEqual(['a1\nb\nc\n']);
+    server.network = fine;
+    await pass(5000);
+    expect(server.draftTexts).toEqual(['a12\nb\nc\n']);
+  });
+
+  test('is followed by a second window until somebody types there', async () => {
+    const first = await server.open('ana');
+    first.type('1');
+    await pass(2000);
+    const second = await server.open('ana');
+    first.type('2');
+    await pass(5000);
+    expect([second.buffer.text, server.draftTexts.length]).toEqual(['a12\nb\nc\n', 1]);
+    first.type('3');
+    await first.session.save();
+    await pass(5000);
+    expect(second.buffer.text).toBe('a123\nb\nc\n');
+    expect(second.state()).toMatchObject({ dirty: false, obstacle: undefined, restored: undefined });
+  });
+
+  test('of each of two windows is kept, and the older one is offered', async () => {
+    const windows = [await server.open('ana'), await server.open('ana')];
+    for (const [index, window] of windows.entries()) {
+      window.type('!', index * 2);
+      await pass(2000);
+      window.crash();
+    }
+    const ana = await server.open('ana');
+    await ana.session.save();
+    const [older] = ana.state().otherDrafts;
+    if (older) await ana.session.openDraft(older);
+    await ana.session.save();
+    await pass();
+    expect([server.text, server.draftTexts]).toEqual(['a!\nb\nc!\n', []]);
+  });
+
+  test('goes when it is discarded', async () => {
+    const ana = await server.open('ana');
+    ana.type('1');
+    await pass(2000);
+    await ana.session.discard();
+    await pass();
+    expect([ana.buffer.text, server.draftTexts, server.owners]).toEqual([server.text, [], []]);
+  });
 });
 
-test('what is typed during a save stays unsaved and locked', async () => {
-  const ana = await open(server, 'ana');
-  ana.type('1');
-  await settle();
-  server.latency = () => new Promise((resolve) => setTimeout(resolve, 10));
-  void ana.session.save();
-  await vi.advanceTimersByTimeAsync(5);
-  ana.type('2');
-  await vi.advanceTimersByTimeAsync(100);
-  expect([server.text, ana.buffer.text]).toEqual(['one1', 'one12']);
-  expect(ana.state()).toMatchObject({ dirty: true, holding: true });
+describe('a merge', () => {
+  test('loses nothing that is typed while it is on its way', async () => {
+    const ana = await server.open('ana');
+    ana.type('1');
+    slow('merge', 10);
+    server.put('a\nb\nc2\n');
+    await pass(15);
+    ana.type('3');
+    await pass(1000);
+    expect([ana.buffer.text, ana.state().merged]).toEqual(['a13\nb\nc2\n', true]);
+  });
+
+  test('puts an overlap up for review only when asked, and spares what is saved during the review', async () => {
+    const ana = await server.open('ana');
+    ana.type('1');
+    server.put('a2\nb\nc\n');
+    await pass();
+    expect([ana.state().obstacle?.kind, ana.state().review]).toEqual(['overlap', undefined]);
+    expect(await ana.session.save()).toBe(false);
+    const { review } = ana.state();
+    expect(review?.parts[0]).toEqual({ base: 'a\n', mine: 'a1\n', theirs: 'a2\n' });
+    server.put('a2\nb\nc3\n');
+    await pass();
+    expect(ana.state().review).toBe(review);
+    await ana.session.decide(['mine'], { save: true });
+    expect(server.text).toBe('a1\nb\nc3\n');
+  });
+
+  test('that ends as the saved text leaves no draft or lock', async () => {
+    const ana = await server.open('ana');
+    ana.type('1');
+    await pass(2000);
+    server.put('a2\nb\nc\n');
+    await ana.session.startReview();
+    await ana.session.decide(['theirs'], { save: true });
+    await pass();
+    expect([ana.buffer.text, server.versions.length, server.draftTexts, server.owners]).toEqual([
+      server.text,
+      2,
+      [],
+      [],
+    ]);
+  });
 });
 
-test('the loser of a race keeps their text, and does not take the freed lock', async () => {
-  const [ana, ben] = [await open(server, 'ana'), await open(server, 'ben')];
-  ana.type(' ana');
-  ben.type(' ben');
-  await settle();
-  expect(ben.state().lockedBy).toBe('ana');
-
-  await ana.session.save();
-  await ben.session.refresh();
-  expect(ben.state()).toMatchObject({ lockedBy: undefined, conflict: 'changed', holding: false });
-  await ben.session.save();
-  expect([server.text, ben.buffer.text]).toEqual(['one ana', 'one ben']);
-
-  await ben.session.overwrite();
-  expect([server.text, ben.state().conflict]).toEqual(['one ben', undefined]);
-});
-
-test('overwriting spares a version that the user has not been told of', async () => {
-  const ana = await open(server, 'ana');
-  ana.type('!');
-  server.versions.push('two');
-  await ana.session.save();
-  server.versions.push('three');
-  await ana.session.overwrite();
-  expect([server.text, ana.state().conflict]).toEqual(['three', 'changed']);
-  await ana.session.discard();
-  expect([ana.buffer.text, server.holds.size]).toEqual(['three', 0]);
-});
-
-test('a save follows a move whose event was missed', async () => {
-  const ana = await open(server, 'ana');
-  ana.type('!');
-  server.path = 'b.txt';
-  await ana.session.save();
-  expect([server.path, server.text, ana.state().path, server.holds.size]).toEqual([
-    'b.txt',
-    'one!',
-    'b.txt',
-    0,
-  ]);
-});
-
-test('a deleted file comes back only when asked for', async () => {
-  const ana = await open(server, 'ana');
-  ana.type('!');
-  server.path = undefined;
-  await ana.session.save();
-  expect([server.path, ana.state().conflict, server.holds.size]).toEqual([undefined, 'deleted', 0]);
-  await ana.session.overwrite();
-  expect([server.path, server.text]).toEqual(['a.txt', 'one!']);
-});
-
-test('a save whose answer was lost is no conflict', async () => {
-  const ana = await open(server, 'ana');
-  ana.type('!');
-  server.latency = () => (server.text === 'one!' ? Promise.reject(new ApiError(0)) : Promise.resolve());
-  await ana.session.save();
-  expect(ana.state()).toMatchObject({ dirty: true, saveError: { status: 0 } });
-  server.latency = () => Promise.resolve();
-  await ana.session.save();
-  expect(ana.state()).toMatchObject({ dirty: false, conflict: undefined, saveError: undefined });
-  expect(server.versions).toEqual(['one', 'one!']);
-});
-
-test('a lock that runs out without an event is noticed', async () => {
-  server.holds.set('ben', 'a.txt');
-  const ana = await open(server, 'ana');
-  expect(ana.state().lockedBy).toBe('ben');
-  server.holds.clear();
-  await vi.advanceTimersByTimeAsync(renewMs);
-  expect(ana.state().lockedBy).toBeUndefined();
-});
-
-test('under any timing, each keystroke is saved or still in its buffer, and no lock is left', async () => {
-  const step = fc.tuple(fc.boolean(), fc.constantFrom('type', 'type', 'save', 'refresh'), fc.nat(30));
-  await fc.assert(
-    fc.asyncProperty(
-      fc.array(step, { maxLength: 25, size: 'max' }),
-      fc.infiniteStream(fc.nat(10)),
-      async (steps, delays) => {
-        const server = new Server();
-        const [ana, ben] = [await open(server, 'ana'), await open(server, 'ben')];
-        server.latency = () => new Promise((resolve) => setTimeout(resolve, delays.next().value as number));
-        const typed: [string, typeof ana][] = [];
-
-        for (const [index, [isAna, action, pause]] of steps.entries()) {
-          const editor = isAna ? ana : ben;
-          if (action !== 'type') void editor.session[action]();
-          else if (!editor.state().lockedBy) {
-            editor.type(`<${index}>`);
-            typed.push([`<${index}>`, editor]);
-          }
-          vi.advanceTimersByTime(pause);
-          await settle();
-        }
-        void ana.session.close();
-        void ben.session.close();
-        await vi.runAllTimersAsync();
-
-        for (const [mark, editor] of typed) {
-          expect(editor.buffer.text).toContain(mark);
-          if (!editor.buffer.isDirty()) expect(server.text).toContain(mark);
-        }
-        expect(server.holds.size).toBe(0);
-      },
-    ),
-    { numRuns: 150 },
-  );
+test('a large binary file is judged by its first bytes', async () => {
+  server.put('\0'.repeat(1 << 20));
+  const ana = await server.open('ana');
+  expect([ana.state().content, server.calls.filter((call) => call === 'read')]).toEqual(['binary', []]);
 });

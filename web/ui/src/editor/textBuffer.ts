@@ -1,25 +1,50 @@
-import { defaultKeymap, history, historyKeymap, insertNewlineKeepIndent } from '@codemirror/commands';
-import { bracketMatching, LanguageDescription, syntaxHighlighting } from '@codemirror/language';
-import { languages } from '@codemirror/language-data';
-import { search, searchKeymap } from '@codemirror/search';
+import {
+  defaultKeymap,
+  history,
+  historyKeymap,
+  insertNewlineKeepIndent,
+  redo,
+  undo,
+} from '@codemirror/commands';
+import { bracketMatching, foldGutter, foldKeymap, syntaxHighlighting } from '@codemirror/language';
+import { highlightSelectionMatches, openSearchPanel, search, searchKeymap } from '@codemirror/search';
 import { Compartment, EditorState, type Extension, Text, Transaction } from '@codemirror/state';
 import {
+  drawSelection,
   EditorView,
+  highlightActiveLine,
   highlightActiveLineGutter,
   highlightSpecialChars,
   keymap,
-  lineNumbers,
 } from '@codemirror/view';
 import { classHighlighter } from '@lezer/highlight';
-import { describeLineEndings, exactText, keepLineEndings, replaceText } from './lineEndings';
-import type { Buffer } from './session';
+import { styleNonce } from '../nonce';
+import { Store } from '../state/store';
+import type { TextChange } from '../viewers';
+import { languageOf } from './languages';
+import { exactText, keepLineEndings, replaceText } from './lineEndings';
+import { linkedLineNumbers } from './lineLinks';
+import type { Buffer, Snapshot } from './state';
+
+function openReplace(view: EditorView): boolean {
+  openSearchPanel(view);
+  view.dom.querySelector<HTMLInputElement>('.cm-search [name=replace]')?.select();
+  return true;
+}
 
 // Nothing here closes brackets, re-indents or trims: a file changes only where the user types.
+// Tab is not bound either, so it moves the focus as it does everywhere else.
 const behaviour: Extension = [
+  EditorView.cspNonce.of(styleNonce),
   keepLineEndings,
   history(),
-  lineNumbers(),
+  linkedLineNumbers,
+  foldGutter(),
+  drawSelection(),
+  EditorState.allowMultipleSelections.of(true),
+  highlightActiveLine(),
   highlightActiveLineGutter(),
+  highlightSelectionMatches({ minSelectionLength: 2 }),
   highlightSpecialChars(),
   bracketMatching(),
   search({ top: true }),
@@ -28,54 +53,86 @@ const behaviour: Extension = [
   EditorView.contentAttributes.of({ 'aria-label': 'File content', tabindex: '0' }),
   keymap.of([
     { key: 'Enter', run: insertNewlineKeepIndent, shift: insertNewlineKeepIndent },
+    { key: 'Ctrl-h', mac: 'Mod-Alt-f', run: openReplace, scope: 'editor search-panel' },
     ...defaultKeymap,
     ...historyKeymap,
     ...searchKeymap,
+    ...foldKeymap,
   ]),
 ];
 
 const readOnly: Extension = [EditorState.readOnly.of(true), EditorView.editable.of(false)];
 
-/** A session's buffer in CodeMirror. */
+/** A session's buffer in CodeMirror. Tables and diagrams edit this same document. */
 export class TextBuffer implements Buffer {
   readonly view: EditorView;
+  /** Follows the text and the selection. */
+  readonly state: Store<EditorState>;
   onEdit?: () => void;
 
   private readonly access = new Compartment();
   private readonly language = new Compartment();
   private savedDoc = Text.empty;
   private fileName = '';
+  private scroll?: ReturnType<EditorView['scrollSnapshot']>;
 
   constructor() {
-    const edits = EditorView.updateListener.of(({ docChanged, transactions }) => {
+    const edits = EditorView.updateListener.of(({ docChanged, selectionSet, transactions, state }) => {
       if (docChanged && !transactions.every((t) => t.annotation(Transaction.remote))) this.onEdit?.();
+      if (transactions.length > 0 && (docChanged || selectionSet)) this.state.set(state);
     });
     this.view = new EditorView({
       extensions: [behaviour, edits, this.access.of(readOnly), this.language.of([])],
     });
+    this.state = new Store(this.view.state);
   }
 
-  load(text: string): void {
+  load(text: string, saved?: string): void {
     this.view.dispatch(replaceText(this.view.state, text), {
       annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
     });
-    this.savedDoc = this.view.state.doc;
+    const { state } = this.view;
+    this.savedDoc = saved === undefined ? state.doc : state.toText(saved);
+    this.state.set(state);
   }
 
-  snapshot() {
+  snapshot(): Snapshot {
     const { state } = this.view;
-    return { text: exactText(state), markSaved: () => void (this.savedDoc = state.doc) };
+    return {
+      text: exactText(state),
+      isCurrent: () => this.view.state.doc.eq(state.doc),
+      markSaved: () => void (this.savedDoc = state.doc),
+    };
   }
 
   isDirty(): boolean {
     return !this.view.state.doc.eq(this.savedDoc);
   }
 
-  get lineEndings(): string {
-    return describeLineEndings(this.view.state);
+  /** Makes another view's changes as if they were typed. */
+  readonly edit = (changes: TextChange[]): void => {
+    if (!this.view.state.readOnly) this.view.dispatch({ changes, userEvent: 'input.type' });
+  };
+
+  readonly undo = (): void => void undo(this.view);
+  readonly redo = (): void => void redo(this.view);
+
+  find(): void {
+    openSearchPanel(this.view);
+  }
+
+  /** Puts the text on the page, scrolled as it last was. Returns a function that takes it off. */
+  mount(host: HTMLElement): () => void {
+    host.append(this.view.dom);
+    if (this.scroll) this.view.dispatch({ effects: this.scroll });
+    return () => {
+      this.scroll = this.view.scrollSnapshot();
+      this.view.dom.remove();
+    };
   }
 
   setEditable(editable: boolean): void {
+    if (editable !== this.view.state.readOnly) return;
     const focused = this.view.root.activeElement === this.view.contentDOM;
     this.view.dispatch({ effects: this.access.reconfigure(editable ? [] : readOnly) });
     if (focused) this.view.focus();
@@ -83,8 +140,9 @@ export class TextBuffer implements Buffer {
 
   /** Loads the language that suits a file name. If that fails, the text stays plain. */
   async highlightAs(fileName: string): Promise<void> {
+    if (fileName === this.fileName) return;
     this.fileName = fileName;
-    const support = await LanguageDescription.matchFilename(languages, fileName)
+    const support = await languageOf(fileName)
       ?.load()
       .catch(() => undefined);
     // Only the grammar is used, because a language's extras insert text such as closing tags.

@@ -1,31 +1,35 @@
-import { useCallback } from 'preact/hooks';
-import { deleteDraft, type Draft, listDrafts } from '../api/drafts';
+import { useCallback, useLayoutEffect } from 'preact/hooks';
+import { deleteDraft, type Draft, draftUrl, listDrafts } from '../api/drafts';
 import type { RepoName } from '../api/repos';
-import { ask } from '../components/Dialog';
+import { Icon } from '../components/Icon';
 import { Row } from '../components/Row';
 import { Section } from '../components/Section';
 import { Time } from '../components/Time';
+import { askDiscard } from '../editor/discard';
+import { documents, documentWithId } from '../editor/documents';
 import { useRepoSignals } from '../events/subscribe';
 import { isAbout } from '../events/types';
+import { baseName } from '../paths';
 import { links } from '../routing/routes';
 import { useLoad } from '../state/useLoad';
+import { currentUser } from '../state/user';
 
 /** The user's unsaved work in a repository. Shows nothing if there is none. */
 export function DraftList({ repo: { tenant, repo } }: { repo: RepoName }) {
   const { data, reload } = useLoad(useCallback(() => listDrafts({ tenant, repo }), [tenant, repo]));
+  // Drafts have no events of their own, but they come and go with the user's locks, and move with files.
   useRepoSignals({ tenant, repo }, (signal) => {
-    if (data?.length !== 0 && isAbout(signal, 'file', 'lock')) reload();
+    const byUser = signal.kind !== 'event' || signal.event.owner === currentUser.value?.name;
+    if (byUser || (data?.length && isAbout(signal, 'file'))) reload();
   });
+  useLayoutEffect(() => documents.subscribe(reload), [reload]);
   if (!data?.length) return null;
 
-  const askDiscard = (draft: Draft) =>
-    ask({
-      title: `Discard your draft of ${draft.path}?`,
-      submit: 'Discard',
-      danger: true,
-      body: <p>What you typed is lost. The saved file stays as it is.</p>,
-      action: () => deleteDraft({ tenant, repo }, draft).then(reload),
-    });
+  const discard = async (draft: Draft) => {
+    await documentWithId(draft.id)?.session.discard();
+    await deleteDraft({ tenant, repo }, draft);
+    reload();
+  };
 
   return (
     <Section title="Your drafts">
@@ -46,7 +50,18 @@ export function DraftList({ repo: { tenant, repo } }: { repo: RepoName }) {
               </>
             }
           >
-            <button aria-label={`Discard the draft of ${draft.path}`} onClick={() => askDiscard(draft)}>
+            <a
+              class="button quiet"
+              href={draftUrl({ tenant, repo }, draft.id)}
+              download={baseName(draft.path)}
+              aria-label={`Download the draft of ${draft.path}`}
+            >
+              <Icon name="download" />
+            </a>
+            <button
+              aria-label={`Discard the draft of ${draft.path}`}
+              onClick={() => askDiscard(draft.path, () => discard(draft))}
+            >
               Discard
             </button>
           </Row>

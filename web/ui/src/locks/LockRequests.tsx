@@ -1,6 +1,8 @@
 import { dropRequest, handOver, type Lock } from '../api/locks';
 import type { RepoName } from '../api/repos';
 import { Notice } from '../components/Notice';
+import { documents } from '../editor/documents';
+import { useStore } from '../state/store';
 import { currentUser } from '../state/user';
 import { attempt, placeOf } from './actions';
 import { useLocks } from './useLocks';
@@ -25,6 +27,20 @@ export function LockRequests({ repo }: { repo: RepoName }) {
 
 function Request({ repo, lock, user }: { repo: RepoName; lock: Lock; user: string }) {
   const place = placeOf(repo, lock);
+  const session = useStore(documents).find(({ session }) => session.id === lock.hold)?.session;
+  const dirty = session?.state.value.dirty;
+  const message = lock.requests?.find((request) => request.user === user)?.message;
+
+  const give = (save: boolean) => {
+    const steps = async () => {
+      // If the save fails, the editor says why, and the lock stays.
+      if (save && !(await session?.save({ keepLock: true }))) return;
+      void session?.sendDraft();
+      await handOver(place, user);
+    };
+    attempt(repo, 'The lock was not handed over', steps());
+  };
+
   return (
     <Notice
       tone="warning"
@@ -34,16 +50,19 @@ function Request({ repo, lock, user }: { repo: RepoName; lock: Lock; user: strin
           <button onClick={() => attempt(repo, 'The request is still open', dropRequest(place, user))}>
             Decline
           </button>
-          <button
-            class="primary"
-            onClick={() => attempt(repo, 'The lock was not handed over', handOver(place, user))}
-          >
+          <button class={dirty ? undefined : 'primary'} onClick={() => give(false)}>
             Hand over
           </button>
+          {dirty && (
+            <button class="primary" onClick={() => give(true)}>
+              Save and hand over
+            </button>
+          )}
         </>
       }
     >
-      <strong>{user}</strong> asks for the lock on <span class="name">{lock.path}</span>.
+      <strong>{user}</strong> asks for the lock on <span class="name">{lock.path}</span>
+      {message ? `: “${message}”` : '.'} {dirty && 'What you do not save stays as your draft.'}
     </Notice>
   );
 }

@@ -1,9 +1,13 @@
 import type { Claim, Door, Lock } from '../api/locks';
+import { covers, samePath } from '../paths';
 
 /** The hold of "lock and download". Its id is fixed, so that an upload from any browser can end it. */
 export const downloadClaim: Claim = { hold: 'download', ttl: 'forever' };
 
 export const isDownload = (lock: Lock) => lock.hold === downloadClaim.hold;
+
+/** Whether a lock keeps others from saving the file at `path`. */
+export const guards = (lock: Lock, path: string) => (lock.shallow ? samePath : covers)(lock.path, path);
 
 const doors: Record<Door, string> = {
   web: 'the web editor',

@@ -21,6 +21,14 @@ export function applyEvent(locks: Lock[], event: RepoEvent): Lock[] {
   }
 }
 
+/** An event does not say who is waiting, nor how another door has qualified its lock. */
+function saysAll(event: RepoEvent): boolean {
+  const kind = kindOf(event);
+  return kind === 'acquire'
+    ? event.door === 'web' && event.actor === event.owner
+    : ['release', 'expire'].includes(kind);
+}
+
 /** The locks of one repository. Events are applied as they come, so that a lock shows without a request. */
 export class LockList {
   readonly locks = new Store<Lock[]>([]);
@@ -40,9 +48,7 @@ export class LockList {
     } else if (isAbout(signal, 'lock')) {
       if (this.loading) this.heard.push(signal.event);
       this.locks.set(applyEvent(this.locks.value, signal.event));
-      // An event does not say who is still waiting, and a hand-over passes the others' requests on.
-      const { actor, owner } = signal.event;
-      if (actor !== owner || ['request', 'withdraw'].includes(kindOf(signal.event))) void this.reload();
+      if (!saysAll(signal.event)) void this.reload();
     }
   }
 
@@ -50,11 +56,6 @@ export class LockList {
   reload(): Promise<void> {
     this.wanted = true;
     return (this.loading ??= this.load());
-  }
-
-  /** Resolves once the first list has come or failed. */
-  loaded(): Promise<void> {
-    return this.loading ?? Promise.resolve();
   }
 
   close(): void {

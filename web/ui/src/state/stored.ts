@@ -1,11 +1,11 @@
 import { Store } from './store';
 
-/** A store that this browser keeps, and its tabs share. Where storage is off, it lasts as long as the page. */
-export function stored<T>(name: string, initial: T): Store<T> {
+/** A store that this browser keeps, and its tabs share unless `area` is the session's. Where storage is off, it lasts as long as the page. */
+export function stored<T>(name: string, initial: T, area = () => localStorage): Store<T> {
   const key = `cairn:${new URL(document.baseURI).pathname}:${name}`;
   const read = (): T => {
     try {
-      return (JSON.parse(localStorage.getItem(key) ?? 'null') as T | null) ?? initial;
+      return (JSON.parse(area().getItem(key) ?? 'null') as T | null) ?? initial;
     } catch {
       return initial;
     }
@@ -13,7 +13,7 @@ export function stored<T>(name: string, initial: T): Store<T> {
   const store = new Store(read());
   store.subscribe(() => {
     try {
-      localStorage.setItem(key, JSON.stringify(store.value));
+      area().setItem(key, JSON.stringify(store.value));
     } catch {
       // The value is a convenience, and stays in memory.
     }

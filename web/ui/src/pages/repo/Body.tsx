@@ -15,11 +15,12 @@ export function Body(context: RepoContext) {
   // An open file stays mounted whatever becomes of its path, since it may hold unsaved text.
   const openFile = useRef<Stat>(undefined);
   if (entry && entry.type !== 'dir') openFile.current = entry;
+  const isNew = useRef(view === 'new' && !entry && place.path !== '' && context.onBranch).current;
 
   if (view === 'activity') return <Activity {...context} />;
   if (view === 'history' || view === 'compare' || view === 'deleted')
     return <HistoryPage {...context} view={view} />;
-  if (openFile.current) return <FilePage {...context} file={openFile.current} />;
+  if (openFile.current ?? isNew) return <FilePage {...context} file={openFile.current} />;
   if (entry || (place.path === '' && repo.empty)) return <Folder {...context} />;
   return <Missing {...context} />;
 }

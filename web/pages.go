@@ -2,18 +2,24 @@ package web
 
 import (
 	"bytes"
+	"crypto/rand"
 	"html"
 	"io/fs"
 	"net/http"
 
-	"github.com/klauspost/compress/gzhttp"
 	"github.com/labstack/echo/v4"
 
 	"github.com/cairnrepo/cairn/web/ui"
 )
 
-const pagePolicy = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; " +
-	"object-src 'none'; base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
+// pagePolicy lets a page run and fetch only what is ours. The nonce is for the style element that CodeMirror
+// writes. Style attributes are allowed because the diagram libraries' watermark, which may not be changed, has them.
+func pagePolicy(nonce string) string {
+	return "default-src 'none'; script-src 'self'; worker-src 'self'; connect-src 'self'; " +
+		"style-src 'self' 'nonce-" + nonce + "'; style-src-attr 'unsafe-inline'; font-src 'self'; " +
+		"img-src 'self' data: blob:; media-src 'self'; frame-src 'self'; " +
+		"base-uri 'self'; form-action 'self'; frame-ancestors 'none'"
+}
 
 // addPages serves the UI: one page for all its addresses, and that page's assets.
 func (s *Server) addPages() error {
@@ -29,19 +35,14 @@ func (s *Server) addPages() error {
 	reads := []string{http.MethodGet, http.MethodHead}
 	for _, path := range []string{"/", "/ui", "/ui/*", "/welcome", "/search", "/account", "/locks", "/admin", "/admin/*"} {
 		s.echo.Match(reads, path, func(c echo.Context) error {
-			c.Response().Header().Set("Content-Security-Policy", pagePolicy)
+			nonce := rand.Text()
+			c.Response().Header().Set("Content-Security-Policy", pagePolicy(nonce))
 			c.Response().Header().Set("Referrer-Policy", "same-origin")
-			return c.HTMLBlob(http.StatusOK, page)
+			meta := `<meta name="style-nonce" nonce="` + nonce + `"></head>`
+			return c.HTMLBlob(http.StatusOK, bytes.Replace(page, []byte("</head>"), []byte(meta), 1))
 		})
 	}
-	assets := gzhttp.GzipHandler(http.FileServerFS(built))
-	s.echo.Match(reads, "/assets/*", func(c echo.Context) error {
-		if info, err := fs.Stat(built, c.Request().URL.Path[1:]); err != nil || info.IsDir() {
-			return echo.ErrNotFound
-		}
-		c.Response().Header().Set("Cache-Control", "public, max-age=31536000, immutable")
-		assets.ServeHTTP(c.Response(), c.Request())
-		return nil
-	})
-	return nil
+	assets, err := assetHandler(built)
+	s.echo.Match(reads, "/assets/*", assets)
+	return err
 }

@@ -41,12 +41,7 @@ export const placeRoute = (kind: string, place: Place) =>
 export const stat = (place: Place, signal?: AbortSignal) =>
   call<Stat>('GET', placeRoute('stat', place), { query: { ref: place.ref }, signal });
 
-export const listTree = (place: Place, cursor?: string) =>
-  call<{ entries: Entry[]; next?: string }>('GET', placeRoute('tree', place), {
-    query: { ref: place.ref, cursor },
-  });
-
-export const readFile = (place: Place, options?: Pick<Options, 'signal' | 'firstBytes'>) =>
+export const readFile = (place: Place, options?: Pick<Options, 'signal' | 'firstBytes' | 'offset'>) =>
   getBytes(placeRoute('files', place), { ref: place.ref }, options);
 
 export const fileUrl = (place: Place) => apiUrl(placeRoute('files', place), { ref: place.ref });

@@ -13,8 +13,9 @@ export interface Options {
   keepalive?: boolean;
   /** Gives the request up, in place of the usual time limit. */
   signal?: AbortSignal;
-  /** Asks for no more than this many bytes from the start. */
+  /** Asks for no more than this many bytes, from the start or from `offset`. */
   firstBytes?: number;
+  offset?: number;
 }
 
 /** How long a call that carries no file may take. */
@@ -32,11 +33,11 @@ function noAnswer(): never {
 }
 
 async function request(method: Method, path: string, options: Options) {
-  const { query, json, body, ifMatch, keepalive, signal, firstBytes } = options;
+  const { query, json, body, ifMatch, keepalive, signal, firstBytes, offset = 0 } = options;
   const headers = new Headers();
   if (json !== undefined) headers.set('Content-Type', 'application/json');
   if (ifMatch) headers.set('If-Match', ifMatch === '*' ? ifMatch : `"${ifMatch}"`);
-  if (firstBytes) headers.set('Range', `bytes=0-${firstBytes - 1}`);
+  if (firstBytes) headers.set('Range', `bytes=${offset}-${offset + firstBytes - 1}`);
   const response = await fetch(apiUrl(path, query), {
     method,
     headers,

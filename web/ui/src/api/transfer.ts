@@ -5,6 +5,8 @@ import { apiUrl, credentialsRefused } from './http';
 export interface Watch {
   /** Called with the number of bytes that have left the browser, and how many there are. */
   onProgress?: (sent: number, total: number) => void;
+  /** Called when a try has failed, and another will follow. */
+  onWait?: () => void;
   signal?: AbortSignal;
 }
 

@@ -1,6 +1,7 @@
 import { Store } from '../state/store';
 import { absolute } from '../urls';
 import { parseRoute, type Route } from './routes';
+import { rememberScroll, restoreScroll } from './scroll';
 
 export interface Visit {
   /** Changes with every navigation, and stays when a page only corrects its own address. */
@@ -31,6 +32,7 @@ function mayLeave(): boolean {
 export function navigate(address: string, { replace = false } = {}): boolean {
   if (!mayLeave()) return false;
   const href = absolute(address);
+  rememberScroll(visit.value.href);
   history[replace || href === location.href ? 'replaceState' : 'pushState'](null, '', href);
   visit.set(visitOf(visit.value.id + 1));
   scrollTo(0, 0);
@@ -60,10 +62,16 @@ function followLink(event: MouseEvent): void {
 }
 
 export function startNavigation(): void {
+  history.scrollRestoration = 'manual';
   addEventListener('click', followLink);
   addEventListener('popstate', () => {
-    if (mayLeave()) visit.set(visitOf(visit.value.id + 1));
-    else history.pushState(null, '', visit.value.href);
+    if (!mayLeave()) {
+      history.pushState(null, '', visit.value.href);
+      return;
+    }
+    rememberScroll(visit.value.href);
+    visit.set(visitOf(visit.value.id + 1));
+    restoreScroll(location.href);
   });
   addEventListener('beforeunload', (event) => {
     if (hasUnsaved()) event.preventDefault();

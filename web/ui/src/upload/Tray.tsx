@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useReducer, useState } from 'preact/hooks';
 import type { Item } from '../api/uploads';
 import { Icon } from '../components/Icon';
 import { IconButton } from '../components/IconButton';
@@ -7,11 +7,12 @@ import { formatSize, nameSome, plural } from '../format';
 import { baseName, parentOf } from '../paths';
 import { links } from '../routing/routes';
 import { useStore } from '../state/store';
+import { useRefresh } from '../state/useRefresh';
 import { Job, jobs } from './job';
 import { bytesOf } from './plan';
 import { pick } from './start';
 import './tray.css';
-import { inProgress, isOfFile, type Unfinished, unfinished } from './unfinished';
+import { beatMs, isInterrupted, isOfFile, type Unfinished, unfinished } from './unfinished';
 import { discardUpload } from './uploadFile';
 
 const doneShownMs = 8000;
@@ -20,11 +21,12 @@ const doneShownMs = 8000;
 export function Tray({ user }: { user: string }) {
   const running = useStore(jobs);
   const known = useStore(unfinished);
-  const active = useStore(inProgress);
+  const [, lookAgain] = useReducer<number, void>((count) => count + 1, 0);
+  useRefresh(lookAgain, beatMs);
   const interrupted = known.filter(
     (upload) =>
       upload.user === user &&
-      !active.has(upload.id) &&
+      isInterrupted(upload) &&
       !running.some((job) => job.items.some(({ file }) => file && isOfFile(upload, file))),
   );
 
@@ -87,6 +89,7 @@ function JobCard({ job }: { job: Job }) {
           <Progress label={`Uploading ${title}`} done={state.sent} total={total} />
           <p class="muted small">
             {state.sent < total ? `${formatSize(Math.round(state.sent))} of ${formatSize(total)}` : 'Saving…'}
+            {state.waiting && ' · Cairn did not answer. Trying again…'}
           </p>
         </>
       )}

@@ -14,7 +14,7 @@ import { findUnfinished } from './unfinished';
 import { discardUpload, uploadFile } from './uploadFile';
 
 export type JobState =
-  | { phase: 'sending'; sent: number }
+  | { phase: 'sending'; sent: number; waiting?: boolean }
   /** Waits to be told what to do about files that are there. For a ZIP, their names are unknown. */
   | { phase: 'asking'; existing: string[] }
   | { phase: 'failed'; error: ApiError }
@@ -65,7 +65,7 @@ export class Job {
         const size = bytesOf(group);
         const onProgress = (sent: number, total: number) =>
           this.state.set({ phase: 'sending', sent: this.savedBytes + (size * sent) / (total || 1) });
-        this.savedFiles += await this.send(group, { signal, onProgress });
+        this.savedFiles += await this.send(group, { signal, onProgress, onWait: this.onWait });
         this.savedBytes += size;
         this.pending.shift();
         noteOwnChange();
@@ -113,8 +113,15 @@ export class Job {
     return { ...this.folder, path: childOf(this.folder.path, path) };
   }
 
+  private readonly onWait = () => {
+    if (this.state.value.phase === 'sending') this.state.set({ ...this.state.value, waiting: true });
+  };
+
   private async askAbout(items: Item[]): Promise<boolean> {
-    const found = await retrying(() => findExisting(this.folder, items), this.aborter.signal);
+    const found = await retrying(() => findExisting(this.folder, items), {
+      signal: this.aborter.signal,
+      onWait: this.onWait,
+    });
     this.aborter.signal.throwIfAborted();
     const existing = [...found].filter((path) => !this.replace.has(path));
     if (existing.length > 0) this.state.set({ phase: 'asking', existing });
@@ -126,7 +133,7 @@ export class Job {
     const { path = '', file } = group[0] ?? {};
     const replace = this.replace.has(path);
     const batch = (content: Item[] | File) =>
-      retrying(() => sendBatch(this.folder, content, replace, watch), watch.signal);
+      retrying(() => sendBatch(this.folder, content, replace, watch), watch);
     if (file && this.how.unpack) {
       const { files, skipped } = await batch(file);
       if (skipped > 0)

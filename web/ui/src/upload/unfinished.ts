@@ -1,9 +1,8 @@
 import type { Place } from '../api/files';
 import { fullName } from '../api/repos';
-import { Store } from '../state/store';
+import type { SaveOptions, Upload } from '../api/uploads';
 import { stored } from '../state/stored';
 import { currentUser } from '../state/user';
-import type { SaveOptions, Upload } from '../api/uploads';
 
 /** What a browser needs to carry on with an upload after a reload, given the same file again. */
 export interface Unfinished extends Upload, SaveOptions {
@@ -11,18 +10,17 @@ export interface Unfinished extends Upload, SaveOptions {
   place: Place;
   name: string;
   modified: number;
+  /** When a tab last said that it is sending this. */
+  busy?: number;
 }
+
+export const beatMs = 15_000;
+/** A hidden tab's timers may run only once a minute. */
+const silenceMs = 90_000;
 
 export const unfinished = stored<Unfinished[]>('uploads', []);
 
-/** The uploads that this page is sending now. */
-export const inProgress = new Store<ReadonlySet<string>>(new Set());
-
-export function setInProgress(id: string, running: boolean): void {
-  const ids = new Set(inProgress.value);
-  ids[running ? 'add' : 'delete'](id);
-  inProgress.set(ids);
-}
+export const isInterrupted = ({ busy = 0 }: Unfinished) => Date.now() - busy > silenceMs;
 
 export const isOfFile = (upload: Unfinished, file: File) =>
   upload.name === file.name && upload.size === file.size && upload.modified === file.lastModified;
@@ -36,11 +34,22 @@ export const findUnfinished = (place: Place, file: File) =>
       isOfFile(upload, file),
   );
 
-const without = (id: string) => unfinished.value.filter((upload) => upload.id !== id);
+export const forget = (id: string) => unfinished.set(unfinished.value.filter((upload) => upload.id !== id));
 
-export function remember(upload: Upload, place: Place, file: File, options: SaveOptions): void {
+/** Keeps the record of an upload that this tab is sending, until `stop` or the end of the page. */
+export function track(upload: Upload, place: Place, file: File, options: SaveOptions) {
+  const update = (change: Partial<Unfinished>) =>
+    unfinished.set(unfinished.value.map((one) => (one.id === upload.id ? { ...one, ...change } : one)));
   const about = { user: currentUser.value?.name, place, name: file.name, modified: file.lastModified };
-  unfinished.set([...without(upload.id), { ...upload, ...options, ...about }]);
-}
+  forget(upload.id);
+  unfinished.set([...unfinished.value, { ...upload, ...options, ...about, busy: Date.now() }]);
 
-export const forget = (id: string) => unfinished.set(without(id));
+  const beat = setInterval(() => update({ busy: Date.now() }), beatMs);
+  const stop = () => {
+    clearInterval(beat);
+    removeEventListener('pagehide', stop);
+    update({ busy: undefined });
+  };
+  addEventListener('pagehide', stop);
+  return { reached: (offset: number) => update({ offset }), stop };
+}

@@ -14,7 +14,8 @@ import {
 } from '../api/uploads';
 import { partBytes } from './plan';
 import { retrying } from './retry';
-import { findUnfinished, forget, remember, setInProgress } from './unfinished';
+import { saveOnce } from './saveOnce';
+import { findUnfinished, forget, track } from './unfinished';
 
 interface Request extends SaveOptions, Watch {
   repo: RepoName;
@@ -31,7 +32,7 @@ export function uploadFile({ repo, ref, path, file, ifMatch, message, ...watch }
   const place = { tenant: repo.tenant, repo: repo.repo, ref, path };
   return file.size > partBytes
     ? uploadInParts(place, file, { ifMatch, message }, watch)
-    : retrying(() => sendWhole(place, file, { ifMatch, message }, watch), watch.signal);
+    : saveOnce(place, file, () => sendWhole(place, file, { ifMatch, message }, watch), watch);
 }
 
 /** Gives up an upload. The server drops it by itself in time, so a failure here does no harm. */
@@ -49,7 +50,7 @@ async function resumeOrStart(place: Place, file: File): Promise<Upload> {
 
 async function uploadInParts(place: Place, file: File, options: SaveOptions, watch: Watch): Promise<Saved> {
   const { onProgress, signal } = watch;
-  let upload = await retrying(() => resumeOrStart(place, file), signal);
+  let upload = await retrying(() => resumeOrStart(place, file), watch);
 
   const advance = async (again: boolean): Promise<Upload> => {
     const at = again ? await getUpload(place, upload.id) : upload;
@@ -60,21 +61,21 @@ async function uploadInParts(place: Place, file: File, options: SaveOptions, wat
     return (await unless(409, sendPart(place, at, part, partWatch))) ?? getUpload(place, at.id);
   };
 
-  setInProgress(upload.id, true);
+  const record = track(upload, place, file, options);
   try {
     for (;;) {
-      remember(upload, place, file, options);
+      record.reached(upload.offset);
       onProgress?.(upload.offset, upload.size);
       if (upload.offset === upload.size) break;
-      upload = await retrying(advance, signal);
+      upload = await retrying(advance, watch);
     }
-    const saved = await retrying(() => saveUpload(place, upload.id, options), signal);
-    discardUpload(place, upload.id);
+    const saved = await saveOnce(place, file, () => saveUpload(place, upload.id, options), watch);
+    forget(upload.id);
     return saved;
   } catch (error) {
     if (signal?.aborted) discardUpload(place, upload.id);
     throw error;
   } finally {
-    setInProgress(upload.id, false);
+    record.stop();
   }
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,6 +12,7 @@ import (
 	"time"
 
 	"github.com/cairnrepo/cairn/cmd/internal/nodeproc"
+	api "github.com/cairnrepo/cairn/web/client"
 )
 
 const (
@@ -75,16 +75,13 @@ func (s *cairn) load(ctx context.Context, from *seed) (time.Duration, error) {
 func (s *cairn) awaitIndex(ctx context.Context, node *nodeproc.Process) error {
 	ctx, cancel := context.WithTimeout(ctx, indexTimeout)
 	defer cancel()
-	c := newClient(node.URL)
-	defer c.close()
+	c, err := api.New(node.URL, api.Options{Token: s.token})
+	if err != nil {
+		return err
+	}
 	for began := time.Now(); ; {
-		var answer struct{ Behind bool }
-		body, err := c.do(http.MethodGet, cairnSearch+"indexed", nil, s.auth)
-		if err == nil {
-			err = json.Unmarshal(body, &answer)
-		}
-		status, ok := errors.AsType[*statusError](err)
-		if looking := ok && status.status == http.StatusNotFound && time.Since(began) < time.Minute; !looking && !answer.Behind {
+		answer, err := c.Search(ctx, api.Query{Text: "indexed", Repo: "default/" + repoName})
+		if looking := api.Code(err) == api.NotFound && time.Since(began) < time.Minute; !looking && !answer.Behind {
 			return err
 		}
 		if err := sleep(ctx, 20*time.Millisecond); err != nil {

@@ -33,14 +33,6 @@ type client struct {
 	waited time.Duration
 }
 
-// A statusError is an answer that does not report success.
-type statusError struct {
-	status int
-	text   string
-}
-
-func (e *statusError) Error() string { return e.text }
-
 func newClient(baseURL string) *client {
 	return &client{host: strings.TrimPrefix(baseURL, "http://")}
 }
@@ -66,7 +58,7 @@ func (c *client) do(method, target string, body []byte, headers ...string) ([]by
 	}
 	c.header = response.Header
 	if response.StatusCode/100 != 2 {
-		return nil, &statusError{response.StatusCode, fmt.Sprintf("%s %s: %s: %.200q", method, target, response.Status, c.body.Bytes())}
+		return nil, fmt.Errorf("%s %s: %s: %.200q", method, target, response.Status, c.body.Bytes())
 	}
 	return c.body.Bytes(), nil
 }

@@ -26,8 +26,10 @@ func command(ctx context.Context, env []string, program string, args ...string) 
 	return stdout, nil
 }
 
-// git runs stock git on a bare repository, free of the user's configuration.
+// plainGit returns the settings that keep the user's configuration from git.
+func plainGit() []string { return []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"} }
+
+// git runs stock git on a bare repository.
 func git(ctx context.Context, gitDir string, args ...string) ([]byte, error) {
-	env := []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_DIR=" + gitDir}
-	return command(ctx, env, "git", args...)
+	return command(ctx, append(plainGit(), "GIT_DIR="+gitDir), "git", args...)
 }

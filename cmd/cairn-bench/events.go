@@ -1,15 +1,13 @@
 package main
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"net/http"
 	"time"
+
+	api "github.com/cairnrepo/cairn/web/client"
 )
 
 const eventTimeout = 10 * time.Second
@@ -35,7 +33,7 @@ func events(ctx context.Context, t *trial) error {
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	arrivals, err := t.system.(*cairn).listen(ctx, listener)
+	arrivals, err := t.system.(*cairn).listen(ctx, "http://"+listener.host)
 	if err != nil {
 		return err
 	}
@@ -56,33 +54,31 @@ func events(ctx context.Context, t *trial) error {
 	return nil
 }
 
-// listen follows the repository's events until ctx ends or the client is closed.
-func (s *cairn) listen(ctx context.Context, c *client) (<-chan arrival, error) {
-	response, err := c.send(http.MethodGet, cairnRepo+"/events", nil, s.auth)
+// listen follows the repository's events on a node until ctx ends.
+func (s *cairn) listen(ctx context.Context, url string) (<-chan arrival, error) {
+	c, err := api.New(url, api.Options{Token: s.token})
 	if err != nil {
 		return nil, err
 	}
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("open the event stream: %s", response.Status)
+	repo := c.Repo("default", repoName)
+	now, err := repo.Describe(ctx)
+	if err != nil {
+		return nil, err
 	}
 	arrivals := make(chan arrival, 16)
-	go readEvents(ctx, response.Body, arrivals)
-	return arrivals, c.conn.SetDeadline(time.Time{})
-}
-
-func readEvents(ctx context.Context, stream io.Reader, arrivals chan<- arrival) {
-	defer close(arrivals)
-	for lines := bufio.NewScanner(stream); lines.Scan(); {
-		event := arrival{at: time.Now()}
-		if data, ok := bytes.CutPrefix(lines.Bytes(), []byte("data:")); !ok || json.Unmarshal(data, &event) != nil {
-			continue
+	go func() {
+		defer close(arrivals)
+		for event, err := range repo.Watch(ctx, now.Position) {
+			if err != nil {
+				return
+			}
+			select {
+			case arrivals <- arrival{event.Commit, time.Now()}:
+			case <-ctx.Done():
+			}
 		}
-		select {
-		case arrivals <- event:
-		case <-ctx.Done():
-			return
-		}
-	}
+	}()
+	return arrivals, nil
 }
 
 func awaitCommit(arrivals <-chan arrival, commit string) (time.Time, error) {

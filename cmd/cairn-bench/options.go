@@ -16,6 +16,7 @@ type options struct {
 	systems, workloads       []string
 	duration                 time.Duration
 	largeMiB                 int
+	lfsMiB, changeMiB        int
 	json                     bool
 }
 
@@ -32,6 +33,8 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	flags.StringVar(&chosen, "workloads", "", "a `list` out of "+strings.Join(workloadNames(), ",")+" (default: all)")
 	flags.DurationVar(&o.duration, "duration", 3*time.Second, "how long each workload runs on each system")
 	flags.IntVar(&o.largeMiB, "large-mib", 64, "the size of the file in the transfer workload")
+	flags.IntVar(&o.lfsMiB, "lfs-mib", 1024, "the size of the file in the lfs workload")
+	flags.IntVar(&o.changeMiB, "change-mib", 1024, "the size of the file in the lfs-change workload")
 	flags.BoolVar(&o.json, "json", false, "print JSON in place of Markdown")
 	if err := flags.Parse(args); err != nil {
 		return o, err
@@ -39,8 +42,8 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	if flags.NArg() > 0 {
 		return o, fmt.Errorf("unexpected argument %q; see --help", flags.Arg(0))
 	}
-	if o.duration <= 0 || o.largeMiB <= 0 {
-		return o, errors.New("--duration and --large-mib must be above zero")
+	if o.duration <= 0 || min(o.largeMiB, o.lfsMiB, o.changeMiB) <= 0 {
+		return o, errors.New("--duration and the sizes must be above zero")
 	}
 	if systems == "" && o.peers == "" {
 		systems = cairnName

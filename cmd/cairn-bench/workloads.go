@@ -23,13 +23,19 @@ var workloads = []workload{
 	{name: "memory", title: "Idle memory"},
 	{name: "read-1", title: "Read a small file, 1 client", run: reads(1)},
 	{name: "read-16", title: "Read a small file, 16 clients", run: reads(16)},
+	{name: "dav-read", title: "Read a small file by WebDAV, 1 client", run: besideREST(reads(1)), fits: is[*cairn]},
+	{name: "clone", title: "git clone", run: clones, fits: is[gitHost]},
 	{name: "list", title: "List a folder", run: lists},
 	{name: "search", title: "Search for a word", run: searches, fits: is[searcher]},
 	{name: "lock", title: "Lock and unlock", run: locks},
 	{name: "history", title: "A file's history", run: histories},
+	{name: "push", title: "git push of a one-line edit", run: pushes, fits: is[gitHost]},
 	{name: "save-1", title: "Durable saves, 1 editor", run: saves(1, 1), model: jgitSaves(1)},
 	{name: "save-16", title: "Durable saves, 16 editors", run: saves(16, 1), model: jgitSaves(16)},
+	{name: "dav-save", title: "Durable saves by WebDAV, 1 editor", run: besideREST(saves(1, 1)), fits: is[*cairn]},
 	{name: "transfer", title: "Large file", run: transfers},
+	{name: "lfs", title: "Large file by Git LFS", run: lfsTransfers, fits: is[gitHost]},
+	{name: "lfs-change", title: "Disk added by a version in Git LFS", run: lfsChanges, fits: is[gitHost]},
 	{name: "event", title: "Event on another node", run: events, fits: is[*cairn]},
 	{name: "save-48", title: "Durable saves, 48 editors (Cairn on 3 nodes)", run: saves(48, 3)},
 }
@@ -62,6 +68,21 @@ func (t *trial) record(m measure, value float64) {
 	if t.chosen(t.workload) {
 		t.report.add(t.workload, m, t.subject, value)
 	}
+}
+
+// aside runs a workload on a system, and returns its figures in place of reporting them. Problems are reported.
+func (t *trial) aside(ctx context.Context, s system, run func(context.Context, *trial) error) (map[measure]float64, error) {
+	reported := t.report.Rows
+	t.report.Rows = nil
+	defer func() { t.report.Rows = reported }()
+	part := *t
+	part.system = s
+	err := run(ctx, &part)
+	figures := map[measure]float64{}
+	for _, row := range t.report.Rows {
+		figures[row.measure] = row.Values[t.subject]
+	}
+	return figures, err
 }
 
 func (t *trial) problem(err error) {

@@ -20,11 +20,13 @@ type Import struct {
 	Name string `json:"name"`
 	// State is running, done or failed.
 	State string `json:"state"`
-	// Done and Total count the steps of the Phase.
+	// Done and Total are bytes of the Phase. Total is 0 if it is not known.
 	Phase string `json:"phase"`
 	Done  int64  `json:"done"`
 	Total int64  `json:"total"`
 	Error string `json:"error,omitempty"`
+	// Absent counts the LFS objects of old commits that the source did not have.
+	Absent int `json:"absent,omitempty"`
 }
 
 // BeginImport has the cluster copy a repository, with its history and LFS objects.

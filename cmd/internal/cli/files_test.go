@@ -223,8 +223,8 @@ func TestLocks(t *testing.T) {
 
 func TestSearch(t *testing.T) {
 	s := newScene(t)
-	s.save("a.txt", "if loan < 5 && \x1b[2J", "b.txt", "loan")
-	require.Equal(t, s.at("a.txt")+"\n    if loan < 5 && \\x1b[2J\n", s.ana.Must("search", "loan", "5"))
+	s.save("a.txt", "if loan \u202e < 5", "b.txt", "loan")
+	require.Equal(t, s.at("a.txt")+"\n    if loan \\u202e < 5\n", s.ana.Must("search", "loan", "5"))
 	s.ana.Run("search", "loan", "-n", "1", "--repo", s.FullName()).Want(0, "--offset 1")
 	var results client.Results
 	s.ana.JSON(&results, "search", "loan")

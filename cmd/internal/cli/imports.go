@@ -33,6 +33,9 @@ The cluster does the copying, and goes on if this command is stopped.`, cobra.Ex
 		} else if err == nil && ended.State != "done" {
 			err = fmt.Errorf("the import failed: %s", ended.Error)
 		}
+		if err == nil && ended.Absent > 0 && !a.json {
+			a.notice("The source lacks %s of old commits, so those versions cannot be read.", count(ended.Absent, "LFS object"))
+		}
 		return a.answer(ended, err, "Imported %s.", r)
 	})
 	cmd.Flags().StringVarP(&from.Username, "user", "u", "", "your `name` at the source; the password is asked for")
@@ -60,7 +63,7 @@ func (a *app) importsCommand() *cobra.Command {
 			return table(a, jobs, err, "ID NAME STATE DETAIL", func(job client.Import) []string {
 				detail := job.Phase
 				if job.Total > 0 {
-					detail += fmt.Sprintf(" %d/%d", job.Done, job.Total)
+					detail += fmt.Sprintf(" %d%%", 100*job.Done/job.Total)
 				}
 				return []string{job.ID, job.Name, job.State, cmp.Or(job.Error, detail)}
 			})

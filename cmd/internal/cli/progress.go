@@ -9,23 +9,19 @@ import (
 	"golang.org/x/term"
 )
 
-// A meter is a progress bar on stderr. Off a terminal it shows nothing.
+// A meter is a progress bar of bytes, on stderr. Off a terminal it shows nothing.
 type meter struct{ *progressbar.ProgressBar }
 
-func newMeter(label string, total int64, options ...progressbar.Option) meter {
+func newMeter(label string, total int64) meter {
 	if total <= 0 {
 		total = -1 // a spinner
 	}
-	return meter{progressbar.NewOptions64(total, append(options,
+	return meter{progressbar.NewOptions64(total,
 		progressbar.OptionSetVisibility(term.IsTerminal(int(os.Stderr.Fd()))), progressbar.OptionSetWriter(os.Stderr),
 		progressbar.OptionSetDescription(printable(label)), progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionSetWidth(20), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(),
-		progressbar.OptionSetSpinnerChangeInterval(0),
-	)...)}
-}
-
-func byteMeter(label string, total int64) meter {
-	return newMeter(label, total, progressbar.OptionShowBytes(true), progressbar.OptionUseIECUnits(true))
+		progressbar.OptionSetSpinnerChangeInterval(0), progressbar.OptionShowBytes(true), progressbar.OptionUseIECUnits(true),
+	)}
 }
 
 // Write counts bytes. A bar that cannot be drawn stops no transfer.

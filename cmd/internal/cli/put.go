@@ -246,7 +246,7 @@ func (p *putting) gather(s *source) error {
 
 func (p *putting) readAll(all []*departure) error {
 	files := slices.DeleteFunc(slices.Clone(all), func(f *departure) bool { return !f.info.Mode().IsRegular() })
-	bar := byteMeter("Reading", totalSize(files))
+	bar := newMeter("Reading", totalSize(files))
 	defer bar.close()
 	return each(p.ctx, files, func(ctx context.Context, f *departure) (err error) {
 		f.known = p.memory.recall(f.real)

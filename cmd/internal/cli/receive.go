@@ -17,7 +17,7 @@ import (
 var placing sync.Mutex
 
 func (g *getting) receiveAll(arrivals []*arrival, total int64) error {
-	bar := byteMeter("Downloading", total)
+	bar := newMeter("Downloading", total)
 	defer bar.close()
 	return each(g.ctx, arrivals, func(ctx context.Context, f *arrival) error {
 		part := path.Join(path.Dir(f.name), partName())

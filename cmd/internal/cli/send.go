@@ -55,7 +55,7 @@ func pack(files []*departure) (batches []batch) {
 // save makes the commits, and remembers the versions that each made.
 func (p *putting) save(sources []*source, all []*departure) (commits []string, err error) {
 	files := slices.DeleteFunc(slices.Clone(all), func(f *departure) bool { return !f.moves() })
-	bar := byteMeter("Uploading", totalSize(files))
+	bar := newMeter("Uploading", totalSize(files))
 	defer bar.close()
 	batches := pack(files)
 	for i, b := range batches {

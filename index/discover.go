@@ -80,9 +80,9 @@ func (c *census) followNotices() {
 				c.notices.add(name) // Versions that are replaced meanwhile are then never read.
 				continue
 			}
-			endTurn := c.pacer.turn(c.ctx, c.ctx)
-			s := c.visit(name)
-			endTurn(s != nil && !s.first)
+			endTurn := c.pacer.turn(c.ctx, nil)
+			c.visit(name)
+			endTurn()
 		}
 	}
 }
@@ -100,21 +100,19 @@ func (ix *indexer) busy(name repo.Name) bool {
 }
 
 // visit learns a repository's id, and has its default branch indexed.
-func (c *census) visit(name repo.Name) *scope {
+func (c *census) visit(name repo.Name) {
 	scopes, err := c.scopes(c.ctx, name, []string{""})
 	c.idsMu.Lock()
 	defer c.idsMu.Unlock()
 	switch id, known := c.ids[name]; {
 	case err == nil && len(scopes) > 0:
 		c.ids[name] = scopes[0].shelf.id
-		return scopes[0]
 	case err == nil:
 		delete(c.ids, name)
 	case c.ctx.Err() == nil && (!known || id != ""):
 		c.ids[name] = ""
 		c.log.Warn("cannot index a repository", "repo", name.String(), "error", err)
 	}
-	return nil
 }
 
 // list visits the repositories that are new or were unreadable, and sweeps.

@@ -127,6 +127,7 @@ func TestBranchesShareWhatIsTheSame(t *testing.T) {
 	}
 	r := n.create("r", content)
 	first := n.headOf(r).Commit.String()
+	n.finds(r, "f1", "d/f1")
 	for i := range 100 {
 		branch := fmt.Sprint("feature/期日#", i)
 		n.branch(r, branch)

@@ -27,7 +27,6 @@ type timing struct {
 	retry    time.Duration // before a file that could not be read is tried again
 	grace    time.Duration // for which what is no longer used is kept
 	keepRef  time.Duration // for which a ref is kept ready after its last search
-	document time.Duration // that one document is read for
 }
 
 var defaultTiming = timing{
@@ -38,7 +37,6 @@ var defaultTiming = timing{
 	retry:    3 * time.Second,
 	grace:    time.Minute,
 	keepRef:  24 * time.Hour,
-	document: extract.DocumentTime,
 }
 
 // Index is a node's search index. It is safe for concurrent use.
@@ -49,6 +47,7 @@ type Index struct {
 	timing timing
 
 	notices notices
+	pacer   pacer
 	texts   *texts
 	current atomic.Pointer[tenure]
 
@@ -83,7 +82,8 @@ func open(path string, dir *repo.Directory, log *slog.Logger, t timing) (*Index,
 	x := &Index{
 		root: path, dir: dir, log: log, timing: t, life: life,
 		notices: notices{arrived: make(chan struct{}, 1)},
-		texts:   newTexts(extract.NewReader(filepath.Join(path, "compiled"), t.document), log),
+		pacer:   pacer{turns: make(turnstile, 1)},
+		texts:   newTexts(extract.NewReader(filepath.Join(path, "compiled"), extract.DefaultLimits), log),
 	}
 	x.current.Store(&tenure{over: make(chan struct{})})
 	stopped := make(chan error, 1)
@@ -100,6 +100,7 @@ func open(path string, dir *repo.Directory, log *slog.Logger, t timing) (*Index,
 // Notify tells the index that a repository has changed, or is new or gone.
 // It never blocks. Searches are correct without it, but have more to wait for.
 func (x *Index) Notify(name repo.Name) {
+	x.pacer.saved.Store(int64(uptime()))
 	x.notices.add(name)
 }
 

@@ -19,7 +19,6 @@ type indexer struct {
 	ctx     context.Context // ends when the store fails or the index is closed
 	serials serials
 
-	pacer pacer
 	// A job's first batch, which is the whole of most, takes a quick lane. The
 	// batches that follow take bulk lanes, and so hold up no small work.
 	quickLanes, bulkLanes, documentLanes *semaphore.Weighted
@@ -51,7 +50,6 @@ func newIndexer(x *Index, s *store) *indexer {
 	lanes := func(n int) *semaphore.Weighted { return semaphore.NewWeighted(int64(n)) }
 	ix := &indexer{
 		Index: x, store: s, ctx: ctx,
-		pacer:      make(pacer, 1),
 		quickLanes: lanes(8), bulkLanes: lanes(workers()), documentLanes: lanes(2),
 		readLanes: lanes(workers()), termLanes: lanes(max(runtime.GOMAXPROCS(0)/2, 1)), historyLanes: lanes(4),
 		shelves: map[string]*shelf{}, jobs: map[*job]struct{}{},

@@ -34,9 +34,6 @@ type job struct {
 	shelf     *shelf
 	repo      *repo.Repo
 	documents bool
-	// building is set for a repository's first job, which is not paced: it
-	// happens once, and searches are incomplete until it ends.
-	building bool
 
 	work          []placed
 	size          int64
@@ -53,8 +50,8 @@ type job struct {
 	once  sync.Once
 }
 
-func newJob(s *shelf, h head, documents, building bool) *job {
-	j := &job{indexer: s.ix, shelf: s, repo: h.repo(), documents: documents, building: building, asked: uptime(), done: make(chan struct{})}
+func newJob(s *shelf, h head, documents bool) *job {
+	j := &job{indexer: s.ix, shelf: s, repo: h.repo(), documents: documents, asked: uptime(), done: make(chan struct{})}
 	j.urgent, j.hurry = context.WithCancel(context.Background())
 	return j
 }
@@ -145,8 +142,12 @@ func (j *job) run() error {
 
 func (j *job) writeBatch(lanes *semaphore.Weighted, weight int) error {
 	// Documents are read by a process of low priority, and one may take so long as to hold up all turns.
-	if !j.building && !j.documents {
-		defer j.pacer.turn(j.ctx, j.urgent)(true)
+	if !j.documents {
+		hurry := j.urgent.Done()
+		if awaited := time.Duration(j.awaited.Load()); awaited != 0 && uptime()-awaited > j.timing.patience {
+			hurry = nil // Searches have stopped waiting for it.
+		}
+		defer j.pacer.turn(j.ctx, hurry)()
 	}
 	if err := lanes.Acquire(j.ctx, 1); err != nil {
 		return err

@@ -98,9 +98,9 @@ func TestASearchDoesNotWaitForTheBackgroundsTurn(t *testing.T) {
 	n := newNode(t)
 	r := n.create("r", files{"a": "word"})
 	n.finds(r, "word", "a")
-	defer n.indexer().pacer.turn(t.Context(), t.Context())(false)
+	n.pacer.saved.Store(int64(uptime() + time.Hour))
+	require.NoError(t, n.pacer.turns.enter(t.Context()))
 	n.put(r, files{"b": "another word"})
-	n.Notify(r)
 	n.finds(r, "word", "a b")
 }
 

@@ -2,35 +2,42 @@ package index
 
 import (
 	"context"
+	"runtime"
+	"sync/atomic"
 	"time"
 )
 
 const (
-	// restFactor is how much longer background indexing rests than it works.
-	restFactor  = 15
+	// While saves go on, indexing rests this much longer than it works, divided by the number of processors.
+	restFactor  = 20
 	longestRest = 5 * time.Second
+	// Saves count as going on until none has come for this long.
+	lull = 50 * time.Millisecond
 )
 
-// A pacer gives turns to work that nobody is waiting for, one at a time, so
-// that indexing leaves the processor to saves however many repositories change.
-type pacer chan struct{}
+// A pacer leaves the processor to saves, however much there is to index: while
+// they go on, work that nobody is waiting for takes turns, with rests between.
+type pacer struct {
+	turns turnstile
+	saved atomic.Int64 // the uptime of the last change to any repository
+}
 
-// turn waits for a turn, or for ctx or urgent to end. The caller ends the
-// turn, and says whether a rest is to follow.
-func (p pacer) turn(ctx, urgent context.Context) (end func(rest bool)) {
-	select {
-	case p <- struct{}{}:
-	case <-urgent.Done():
-		return func(bool) {}
-	case <-ctx.Done():
-		return func(bool) {}
-	}
-	began := time.Now()
-	return func(rest bool) {
-		if !rest || urgent.Err() != nil {
-			<-p
-			return
+func (p *pacer) saving() bool { return uptime()-time.Duration(p.saved.Load()) < lull }
+
+// turn returns when it is the caller's turn, when there is no need for turns,
+// or when ctx ends or hurry is closed. The caller ends the turn.
+func (p *pacer) turn(ctx context.Context, hurry <-chan struct{}) (end func()) {
+	for p.saving() && ctx.Err() == nil {
+		select {
+		case p.turns <- struct{}{}:
+			began := time.Now()
+			return func() {
+				time.AfterFunc(min(restFactor*time.Since(began)/time.Duration(runtime.GOMAXPROCS(0)), longestRest), p.turns.leave)
+			}
+		case <-hurry:
+			return func() {}
+		case <-time.After(lull):
 		}
-		time.AfterFunc(min(restFactor*time.Since(began), longestRest), func() { <-p })
 	}
+	return func() {}
 }

@@ -97,7 +97,7 @@ func (ix *indexer) scope(ctx context.Context, h head) (*scope, error) {
 		s.main = r
 		s.files.Store(int64(r.tree.files.Len()))
 	}
-	return &scope{head: h, shelf: s, ref: r, tree: r.tree, jobs: s.supply(r, h, first), first: first}, nil
+	return &scope{head: h, shelf: s, ref: r, tree: r.tree, jobs: s.supply(r, h), first: first}, nil
 }
 
 // advance brings a ref to a head. One that is new starts from the default branch.
@@ -145,7 +145,7 @@ func (s *shelf) makeRoom() {
 
 // supply returns the jobs for the contents that a ref lacks, and starts those
 // that are needed. Documents are slow to read, and so get a job of their own.
-func (s *shelf) supply(r *ref, h head, building bool) (jobs []*job) {
+func (s *shelf) supply(r *ref, h head) (jobs []*job) {
 	if r.lacking = slices.DeleteFunc(r.lacking, func(p placed) bool { return p.indexed.Load() }); len(r.lacking) == 0 {
 		r.lacking = nil
 		return nil
@@ -162,7 +162,7 @@ func (s *shelf) supply(r *ref, h head, building bool) (jobs []*job) {
 			}
 			slow := p.format.Document()
 			if fresh[slow] == nil {
-				fresh[slow] = newJob(s, h, slow, building)
+				fresh[slow] = newJob(s, h, slow)
 			}
 			j = fresh[slow]
 			j.work = append(j.work, p)

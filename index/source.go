@@ -75,7 +75,7 @@ func (ix *indexer) freshen(ctx context.Context, names []repo.Name, refs []string
 		for _, s := range o.scopes {
 			sources, jobs = append(sources, &source{scope: s}), append(jobs, s.jobs...)
 			if s.first {
-				ix.Notify(s.name) // The name may have passed to another repository.
+				ix.notices.add(s.name) // The name may have passed to another repository.
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package extract
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -20,8 +21,6 @@ const (
 	// childName is what the child is given as its program's name.
 	childName = "cairn-extract"
 
-	// The child ends if its heap grows past this.
-	maxChildHeap = 640 << 20
 	// The system ends a child that has computed for this long, should its parent be gone.
 	maxChildSeconds = 600
 )
@@ -31,7 +30,7 @@ const (
 type request struct {
 	Format Format
 	Size   int
-	Time   time.Duration
+	Limits
 }
 
 type answer struct {
@@ -44,26 +43,45 @@ func init() {
 	if len(os.Args) != 2 || os.Args[0] != childName {
 		return
 	}
-	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, 10)                                                   // Only a courtesy to saves.
+	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, 5)                                                    // Only a courtesy to saves.
 	_ = syscall.Setrlimit(syscall.RLIMIT_CPU, &syscall.Rlimit{Cur: maxChildSeconds, Max: maxChildSeconds}) // A lower one may be set.
-	debug.SetMemoryLimit(maxChildHeap / 2)
-	go guardHeap()
 	c := child{folder: os.Args[1], in: bufio.NewReader(os.Stdin), out: gob.NewEncoder(os.Stdout)}
 	if err := c.serve(); !errors.Is(err, io.EOF) {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
+		quit(err)
 	}
 	os.Exit(0)
 }
 
-func guardHeap() {
-	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
-	for range time.Tick(20 * time.Millisecond) {
-		if metrics.Read(sample); sample[0].Value.Uint64() > maxChildHeap {
-			fmt.Fprintln(os.Stderr, "it needs too much memory")
-			os.Exit(1)
+// guard tells a draft when its time is up, and ends the process if it is far
+// over that or the heap has grown too large. Time is that of the processor, so
+// a busy machine reads as much as an idle one.
+func guard(ctx context.Context, d *draft, limits Limits) {
+	began, heap := processorTime(), []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	for ticks := time.Tick(10 * time.Millisecond); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		spent := processorTime() - began
+		d.late.Store(spent > limits.Time)
+		if metrics.Read(heap); heap[0].Value.Uint64() > limits.Memory {
+			quit("it needs too much memory")
+		} else if spent > 2*limits.Time {
+			quit("it takes too long")
 		}
 	}
+}
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // It fails only for bad arguments.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func quit(reason any) {
+	fmt.Fprintln(os.Stderr, reason)
+	os.Exit(1)
 }
 
 type child struct {
@@ -99,7 +117,12 @@ func (c *child) serve() error {
 }
 
 func (c *child) read(r request, content []byte) (a answer) {
-	d := &draft{deadline: time.Now().Add(r.Time)}
+	d := new(draft)
+	// Garbage, this document's or the last one's, must not count against it.
+	debug.SetMemoryLimit(int64(r.Memory / 4 * 3))
+	reading, done := context.WithCancel(context.Background())
+	defer done()
+	go guard(reading, d, r.Limits)
 	var err error
 	switch r.Format {
 	case OpenXML:

@@ -3,7 +3,7 @@ package extract
 import (
 	"errors"
 	"strings"
-	"time"
+	"sync/atomic"
 )
 
 // MaxDocumentText is how many bytes of a document's text are kept.
@@ -15,7 +15,7 @@ var errEnough = errors.New("the document is too long to read to its end")
 
 // A draft gathers a document's text until it is out of room or time.
 type draft struct {
-	deadline time.Time
+	late     atomic.Bool
 	body     strings.Builder
 	sections []Section
 }
@@ -33,7 +33,7 @@ func (d *draft) write(s string) {
 
 // check fails when reading on is of no use.
 func (d *draft) check() error {
-	if d.body.Len() == MaxDocumentText || time.Now().After(d.deadline) {
+	if d.body.Len() == MaxDocumentText || d.late.Load() {
 		return errEnough
 	}
 	return nil

@@ -18,29 +18,33 @@ import (
 // read to its end. Trying again would not help.
 var ErrIncomplete = errors.New("not all of the document can be read")
 
-const (
-	// DocumentTime is how long a document is usually read for. The child is
-	// killed if it has not answered in twice that.
-	DocumentTime = 15 * time.Second
+// Limits bound the reading of one document.
+type Limits struct {
+	Time   time.Duration // of the processor; then it gives what it has read
+	Memory uint64
+}
 
-	startTime = 3 * time.Minute // for the child to get ready
-	idleTime  = 5 * time.Second // after which it ends
-	lifeTime  = 2 * time.Minute // after which it gets no more documents
+// DefaultLimits are enough for the text of some thousand pages.
+var DefaultLimits = Limits{Time: 15 * time.Second, Memory: 640 << 20}
+
+const (
+	answerTime = 3 * time.Minute // after which a child that cannot keep its limits is killed
+	idleTime   = 5 * time.Second // after which it ends
+	lifeTime   = 2 * time.Minute // after which it gets no more documents
 )
 
 // A Reader reads documents, one at a time, in a child process that lives while there are any.
 type Reader struct {
 	folder  string
-	time    time.Duration
+	limits  Limits
 	turn    chan struct{} // guards process
 	process *process
 	idle    *time.Timer
 }
 
-// NewReader returns a reader that keeps compiled code in a local folder, and
-// reads each document for the given time at most.
-func NewReader(folder string, each time.Duration) *Reader {
-	r := &Reader{folder: folder, time: each, turn: make(chan struct{}, 1)}
+// NewReader returns a reader that keeps compiled code in a local folder.
+func NewReader(folder string, limits Limits) *Reader {
+	r := &Reader{folder: folder, limits: limits, turn: make(chan struct{}, 1)}
 	r.idle = time.AfterFunc(idleTime, r.Close)
 	return r
 }
@@ -69,13 +73,13 @@ func (r *Reader) Read(ctx context.Context, format Format, content []byte) (Text,
 	}
 	p := r.process
 	defer context.AfterFunc(ctx, p.kill)()
-	limit := time.AfterFunc(startTime, p.kill)
+	limit := time.AfterFunc(answerTime, p.kill)
 	defer limit.Stop()
 	var a answer
-	if err := p.send(request{format, len(content), r.time}, content); err != nil {
+	if err := p.send(request{format, len(content), r.limits}, content); err != nil {
 		return Text{}, fmt.Errorf("the reader of documents did not get ready: %w (%s)", err, r.stop())
 	}
-	limit.Reset(2 * r.time)
+	limit.Reset(answerTime)
 	if err := p.answers.Decode(&a); err != nil {
 		if a = (answer{Problem: r.stop()}); ctx.Err() != nil {
 			return Text{}, ctx.Err()

@@ -290,6 +290,8 @@ func TestBackupRestoreAndVerifyCoverBlocks(t *testing.T) {
 	report, err := Verify(t.Context(), restored.root, anyRecords)
 	require.NoError(t, err)
 	require.Len(t, report.Problems, 4)
+	_, err = restored.now().Repo().ReadBlob(Bytes(pointerTo(content).Text()).id, 4<<20)
+	require.NoError(t, err, "it would stop the search index")
 	require.Contains(t, report.Problems[0].What, filepath.Base(pack))
 	require.Contains(t, report.Problems[2].What, `"a.bin" is the damaged large file`)
 }

@@ -202,7 +202,7 @@ func (v View) List(path, start string, limit int) (entries []Entry, next string,
 }
 
 // ReadBlob returns content of at most limit bytes. It does not fill the cache.
-// For a pointer whose object the repository has, that is the object.
+// For a pointer that is its object or, so that a lost one stops no search or comparison, else its own text.
 func (r *Repo) ReadBlob(id ObjectID, limit int64) ([]byte, error) {
 	size, err := r.objects.Size(id)
 	if err != nil {
@@ -213,7 +213,7 @@ func (r *Repo) ReadBlob(id ObjectID, limit int64) ([]byte, error) {
 	}
 	data, err := r.objects.Blob(id)
 	if p, ok := lfs.ParsePointer(data); ok {
-		if data, err := r.readLarge(p, limit); !errors.Is(err, ErrConflict) {
+		if data, err := r.readLarge(p, limit); !errors.Is(err, ErrConflict) && !errors.Is(err, ErrDamaged) {
 			return data, err
 		}
 	}

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"errors"
+	"io/fs"
 	"math"
 	"net/http"
 
@@ -75,9 +77,14 @@ func (r *request) commitUploads(save repo.Save, changes []change) (repo.Result, 
 		}
 	}
 	result, err := r.snapshot.Repo().Commit(r.ctx, save)
-	if err == nil {
-		for _, u := range uploads {
+	for id, u := range uploads {
+		if err == nil {
 			_ = u.Discard() // one that stays is swept later
+		} else if errors.Is(err, repo.ErrDamaged) || errors.Is(err, fs.ErrNotExist) {
+			// Another request may have saved or cancelled it, and taken its bytes away.
+			if _, ended := r.ownUpload(id); ended != nil {
+				return result, ended
+			}
 		}
 	}
 	return result, err

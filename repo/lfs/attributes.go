@@ -27,7 +27,7 @@ type setting struct {
 }
 
 type rule struct {
-	pattern  *glob
+	pattern  glob
 	settings []setting
 }
 
@@ -91,7 +91,7 @@ func parseSettings(text string) (settings []setting, ok bool) {
 // Tracked reports whether git gives a file the attribute filter=lfs. files has
 // the attributes of each folder on the file's path from the top down, or nil.
 func Tracked(files []*Attributes, path []string) bool {
-	var v verdict
+	v, name := verdict{}, path[len(path)-1]
 	if files[0] != nil {
 		v.macros = files[0].macros // git refuses those of other folders
 	}
@@ -99,8 +99,9 @@ func Tracked(files []*Attributes, path []string) bool {
 		if file == nil {
 			continue
 		}
-		for _, r := range slices.Backward(file.rules) {
-			if slices.ContainsFunc(r.settings, v.matters) && r.pattern.match(path[depth:]) && v.apply(r.settings) {
+		for i := len(file.rules) - 1; i >= 0; i-- {
+			r := &file.rules[i]
+			if r.pattern.mayMatch(name) && slices.ContainsFunc(r.settings, v.matters) && r.pattern.match(path[depth:]) && v.apply(r.settings) {
 				return v.tracked
 			}
 		}

@@ -19,8 +19,8 @@ type glob struct {
 	compiled   func() *regexp.Regexp // nil if it is malformed, and matches nothing
 }
 
-func newGlob(pattern string) *glob {
-	g := &glob{whole: strings.Contains(pattern, "/")}
+func newGlob(pattern string) glob {
+	g := glob{whole: strings.Contains(pattern, "/")}
 	pattern = strings.TrimPrefix(pattern, "/")
 	g.head = pattern[:strings.IndexAny(pattern+"*", wildcards)]
 	g.tail = pattern[strings.LastIndexAny(pattern, wildcards+"]/")+1:]
@@ -35,13 +35,18 @@ func newGlob(pattern string) *glob {
 	return g
 }
 
+// mayMatch rules out most names by their end, quickly enough to ask for each entry of a listing.
+func (g *glob) mayMatch(name string) bool {
+	return g.tail == "" || name[len(name)-1] == g.tail[len(g.tail)-1] && strings.HasSuffix(name, g.tail)
+}
+
 func (g *glob) match(path []string) bool {
 	text := path[len(path)-1]
 	if g.whole {
 		text = strings.Join(path, "/")
 	}
 	rest, ok := strings.CutPrefix(text, g.head)
-	if !ok || !strings.HasSuffix(text, g.tail) || g.compiled() == nil {
+	if !ok || g.compiled() == nil {
 		return false
 	}
 	rest, _ = charmap.ISO8859_1.NewDecoder().String(rest) // one character for each byte; it never fails

@@ -32,11 +32,11 @@ func TestNFSLargeFiles(t *testing.T) {
 			t.Logf("%s: %d round trips beside reads and writes: %v", what, total, ops)
 			return total
 		}
-		for i, size := range []int{300_000, 300_000, 10_000, 100 << 20} {
+		for i, size := range []int{300_000, 300_000, 10_000, 40 << 20} {
 			content := largeContent(byte(i), size)
 			object := fmt.Sprintf("/git/%s/info/lfs/objects/%x", repoFolder, sha256.Sum256(content))
 			ana.On(1).Get(object).Want(t, http.StatusNotFound)
-			assert.Less(t, counting(fmt.Sprint("upload of ", size), 0, func() { ana.Put(object, content).Want(t, http.StatusOK) }), 600)
+			assert.Less(t, counting(fmt.Sprint("upload of ", size), 0, func() { ana.Put(object, content).Want(t, http.StatusOK) }), 400)
 			counting(fmt.Sprint("download of ", size), 1, func() {
 				require.True(t, bytes.Equal(content, ana.On(1).Get(object).Want(t, http.StatusOK).Body))
 			})

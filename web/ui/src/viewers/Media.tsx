@@ -37,7 +37,7 @@ export function Picture({ url, name, size }: Omit<FileViewProps, 'size'> & { siz
     return <Unshown url={url} name={name} title="This picture cannot be shown" advice={advice} />;
   }
   return (
-    <figure class="box media">
+    <figure class="media">
       <div class="chequered">
         <img
           src={url}
@@ -66,7 +66,7 @@ export function Player({ url, name }: FileViewProps) {
   if (failed) return <Unshown url={url} name={name} title="This browser cannot play this file" />;
   const Element = kindOf(name) === 'audio' ? 'audio' : 'video';
   return (
-    <div class="box media">
+    <div class="media">
       <Element src={url} aria-label={name} controls preload="metadata" onError={() => setFailed(true)} />
     </div>
   );
@@ -76,5 +76,5 @@ export function Pdf({ url, name }: FileViewProps) {
   if (!navigator.pdfViewerEnabled)
     return <Unshown url={url} name={name} title="This browser does not show a PDF inside a page" />;
   // A new frame for each version, since a changed address would add a step to the Back button.
-  return <iframe key={url} class="box pdf" src={url} title={name} />;
+  return <iframe key={url} class="pdf" src={url} title={name} />;
 }

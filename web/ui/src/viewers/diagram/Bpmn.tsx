@@ -1,5 +1,6 @@
 import Modeler from 'bpmn-js/lib/Modeler';
 import NavigatedViewer from 'bpmn-js/lib/NavigatedViewer';
+import type ElementRegistry from 'diagram-js/lib/core/ElementRegistry';
 import type { TextViewProps } from '..';
 import blank from './blank.bpmn?raw';
 import { Diagram } from './Diagram';
@@ -11,6 +12,9 @@ const noLayout =
   'This process has no layout: the file says what its steps are, but not where to draw them. ' +
   'Export it again with its diagram from the tool that made it, or edit it as text.';
 
+/** A listener's priority. */
+const beforeSorting = 3000;
+
 const bpmn: Notation = {
   name: 'BPMN 2.0',
   blank,
@@ -21,6 +25,15 @@ const bpmn: Notation = {
       if (trigger !== 'clear') onEdit();
     });
     library.on('root.set', onShow);
+    // bpmn-js sorts the layout by depth as it writes. That can wait until shapes come or go.
+    const count = () =>
+      library.get<ElementRegistry>('elementRegistry').filter(({ type }) => type !== 'label').length;
+    let sorted = 0;
+    library.on('import.done', () => void (sorted = count()));
+    library.on('saveXML.start', beforeSorting, (event: { stopPropagation: () => void }) => {
+      if (sorted === count()) event.stopPropagation();
+      sorted = count();
+    });
     return {
       async read(xml) {
         try {

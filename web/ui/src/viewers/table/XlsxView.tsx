@@ -18,7 +18,7 @@ export function XlsxView({ url }: FileViewProps) {
       {(sheets) => {
         const open = sheets.find(({ name }) => name === chosen) ?? sheets[0];
         return (
-          <div class="box sheet">
+          <div class="sheet">
             <div class="bar sheet-tools" role="group" aria-label="Sheets">
               {sheets.map(({ name }) => (
                 <button key={name} aria-pressed={name === open?.name} onClick={() => setChosen(name)}>

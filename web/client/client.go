@@ -63,7 +63,9 @@ func New(address string, o Options) (*Client, error) {
 		return nil, errors.New("the token has a line break or another control character; copy it again")
 	}
 	if o.Transport == nil {
-		o.Transport = &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 16, IdleConnTimeout: 30 * time.Second}
+		o.Transport = &http.Transport{
+			Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: 16, IdleConnTimeout: 30 * time.Second, ExpectContinueTimeout: time.Second,
+		}
 	}
 	c := &Client{address: address, patience: cmp.Or(o.Patience, time.Minute), http: &http.Client{
 		Transport:     o.Transport,

@@ -1,15 +1,15 @@
 package client_test
 
 import (
-	"context"
+	"bufio"
 	"fmt"
 	"io"
 	"log"
-	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -17,15 +17,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/cairnrepo/cairn/repo"
-	"github.com/cairnrepo/cairn/tenant"
-	"github.com/cairnrepo/cairn/web"
 	"github.com/cairnrepo/cairn/web/client"
 )
 
 const token = "a-token-for-the-example"
 
-// address is that of a server in this process. The command line's tests run this package against real nodes.
+// address is that of a real node. The command line's tests take this package through the rest of its calls.
 var address string
 
 func must[T any](value T, err error) T {
@@ -36,16 +33,19 @@ func must[T any](value T, err error) T {
 }
 
 func TestMain(m *testing.M) {
-	path := must(os.MkdirTemp("", "cairn-client-"))
-	defer func() { _ = os.RemoveAll(path) }()
-	quiet := slog.New(slog.DiscardHandler)
-	dir := must(repo.Open(path, repo.Options{Node: "example", Log: quiet}))
-	defer dir.Close()
-	accounts := tenant.Open(dir, tenant.DefaultName)
-	must(accounts.Found(context.Background(), token))
-	server := httptest.NewServer(must(web.New(web.Config{Dir: dir, Accounts: accounts, Metrics: web.NewMetrics(), Log: quiet})))
-	defer server.Close()
-	address = server.URL
+	dir := must(os.MkdirTemp("", "cairn-client-"))
+	defer func() { _ = os.RemoveAll(dir) }()
+	binary := os.Getenv("CAIRN_BIN")
+	if binary == "" {
+		binary = filepath.Join(dir, "cairn")
+		must(exec.Command("go", "build", "-o", binary, "../../cmd/cairn").Output())
+	}
+	node := exec.Command(binary, "serve", "--git-dir", filepath.Join(dir, "git"), "--cache-dir", filepath.Join(dir, "cache"), "--listen", "127.0.0.1:0")
+	node.Env = []string{"CAIRN_ADMIN_TOKEN=" + token}
+	said := bufio.NewReader(must(node.StdoutPipe()))
+	must(0, node.Start())
+	defer func() { _, _ = node.Process.Kill(), node.Wait() }()
+	address = strings.TrimSpace(strings.TrimPrefix(must(said.ReadString('\n')), "Cairn is serving on "))
 	m.Run()
 }
 

@@ -2,6 +2,7 @@ package client
 
 import (
 	"cmp"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -62,7 +63,11 @@ func passing(err error) bool {
 
 // unanswered explains a call that broke off. It was harmless if it cannot have changed anything.
 func (c *Client) unanswered(cause error, harmless bool) error {
-	if harmless {
+	if _, ok := errors.AsType[*tls.CertificateVerificationError](cause); ok {
+		return &Error{Code: Unexpected, cause: cause, Detail: fmt.Sprintf("%s is not trusted (%v). Check the address, or install the authority that signed it.", c.address, cause)}
+	} else if errors.Is(cause, http.ErrSchemeMismatch) {
+		return &Error{Code: Unexpected, cause: cause, Detail: c.address + " does not speak HTTPS. If that is intended, write its address with http://"}
+	} else if harmless {
 		return &Error{Code: Unreachable, cause: cause, Detail: fmt.Sprintf("%s does not answer (%v). Check the address, or try again.", c.address, cause)}
 	}
 	return &Error{Code: OutcomeUnknown, cause: cause,

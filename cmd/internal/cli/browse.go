@@ -2,6 +2,7 @@ package cli
 
 import (
 	"html"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -77,7 +78,10 @@ var marks = strings.NewReplacer("<mark>", "", "</mark>", "", "\t", " ")
 
 func (a *app) searchCommand() *cobra.Command {
 	var q client.Query
-	cmd := a.command("search WORDS...", "Find files by their names and text", cobra.MinimumNArgs(1), func(args []string) error {
+	cmd := a.command("search WORDS...", `Find files by their names and text
+
+The words are one query, as in the web UI. Write -- before one that excludes a word:
+cairn search -- '"loan rate"' type:drl -draft`, cobra.MinimumNArgs(1), func(args []string) error {
 		q.Text = strings.Join(args, " ")
 		results, err := a.client.Search(a.ctx, q)
 		if err != nil || a.json {
@@ -85,16 +89,20 @@ func (a *app) searchCommand() *cobra.Command {
 		}
 		for _, hit := range results.Hits {
 			a.line("%s/%s", hit.Repo, hit.Path)
-			for _, fragment := range hit.Fragments {
-				if text := html.UnescapeString(marks.Replace(fragment)); text != hit.Path {
-					a.line("    %s", strings.TrimSpace(text))
+			for _, l := range hit.Lines {
+				at := strconv.Itoa(l.Number)
+				if hit.Document && l.Where != "" {
+					at = l.Where
 				}
+				a.line("    %s: %s", at, strings.TrimSpace(html.UnescapeString(marks.Replace(l.HTML))))
 			}
 		}
 		if err := a.out.Flush(); err != nil {
 			return err
 		}
-		if next := q.Offset + len(results.Hits); results.Total == 0 {
+		if next := q.Offset + len(results.Hits); results.Suggestion != "" {
+			a.notice("No file matches. This would: %s", results.Suggestion)
+		} else if results.Total == 0 {
 			a.notice("No file matches.")
 		} else if next < results.Total {
 			a.notice("%d of %d are shown. For more, add --offset %d.", len(results.Hits), results.Total, next)
@@ -105,6 +113,7 @@ func (a *app) searchCommand() *cobra.Command {
 		return nil
 	})
 	cmd.Flags().StringVar(&q.Repo, "repo", "", "search only this `TENANT/REPO`")
+	cmd.Flags().StringVar(&q.Ref, "ref", "", "the `branch` (default: each default branch)")
 	cmd.Flags().IntVarP(&q.Limit, "limit", "n", 20, "the most files to list")
 	cmd.Flags().IntVar(&q.Offset, "offset", 0, "how many files to pass over")
 	return cmd

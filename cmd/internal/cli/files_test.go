@@ -49,8 +49,10 @@ func TestGetEditPut(t *testing.T) {
 	require.Contains(t, s.bob.Must("log", s.at("rules/rate.drl"), "-n", "1"), "Merge")
 
 	s.bob.Must("mv", s.at("rules/rate.drl"), s.at("moved.drl"))
+	s.ana.Run("put", "rate.drl").Want(conflicts, "moved or deleted")
 	s.ana.Write("rate.drl", "late")
 	s.ana.Run("put", "rate.drl").Want(conflicts, "moved or deleted")
+	s.ana.Run("put", "rate.drl", s.at("rules/")).Want(conflicts, "moved or deleted")
 	s.bobREST.Get(s.File("rules/rate.drl")).Want(t, http.StatusNotFound)
 }
 
@@ -217,14 +219,15 @@ func TestLocks(t *testing.T) {
 	s.bob.JSON(&locks, "locks", s.FullName())
 	require.Len(t, locks, 1)
 	require.InDelta(t, 90, locks[0].Expires.Sub(locks[0].Since).Minutes(), 1)
-	s.ana.Must("unlock", s.at("d"))
+	require.Regexp(t, `no lock to release\.\n.*/d is still locked by ana`, s.ana.Must("unlock", s.at("d/a.txt")))
+	require.Equal(t, "Released.\n", s.ana.Must("unlock", s.at("d")))
 	s.bob.Must("put", "a.txt", s.at("d/"))
 }
 
 func TestSearch(t *testing.T) {
 	s := newScene(t)
 	s.save("a.txt", "if loan \u202e < 5", "b.txt", "loan")
-	require.Equal(t, s.at("a.txt")+"\n    if loan \\u202e < 5\n", s.ana.Must("search", "loan", "5"))
+	require.Equal(t, s.at("a.txt")+"\n    1: if loan \\u202e < 5\n", s.ana.Must("search", "loan", "5"))
 	s.ana.Run("search", "loan", "-n", "1", "--repo", s.FullName()).Want(0, "--offset 1")
 	var results client.Results
 	s.ana.JSON(&results, "search", "loan")
@@ -244,6 +247,11 @@ func TestMistakesAreExplained(t *testing.T) {
 	s.ana.Write("d/fine", "")
 	s.ana.Run("put", "d", s.FullName()).Want(misused, "backslash")
 	s.ana.Run("put", "d/fine", s.at("caf\xe9")).Want(misused, "UTF-8")
+	s.ana.Run("put", "d/fine", "d/fine").Want(notFound, "the last argument")
+	viewer := s.cluster.AddUser(t, "viewer-"+s.Tenant, s.Tenant, "viewer").Shell(t)
+	viewer.Write("large", noise(6, 8<<20))
+	viewer.Run("put", "large", s.FullName()).Want(denied)
+	s.ana.Run("ls", "--server", strings.TrimPrefix(s.anaREST.URL(), "http://")).Want(1, "http://")
 	require.Empty(t, s.ana.Must("ls", s.FullName()))
 }
 

@@ -107,7 +107,7 @@ func (p *putting) judge(f *departure, withFolder bool) {
 		p.remember(f)
 	case p.ifMatch != "":
 		f.Action, f.ifMatch = updated, p.ifMatch
-	case absent && (p.force || !seen || untouched && !withFolder):
+	case absent && (p.force || !seen || untouched && !withFolder && !p.returning):
 		f.Action = created
 	case p.force:
 		f.Action, f.ifMatch = updated, client.AnyVersion

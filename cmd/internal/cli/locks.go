@@ -27,14 +27,23 @@ func (a *app) lockCommand() *cobra.Command {
 func (a *app) unlockCommand() *cobra.Command {
 	var o client.LockOptions
 	return a.locking(a.command("unlock TENANT/REPO/PATH", "Release a lock", cobra.ExactArgs(1), a.onPlace(func(p place) error {
-		if err := p.Unlock(a.ctx, p.path, o); err != nil {
-			return err
+		before, err := p.Locks(a.ctx, p.path)
+		if err == nil {
+			err = p.Unlock(a.ctx, p.path, o)
+		}
+		if err != nil || a.json {
+			return a.done(err, "")
 		}
 		left, err := p.Locks(a.ctx, p.path)
-		if err == nil && len(left) > 0 {
-			return a.done(nil, "Released. %s remaining there: see cairn locks %s", count(len(left), "other lock"), p)
+		if err != nil || len(left) < len(before) {
+			a.line("Released.")
+		} else {
+			a.line("There was no lock to release.")
 		}
-		return a.done(nil, "Released.")
+		for _, l := range left {
+			a.line("%s/%s is still locked by %s, on the branch %s.", p.Repo, l.Path, l.Owner, l.Ref)
+		}
+		return nil
 	})), &o, "end everyone's locks on the path")
 }
 

@@ -16,7 +16,7 @@ import (
 const (
 	maxInlineFile = 8 << 20
 	maxInline     = client.MaxCommitBytes / 2
-	maxUploads    = 500
+	maxUploads    = 2000
 )
 
 // A batch is one commit.

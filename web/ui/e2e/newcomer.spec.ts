@@ -44,6 +44,7 @@ test('from the printed link to two people editing, behind a balancer at a sub-pa
     await button(admin, 'New file').click();
     await submit(admin, 'Create', { 'File name': 'rules/rate.drl' });
     await expect(editor(admin)).toBeFocused();
+    await admin.keyboard.press('Control+s');
     await expect(admin).toHaveURL(`${url}ui/default/loans/rules/rate.drl`);
 
     const ben = await browse(url);
@@ -124,9 +125,9 @@ test('an operator manages users, tokens and the trash', async ({ cluster, browse
 });
 
 test('the first page is under 150 KB and has no editor in it', async ({ repo, ana }) => {
-  await repo.create({ 'a.txt': '' });
+  await repo.create({ 'README.md': '# Rules' });
   await ana.goto(repo.page());
-  await expect(link(ana, 'a.txt')).toBeVisible();
+  await expect(ana.getByRole('heading', { name: 'Rules' })).toBeVisible();
   const loaded = await ana.evaluate(() =>
     performance
       .getEntries()

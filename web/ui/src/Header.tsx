@@ -14,7 +14,7 @@ import { useShortcut } from './state/useShortcut';
 import { signedInAs } from './state/user';
 
 async function leave(): Promise<void> {
-  if (!navigate(links.home)) return;
+  navigate(links.home);
   await leaveDocuments();
   if (
     documents.value.length > 0 &&

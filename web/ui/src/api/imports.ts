@@ -5,8 +5,11 @@ export interface Import {
   name: string;
   state: 'running' | 'done' | 'failed';
   phase: string;
+  /** Bytes of this phase. The total is 0 if it is not known. */
   done: number;
   total: number;
+  /** Large files of old versions that the source did not have. */
+  absent?: number;
   error?: string;
 }
 

@@ -47,5 +47,16 @@ export const listBranches = (repo: RepoName) => getList<Branch>(`${repoRoute(rep
 export const createBranch = (repo: RepoName, name: string, from: string) =>
   call('POST', `${repoRoute(repo)}/branches`, { json: { name, from } });
 
+/** Where a branch or tag was before it was deleted or rewritten. */
+interface FormerTip {
+  ref: string;
+  commit: string;
+  user: string;
+  time: string;
+}
+
+export const listFormerTips = (repo: RepoName) =>
+  getList<FormerTip>(`${repoRoute(repo)}/former-tips`, 'tips');
+
 export const deleteBranch = (repo: RepoName, name: string) =>
   call('DELETE', repoRoute(repo) + route`/branches/${name}`);

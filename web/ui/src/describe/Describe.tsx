@@ -2,7 +2,7 @@ import { useCallback } from 'preact/hooks';
 import { getNotes } from '../api/notes';
 import { Loaded } from '../components/Loaded';
 import { useRepoSignals } from '../events/subscribe';
-import { isAbout, isOn } from '../events/types';
+import { isAbout } from '../events/types';
 import type { RepoContext } from '../pages/repo/context';
 import { useLoad } from '../state/useLoad';
 import { Comments } from './Comments';
@@ -11,16 +11,11 @@ import { Description } from './Description';
 import { Tags } from './Tags';
 
 /** The description, tags and comments of a file or folder. */
-export function Describe({ user, repo, place, entry, writable }: RepoContext) {
+export function Describe({ user, repo, place, writable }: RepoContext) {
   const notes = useLoad(useCallback(() => getNotes(place), [place]));
   useRepoSignals(place, (signal) => {
-    const isHere = signal.kind !== 'event' || (signal.event.path ?? '') === entry?.path;
-    if (
-      isHere &&
-      isOn(signal, place.ref ?? repo.default_branch) &&
-      isAbout(signal, 'tag', 'comment', 'description')
-    )
-      notes.reload();
+    // Branches share an asset's notes, even where it has another path, so the event's own path says little.
+    if (isAbout(signal, 'tag', 'comment', 'description')) notes.reload();
   });
 
   const shared = { place, onChange: notes.reload };

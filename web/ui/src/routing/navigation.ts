@@ -15,28 +15,12 @@ const visitOf = (id: number): Visit => ({ id, href: location.href, route: routeO
 
 export const visit = new Store(visitOf(0));
 
-const unsavedChecks = new Set<() => boolean>();
-const hasUnsaved = () => [...unsavedChecks].some((check) => check());
-
-/** Asks before the page is left for as long as `check` is true. Returns a function that stops it. */
-export function warnIfUnsaved(check: () => boolean): () => void {
-  unsavedChecks.add(check);
-  return () => unsavedChecks.delete(check);
-}
-
-function mayLeave(): boolean {
-  return !hasUnsaved() || confirm('You have changes that are not saved. Leave and lose them?');
-}
-
-/** Goes to a page. Returns false if the user chose to stay with their unsaved changes. */
-export function navigate(address: string, { replace = false } = {}): boolean {
-  if (!mayLeave()) return false;
+export function navigate(address: string, { replace = false } = {}): void {
   const href = absolute(address);
   rememberScroll(visit.value.href);
   history[replace || href === location.href ? 'replaceState' : 'pushState'](null, '', href);
   visit.set(visitOf(visit.value.id + 1));
   scrollTo(0, 0);
-  return true;
 }
 
 /** Changes the address while the page stays mounted, as when an open file is moved. */
@@ -65,15 +49,8 @@ export function startNavigation(): void {
   history.scrollRestoration = 'manual';
   addEventListener('click', followLink);
   addEventListener('popstate', () => {
-    if (!mayLeave()) {
-      history.pushState(null, '', visit.value.href);
-      return;
-    }
     rememberScroll(visit.value.href);
     visit.set(visitOf(visit.value.id + 1));
     restoreScroll(location.href);
-  });
-  addEventListener('beforeunload', (event) => {
-    if (hasUnsaved()) event.preventDefault();
   });
 }

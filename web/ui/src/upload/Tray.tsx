@@ -1,4 +1,4 @@
-import { useEffect, useReducer, useState } from 'preact/hooks';
+import { useCallback, useEffect, useState } from 'preact/hooks';
 import type { Item } from '../api/uploads';
 import { Icon } from '../components/Icon';
 import { IconButton } from '../components/IconButton';
@@ -21,8 +21,12 @@ const doneShownMs = 8000;
 export function Tray({ user }: { user: string }) {
   const running = useStore(jobs);
   const known = useStore(unfinished);
-  const [, lookAgain] = useReducer<number, void>((count) => count + 1, 0);
-  useRefresh(lookAgain, beatMs);
+  // A tab that dies says nothing, so its upload counts as interrupted only as time passes.
+  const [, setNow] = useState(0);
+  useRefresh(
+    useCallback(() => setNow(Date.now()), []),
+    beatMs,
+  );
   const interrupted = known.filter(
     (upload) =>
       upload.user === user &&

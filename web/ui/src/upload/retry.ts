@@ -9,7 +9,7 @@ const attempts = 16;
 /** Repeats a request that is safe to repeat while nodes are away or busy. */
 export async function retrying<T>(
   send: (again: boolean) => Promise<T>,
-  { signal, onWait }: Watch,
+  { signal, onWait }: Watch = {},
 ): Promise<T> {
   for (let attempt = 1; ; attempt++) {
     signal?.throwIfAborted();

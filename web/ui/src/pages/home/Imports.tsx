@@ -5,12 +5,12 @@ import { NameField } from '../../components/fields';
 import { Field } from '../../components/Form';
 import { Notice } from '../../components/Notice';
 import { Progress } from '../../components/Progress';
-import type { Load } from '../../state/useLoad';
-import { useLoad } from '../../state/useLoad';
+import { formatSize, plural } from '../../format';
+import { type Load, useLoad } from '../../state/useLoad';
 import { useRefresh } from '../../state/useRefresh';
 
 /** The last part of a git address, made fit to be a repository's name. */
-export const nameFromUrl = (url: string) =>
+const nameFromUrl = (url: string) =>
   (/([^/:]*?)(\.git)?\/*$/.exec(url.trim().replace(/[?#].*/, ''))?.[1] ?? '')
     .replace(/[^A-Za-z0-9_-]+/g, '-')
     .replace(/^[_-]+/, '')
@@ -93,8 +93,15 @@ export function ImportList({
   return (
     <>
       {data.map((item) => {
-        const { id, name, state, phase, done, total, error } = item;
-        if (state === 'done') return null;
+        const { id, name, state, phase, done, total, absent, error } = item;
+        if (state === 'done') {
+          return absent ? (
+            <Notice key={id} tone="warning" actions={<button onClick={() => dismiss(item)}>Dismiss</button>}>
+              <strong>{name}</strong> is imported, but the source lacked {plural(absent, 'large file')} of old
+              versions. Keep any other copy that has them.
+            </Notice>
+          ) : null;
+        }
         return state === 'failed' ? (
           <Notice key={id} tone="error" actions={<button onClick={() => dismiss(item)}>Dismiss</button>}>
             <strong>{name}</strong> was not imported. {error}
@@ -105,7 +112,8 @@ export function ImportList({
               Importing <strong>{name}</strong>{' '}
               <span class="muted small">
                 {phase}
-                {total > 0 && ` ${Math.floor((100 * done) / total)}%`}
+                {done > 0 && `, ${formatSize(done)}`}
+                {total > 0 && ` of ${formatSize(total)}`}
               </span>
               <Progress label={`Importing ${name}`} done={done} total={total} />
             </div>

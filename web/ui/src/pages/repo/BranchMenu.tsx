@@ -12,6 +12,7 @@ import { navigate } from '../../routing/navigation';
 import { links } from '../../routing/routes';
 import { useLoad } from '../../state/useLoad';
 import type { RepoContext } from './context';
+import { showFormerTips } from './FormerTips';
 
 const shownBranches = 200;
 
@@ -63,7 +64,7 @@ function Branches({
       title: `Delete the branch ${current}?`,
       submit: 'Delete',
       danger: true,
-      body: <p>Changes that are only on this branch are lost.</p>,
+      body: <p>Changes that are only on this branch go with it. Only an admin can recover them.</p>,
       async action() {
         await deleteBranch(place, current);
         navigate(links.place({ ...place, path: '', ref: undefined }));
@@ -89,6 +90,9 @@ function Branches({
               <button onClick={askNew}>New branch</button>
               {writable && current !== repo.default_branch && (
                 <button onClick={askDelete}>Delete this branch</button>
+              )}
+              {repo.role === 'admin' && (
+                <button onClick={() => showFormerTips(place)}>Recover a branch</button>
               )}
             </>
           )}

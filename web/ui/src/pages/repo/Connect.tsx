@@ -26,11 +26,11 @@ export function showConnect({ user, repo, place, onBranch }: RepoContext): void 
       />
       <Secret
         label="Command line"
-        value={`cairn login ${absolute('./').slice(0, -1)}`}
+        value={`cairn login --user ${user.name} ${absolute('./').slice(0, -1)}`}
         hint={`Then try: cairn ls ${fullName(place)}`}
       />
       <p>
-        Sign in as <strong>{user.name}</strong>, with a token in place of your password.{' '}
+        For git and WebDAV, sign in as <strong>{user.name}</strong>, with a token in place of your password.{' '}
         <a href={links.account}>Make a token</a>. Locks hold in all of these.
       </p>
     </>,

@@ -27,9 +27,9 @@ export function GoToFile({ place, onClose }: { place: Place; onClose: () => void
   useLayoutEffect(() => {
     if (!chosen || data?.query !== query) return;
     setChosen(false);
-    const path = paths[at];
+    const path = data.paths[at];
     if (path !== undefined) navigate(links.place({ ...place, path }));
-  });
+  }, [chosen, data, query, at, place]);
   useLayoutEffect(
     () => document.getElementById(`${id}-${at}`)?.scrollIntoView({ block: 'nearest' }),
     [id, at],

@@ -28,7 +28,11 @@ function change(place: Place, message: string, changes: Change[]): Promise<unkno
 const nameOf = (entries: Entry[]) =>
   entries.length > 1 ? plural(entries.length, 'item') : (entries[0]?.name ?? '');
 
-function askNew(folder: Place, noun: 'File' | 'Folder', create: (place: Place) => Promise<void>): void {
+function askNew(
+  folder: Place,
+  noun: 'File' | 'Folder',
+  create: (place: Place) => Promise<void> | void,
+): void {
   const hint = `${noun === 'File' ? 'Such as notes.md or rates.csv. ' : ''}A / in the name makes a folder.`;
   ask({
     title: `New ${noun.toLowerCase()}`,
@@ -47,7 +51,7 @@ function askNew(folder: Place, noun: 'File' | 'Folder', create: (place: Place) =
 
 /** Nothing is committed until the file is first saved. */
 export const askNewFile = (folder: Place) =>
-  askNew(folder, 'File', (place) => Promise.resolve(void navigate(links.place(place, 'new'))));
+  askNew(folder, 'File', (place) => navigate(links.place(place, 'new')));
 
 export const askNewFolder = (folder: Place) =>
   askNew(folder, 'Folder', async (place) => {

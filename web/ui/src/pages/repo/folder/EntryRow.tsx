@@ -33,7 +33,7 @@ export function EntryRow({ context, entry, position, of, locks, tags, latest, ti
 
   return (
     <li
-      class="entry"
+      class="folder-entry"
       aria-posinset={position}
       aria-setsize={of}
       data-drop={context.writable && type === 'dir' ? place.path : undefined}

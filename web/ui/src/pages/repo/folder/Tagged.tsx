@@ -25,7 +25,7 @@ export function Tagged({ place, name, tags }: { place: Place; name: string; tags
       <div class="box listing" hidden={paths.length === 0}>
         <ul ref={ref} style={style}>
           {drawn.map((path) => (
-            <li key={path} class="entry">
+            <li key={path} class="folder-entry">
               <span class="tick">
                 <Icon name="tag" />
               </span>

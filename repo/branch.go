@@ -97,9 +97,9 @@ func (r *Repo) DeleteBranch(ctx context.Context, name, user string) error {
 		if err := t.claimBranch(name); err != nil {
 			return err
 		}
-		t.keepFormer(refs.Heads+name, old, user)
 		t.emit(branchEvent(TopicBranchDelete, name, old, ObjectID{}, user))
 		t.moveBranch(name, ObjectID{}, func(t *turn) { t.releaseBranch(name, user) })
+		t.keepFormer(t.job.landing.update, old, user)
 		return nil
 	}})
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/cairnrepo/cairn/repo/refs"
 )
 
-// A former tip is kept as refs/former/TIME-RANDOM-USER/heads/BRANCH. Being a
+// A former tip is kept in packed-refs as refs/former/TIME-RANDOM-USER/heads/BRANCH. Being a
 // ref, it outlives git gc. It is in no snapshot, so no clone gets it.
 const (
 	formerRefs = "refs/former/"
@@ -25,15 +25,17 @@ type FormerTip struct {
 	Time   time.Time `json:"time"`
 }
 
-// keepFormer keeps a ref's tip. It must come before the ref's move.
-func (t *turn) keepFormer(name string, id ObjectID, user string) {
-	kept := formerRefs + t.now.UTC().Format(formerTime) + "-" + disk.UniqueName()[:6] + "-" + user + strings.TrimPrefix(name, "refs")
-	t.updates = append(t.updates, &refs.Update{Name: kept, Staged: t.repo.stage.Put([]byte(id.String() + "\n"))})
+// keepFormer makes the update of a ref keep a tip first.
+func (t *turn) keepFormer(u *refs.Update, id ObjectID, user string) {
+	if u.Keep == nil {
+		u.Keep = map[string]ObjectID{}
+	}
+	u.Keep[formerRefs+t.now.UTC().Format(formerTime)+"-"+disk.UniqueName()[:6]+"-"+user+strings.TrimPrefix(u.Name, "refs")] = id
 }
 
 // FormerTips lists them, newest first.
 func (r *Repo) FormerTips() ([]FormerTip, error) {
-	kept, err := r.refs.Under(formerRefs)
+	kept, err := r.refs.PackedUnder(formerRefs)
 	tips := []FormerTip{}
 	for name, id := range kept {
 		label, ref, _ := strings.Cut(name[len(formerRefs):], "/")

@@ -56,13 +56,12 @@ func (*localSource) close() {}
 
 func (l *localSource) list(context.Context) (wire.Listing, error) {
 	folder := refs.Folder(l.path)
-	all, branchesErr := folder.Under(refs.Heads)
-	tags, tagsErr := folder.Under(refs.Tags)
+	all, refsErr := folder.All()
 	head, err := folder.Head()
-	if err := errors.Join(branchesErr, tagsErr, err); err != nil {
+	if err := errors.Join(refsErr, err); err != nil {
 		return wire.Listing{}, Errorf(ErrInvalid, "The source cannot be read (%s).", disk.Reason(err))
 	}
-	if maps.Copy(all, tags); head != "" {
+	if head != "" {
 		l.view.Head = refs.Heads + head
 	}
 	for _, name := range slices.Sorted(maps.Keys(all)) {

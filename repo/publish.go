@@ -96,7 +96,7 @@ func (t *turn) stageFiles() (files staged, err error) {
 	}
 	for _, u := range t.updates {
 		stage.PutMarker()
-		if ref := t.record.Refs[u.Name]; ref != (journal.Ref{}) {
+		if ref := t.record.Refs[u.Name]; ref != (journal.Ref{}) && u.Packed.IsZero() {
 			if u.Staged, ref.Stamp, err = stage.PutStamped([]byte(ObjectID(ref.ID).String() + "\n")); err != nil {
 				return files, err
 			}

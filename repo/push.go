@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -14,8 +15,12 @@ import (
 	"github.com/cairnrepo/cairn/repo/wire"
 )
 
-// A push can change this many files of a branch.
-const maxPushedFiles = 2_000_000
+const (
+	maxPushedFiles = 2_000_000 // that differ between a branch's two tips
+	maxMovedRefs   = 1000      // that exist already: each has a file to lock and replace
+	// A first push with more files than this is a history moving in, and gets no event for each.
+	maxFoundingEvents = 10_000
+)
 
 func errTooManyPushed() error {
 	return Errorf(ErrTooLarge, "A push or import can change at most %d files of a branch. Send older commits first.", maxPushedFiles)
@@ -48,6 +53,7 @@ type refMove struct {
 	// touched is the paths that the move changes. It is nil until another user's hold makes that matter.
 	touched []string
 
+	twin    error    // a lock is the better reason, if both apply
 	refused error    // before the turn
 	outcome error    // of the latest turn
 	tried   *landing // from the latest turn that planned the move
@@ -57,8 +63,14 @@ type refMove struct {
 // Receive reads the pack of a push into quarantine. The caller must Close the Push.
 func (x *Exchange) Receive(r *Repo, request *wire.Push, pack io.Reader) (*Push, error) {
 	p := &Push{exchange: x, repo: r, atomic: request.Atomic}
-	named := map[string]bool{}
+	named, moved := map[string]bool{}, 0
 	for _, c := range request.Commands {
+		if !c.Old.IsZero() {
+			moved++
+		}
+		if moved > maxMovedRefs {
+			return nil, Errorf(ErrTooLarge, "A push can move or delete at most %d branches and tags. Push fewer at a time.", maxMovedRefs)
+		}
 		if named[c.Name] {
 			return nil, Errorf(ErrInvalid, "The push names %.200q twice.", c.Name)
 		}
@@ -195,6 +207,9 @@ func (p *Push) verify(ctx context.Context, s *Snapshot) error {
 		if m.refused == nil && m.branch != "" && m.Old != m.New {
 			m.refused = p.describe(m, s.Empty() && m.branch == defaultBranch(first), room)
 			room -= len(m.events)
+			if base := cmp.Or(m.Old, tip(s.state, s.DefaultBranch())); m.refused == nil && !m.New.IsZero() {
+				m.twin = p.study.refuseTwins(base, m.New)
+			}
 		}
 	}
 	return nil
@@ -236,6 +251,7 @@ func (p *Push) describe(m *refMove, founding bool, room int) error {
 		if m.events = []Event{branchEvent(TopicBranchCreate, m.branch, m.Old, m.New, p.by.Name)}; !founding {
 			return nil
 		}
+		room = min(room, maxFoundingEvents)
 	default:
 		m.events = []Event{branchEvent(TopicBranchReset, m.branch, m.Old, m.New, p.by.Name)}
 	}

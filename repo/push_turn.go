@@ -9,6 +9,9 @@ import (
 	"github.com/cairnrepo/cairn/repo/refs"
 )
 
+// A push of more refs than this changes them in packed-refs: a file for each would hold up the repository.
+const packAbove = 16
+
 // errUnexamined means that a hold was taken after the push was examined.
 var errUnexamined = errors.New("the push has to be examined again")
 
@@ -41,7 +44,10 @@ func (p *Push) plan(t *turn) error {
 	names := t.state.Fork() // with the refs that the push adds
 	for _, m := range p.moves {
 		if m.outcome = nil; !m.made && m.tried != nil && m.tried.update.Attempted {
-			var err error
+			err := t.claimRef(m.Name) // a git that holds it may be about to replace what we made
+			if _, busy := errors.AsType[*refs.BusyError](err); busy {
+				return err
+			}
 			if m.made = refID(t.state, m.Name) == m.New; !m.made && m.branch != "" {
 				m.made, err = t.landed(m.tried)
 			}
@@ -101,6 +107,9 @@ func (p *Push) check(t *turn, m *refMove, names *journal.State) error {
 				return err
 			}
 		}
+		if m.twin != nil {
+			return m.twin
+		}
 	}
 	if err := t.claimRef(m.Name); err != nil {
 		return err
@@ -113,21 +122,25 @@ func (p *Push) check(t *turn, m *refMove, names *journal.State) error {
 
 func (p *Push) record(t *turn, accepted []*refMove) {
 	wasEmpty := anyBranch(t.state, "") == ""
-	for _, m := range accepted {
-		if !m.forward && !m.Old.IsZero() {
-			t.keepFormer(m.Name, m.Old, p.by.Name)
-		}
-	}
+	// One rename of packed-refs then changes them all, whatever crashes. A deletion rewrites that file anyway.
+	together := len(accepted) > packAbove || len(accepted) > 1 && (p.atomic || slices.ContainsFunc(accepted, func(m *refMove) bool { return m.New.IsZero() }))
 	earlier := len(t.updates)
 	for _, m := range accepted {
 		t.emit(m.events...)
-		m.tried = &landing{branch: m.branch, from: m.Old, to: m.New, update: t.moveRef(m.Name, m.New)}
+		u := t.moveRef(m.Name, m.New)
+		if !m.Old.IsZero() && !m.forward {
+			t.keepFormer(u, m.Old, p.by.Name)
+		}
+		if together {
+			u.Packed = m.New
+		}
+		m.tried = &landing{branch: m.branch, from: m.Old, to: m.New, update: u}
 	}
 	for _, u := range t.updates[min(earlier+1, len(t.updates)):] {
 		u.Joined = true
 	}
 	if len(accepted) > 0 {
-		t.job.landing = accepted[0].tried
+		t.job.landing = accepted[0].tried // no other is attempted before it
 		if p.pack.objects > 0 {
 			t.received = append(t.received, p.pack.stagedPack)
 		}

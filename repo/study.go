@@ -259,6 +259,36 @@ func (s *study) countChanged(from, to ObjectID) (files int, err error) {
 	return files, err
 }
 
+// refuseTwins fails if, between two commits, a name has appeared beside another spelling of it.
+func (s *study) refuseTwins(from, to ObjectID) error {
+	var compare func(folder string, was, is object.Entry) error
+	compare = func(folder string, was, is object.Entry) error {
+		before, beforeErr := s.Tree(was.ID)
+		after, err := s.Tree(is.ID)
+		if err = errors.Join(beforeErr, err); err != nil {
+			return err
+		}
+		return before.Changes(after, func(was, is object.Entry) error {
+			if was.IsDir() && is.IsDir() {
+				return compare(folder+is.Name+"/", was, is)
+			}
+			if was.Exists() {
+				return nil
+			}
+			if old := before.Find(is.Name); old.Exists() && old.Name != is.Name && after.Find(old.Name).Name == old.Name {
+				return Errorf(ErrExists, "The push adds %+.200q beside %+.200q, which is the same name in another spelling. Use the stored one, or move it with git mv.", folder+is.Name, folder+old.Name)
+			}
+			return nil
+		})
+	}
+	before, beforeErr := rootOf(s, from)
+	after, err := rootOf(s, to)
+	if err = errors.Join(beforeErr, err); err != nil || from.IsZero() {
+		return err
+	}
+	return compare("", before, after)
+}
+
 // touched calls visit with each path that a commit changes. A merge changes only what differs from all its parents.
 func (s *study) touched(v *vertex, visit func(path string) error) error {
 	differs, parents := map[string]int{}, max(1, len(v.parents))

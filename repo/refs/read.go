@@ -4,7 +4,6 @@ package refs
 
 import (
 	"errors"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -125,32 +124,27 @@ func (f Folder) packedText() (string, error) {
 }
 
 // Packed reads the packed branches and tags.
-func (f Folder) Packed() (map[string]object.ID, error) { return f.packedUnder(Heads, Tags) }
+func (f Folder) Packed() (map[string]object.ID, error) { return f.PackedUnder(Heads, Tags) }
 
-// Under reads all the refs with a prefix that ends in a slash. It is not for those that saves move.
-func (f Folder) Under(prefix string) (map[string]object.ID, error) {
-	s := Survey{Loose: map[string]disk.Stamp{}}
-	if err := disk.Listed(f.path(path.Clean(prefix))); err != nil && !disk.Gone(err) {
+// All reads every branch and tag. It is not for a repository that Cairn saves to; see Survey.
+func (f Folder) All() (map[string]object.ID, error) {
+	survey, err := f.Survey()
+	if err != nil {
 		return nil, err
-	} else if err == nil {
-		if err := f.walk(path.Clean(prefix), &s); err != nil {
-			return nil, err
-		}
 	}
-	loose := map[string]object.ID{}
-	for name := range s.Loose {
+	all, err := f.Packed()
+	for name := range survey.Loose {
 		if id, _, err := f.Loose(name); err != nil {
 			return nil, err
 		} else if !id.IsZero() {
-			loose[name] = id
+			all[name] = id
 		}
 	}
-	all, err := f.packedUnder(prefix)
-	maps.Copy(all, loose)
 	return all, err
 }
 
-func (f Folder) packedUnder(prefixes ...string) (map[string]object.ID, error) {
+// PackedUnder reads the packed refs that have one of the prefixes.
+func (f Folder) PackedUnder(prefixes ...string) (map[string]object.ID, error) {
 	text, err := f.packedText()
 	packed := map[string]object.ID{}
 	for line := range strings.Lines(text) {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"time"
 
@@ -41,24 +40,31 @@ type Update struct {
 	Name   string
 	Old    object.ID // zero: the ref must not exist
 	Staged string    // the flushed file with the new value; empty deletes the ref
+	// Packed, in place of Staged, is a value that goes straight into packed-refs.
+	// Any number of those, and the deletions joined to them, happen in one rename.
+	Packed object.ID
+	// Keep is further refs to put in packed-refs before this one changes.
+	Keep map[string]object.ID
 	// Joined ties the update to the one before: neither is made unless both can be.
 	Joined bool
 	// Attempted is set from the moment that the change may have happened.
 	Attempted bool
 }
 
+func (u *Update) packsNew() bool { return u.Old.IsZero() && !u.Packed.IsZero() }
+
 // Apply makes and flushes changes under git's own lock files. It holds them all,
 // and has compared every old value, before it changes the first ref.
 func (f Folder) Apply(stage *fence.Stage, updates []*Update, now time.Time) error {
 	var locks []string
-	var removals []*Update
-	inFolder := map[string]string{} // a ref for each
+	var locked []*Update
+	inFolder, packing := map[string]string{}, false // a ref for each folder
 	for _, u := range updates {
-		if locks, inFolder[path.Dir(u.Name)] = append(locks, u.Name), u.Name; u.Staged == "" {
-			removals = append(removals, u)
+		if packing = packing || u.Staged == "" || len(u.Keep) > 0; !u.packsNew() {
+			locks, locked, inFolder[path.Dir(u.Name)] = append(locks, u.Name), append(locked, u), u.Name
 		}
 	}
-	if len(removals) > 0 {
+	if packing {
 		locks = append(locks, packedFile)
 	}
 	var withLocks func(names []string) error
@@ -66,13 +72,16 @@ func (f Folder) Apply(stage *fence.Stage, updates []*Update, now time.Time) erro
 		if len(names) > 0 {
 			return f.withLock(stage, names[0], now, func() error { return withLocks(names[1:]) })
 		}
-		err := f.expect(updates)
-		if err == nil && len(removals) > 0 {
-			err = f.remove(stage, removals)
+		err := f.expect(locked)
+		if err == nil && packing {
+			err = f.repack(stage, updates, now)
 		}
-		for _, u := range updates {
+		for _, u := range locked {
 			if err == nil && u.Staged != "" {
 				err = f.place(u)
+			} else if err == nil && u.Packed.IsZero() {
+				u.Attempted = true
+				err = errors.Join(f.remove(stage, u.Name), f.remove(stage, "logs/"+u.Name))
 			}
 		}
 		return err
@@ -114,7 +123,7 @@ func (f Folder) expect(updates []*Update) error {
 		id, found, err := f.Loose(u.Name)
 		if err == nil && !found {
 			if packed == nil {
-				packed, err = f.packedUnder("refs/")
+				packed, err = f.Packed()
 			}
 			id = packed[u.Name]
 		}
@@ -167,55 +176,15 @@ func (f Folder) mkdirs(name string) error {
 	return disk.Mkdir(f.path(name))
 }
 
-// remove deletes the packed values first, so that none shows through. The caller holds their lock.
-func (f Folder) remove(stage *fence.Stage, removals []*Update) error {
-	text, err := f.packedText()
-	if err != nil {
-		return err
+// remove deletes a file, if it is there.
+func (f Folder) remove(stage *fence.Stage, name string) error {
+	info, err := os.Lstat(f.path(name))
+	if err == nil && info.Mode().IsRegular() {
+		return stage.Remove(f.path(name))
+	} else if disk.Gone(err) {
+		return nil
 	}
-	going := map[string]*Update{}
-	for _, u := range removals {
-		going[u.Name] = u
-	}
-	var kept []byte
-	var dropped []*Update
-	var dropping *Update
-	for line := range strings.Lines(text) {
-		if line[0] != '^' { // such a line belongs to the one above it
-			_, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-			dropping = going[name]
-		}
-		if dropping == nil {
-			kept = append(kept, line...)
-		} else {
-			dropped = append(dropped, dropping)
-		}
-	}
-	if len(dropped) > 0 {
-		staged := stage.Put(kept)
-		if err := stage.Flush(); err != nil {
-			return err
-		}
-		for _, u := range dropped {
-			u.Attempted = true
-		}
-		if err := errors.Join(disk.Rename(staged, f.path(packedFile)), disk.SyncDir(string(f))); err != nil {
-			return err
-		}
-	}
-	for _, u := range removals {
-		for _, name := range []string{u.Name, "logs/" + u.Name} {
-			if info, err := os.Lstat(f.path(name)); err == nil && info.Mode().IsRegular() {
-				u.Attempted = true
-				if err := stage.Remove(f.path(name)); err != nil {
-					return err
-				}
-			} else if err != nil && !disk.Gone(err) {
-				return err
-			}
-		}
-	}
-	return nil
+	return err
 }
 
 // removeEmpty removes a folder that holds only empty folders, as deleted branches leave behind.

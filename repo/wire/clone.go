@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cairnrepo/cairn/repo/object"
+	"github.com/cairnrepo/cairn/repo/refs"
 )
 
 // ErrOtherHash means that a repository does not name its objects by SHA-1.
@@ -60,7 +61,7 @@ func ReadOffer(from io.Reader, keep func(name string) bool) (Offer, error) {
 	slices.SortFunc(o.Refs, func(a, b Ref) int { return strings.Compare(a.Name, b.Name) })
 	// An old server does not say which branch HEAD names.
 	for _, ref := range o.Refs {
-		if ref.ID == head && strings.HasPrefix(ref.Name, "refs/heads/") && (o.Head == "" || ref.Name == "refs/heads/master") {
+		if ref.ID == head && strings.HasPrefix(ref.Name, refs.Heads) && (o.Head == "" || ref.Name == refs.Heads+"master") {
 			o.Head = ref.Name
 		}
 	}

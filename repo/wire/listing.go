@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cairnrepo/cairn/repo/object"
+	"github.com/cairnrepo/cairn/repo/refs"
 )
 
 const (
@@ -45,7 +46,7 @@ func (l Listing) headID() object.ID {
 
 // PackedRefs returns the refs as git's file of that name has them.
 func (l Listing) PackedRefs() []byte {
-	packed := []byte("# pack-refs with: sorted \n")
+	packed := []byte(refs.PackedHeader)
 	for _, ref := range l.Refs {
 		packed = append(packed, ref.ID.String()+" "+ref.Name+"\n"...)
 	}

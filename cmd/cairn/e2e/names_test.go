@@ -141,7 +141,7 @@ func TestBranchNamesWorkInEveryCall(t *testing.T) {
 		}
 		wantProblem(t, s.ana.Get(s.File("a.txt")+ref), http.StatusNotFound)
 	}
-	require.Equal(t, start+" refs/heads/main", s.git("show-ref"))
+	require.Equal(t, start+" refs/heads/main", s.git("show-ref", "--heads"))
 	s.branch("feature") // the folder that feature/1 was in is no obstacle
 	s.fsck()
 }

@@ -124,12 +124,12 @@ func TestPushOfWhatGitRejectsIsRefused(t *testing.T) {
 }
 
 func TestLargePushStreamsAndHasALimit(t *testing.T) {
-	const size = 96 << 20
+	const size = 128 << 20
 	t.Parallel()
-	s := sceneOn(t, tc.Start(t, tc.Options{Nodes: 1, Args: []string{"--max-pack-mib", "100"}}))
+	s := sceneOn(t, tc.Start(t, tc.Options{Nodes: 1, Args: []string{"--max-pack-mib", "129"}}))
 	s.seed(files{"a.txt": "a"})
 	w := s.checkOut(s.bob, "--config=core.compression=0", "--config=core.bigFileThreshold=1m")
-	for i, size := range []int64{size, 16 << 20} {
+	for i, size := range []int64{size, 2 << 20} {
 		f, err := os.Create(filepath.Join(w.dir, fmt.Sprint(i, ".bin")))
 		require.NoError(t, err)
 		_, err = io.CopyN(f, rand.NewChaCha8([32]byte{byte(i)}), size)
@@ -137,7 +137,7 @@ func TestLargePushStreamsAndHasALimit(t *testing.T) {
 		require.NoError(t, f.Close())
 		w.commit(nil)
 	}
-	s.keepsNothing(func() { w.refused("over the limit of 100 MiB", "push") })
+	s.keepsNothing(func() { w.refused("over the limit of 129 MiB", "push") })
 	w.git("push", "-q", "origin", "HEAD^:main")
 	w.git("push", "-q")
 	require.Equal(t, w.head(), s.checkOut(s.ana, "--bare").head())

@@ -222,3 +222,47 @@ func TestPushIsRefusedWhileTheClusterIsReadOnly(t *testing.T) {
 	w.commit(files{"a.txt": "b"})
 	s.writesNothing(func() { w.refused("read-only", "push") })
 }
+
+func TestPushMakesNoLookAlikeTwin(t *testing.T) {
+	const stored, other = "e\u0301/a.txt", "\u00e9/a.txt"
+	s := newScene(t)
+	w := s.checkOut(s.bob)
+	w.commit(files{stored: "a"})
+	w.git("push", "-q")
+	w.commit(files{other: "twin"})
+	s.writesNothing(func() {
+		w.refused("another spelling", "push")
+		w.refused("another spelling", "push", "origin", "main:side")
+	})
+	w.git("rm", "-q", stored)
+	w.commit(nil)
+	w.git("push", "-q")
+	s.wantTree("", "\u00e9")
+}
+
+func TestClusterTakesManyRefsInOnePush(t *testing.T) {
+	s := newScene(t)
+	s.seed(files{"a.txt": "a"})
+	w := s.checkOut(s.bob)
+	w.git("tag", "-m", "packed by git", "old")
+	w.git("push", "-q", "--tags")
+	s.git("pack-refs", "--all")
+	w.commit(files{"a.txt": "b"})
+	w.git("tag", "-m", "release", "v1")
+	var script strings.Builder
+	for i := range 1001 {
+		fmt.Fprintf(&script, "create refs/tags/t/%d v1\n", i)
+	}
+	w.feed(script.String()+"create refs/heads/side HEAD\n", "update-ref", "--stdin")
+	w.git("push", "-q", "--atomic", "origin", "refs/heads/*", "refs/tags/*")
+	require.Equal(t, w.git("show-ref", "-d", "--heads", "--tags"), s.git("show-ref", "-d"))
+	require.Equal(t, w.git("ls-remote", s.Dir), w.git("ls-remote", s.cloneURL(s.ana)))
+	s.ana.Put(s.File("new")+"?ref=side", "onto a packed branch").Want(t, http.StatusCreated)
+
+	w.feed(strings.NewReplacer("create", "delete", " v1", "").Replace(script.String()), "update-ref", "--stdin")
+	w.refused("at most 1000", "push", "--prune", "origin", "refs/tags/*")
+	w.git("push", "-q", "origin", ":t/0")
+	w.git("push", "-q", "--prune", "origin", "refs/tags/*")
+	require.Equal(t, "old\nv1", s.git("tag"))
+	s.fsck()
+}

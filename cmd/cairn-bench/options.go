@@ -15,6 +15,7 @@ type options struct {
 	binary, peers, seed, dir string
 	systems, workloads       []string
 	duration                 time.Duration
+	indexFiles, indexRepos   int
 	largeMiB                 int
 	lfsMiB, changeMiB        int
 	json                     bool
@@ -35,6 +36,8 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	flags.IntVar(&o.largeMiB, "large-mib", 64, "the size of the file in the transfer workload")
 	flags.IntVar(&o.lfsMiB, "lfs-mib", 1024, "the size of the file in the lfs workload")
 	flags.IntVar(&o.changeMiB, "change-mib", 1024, "the size of the file in the lfs-change workload")
+	flags.IntVar(&o.indexFiles, "index-files", 100_000, "the number of files in the search-files workload")
+	flags.IntVar(&o.indexRepos, "index-repos", 1000, "the number of repositories in the search-repos workload")
 	flags.BoolVar(&o.json, "json", false, "print JSON in place of Markdown")
 	if err := flags.Parse(args); err != nil {
 		return o, err
@@ -44,6 +47,9 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	}
 	if o.duration <= 0 || min(o.largeMiB, o.lfsMiB, o.changeMiB) <= 0 {
 		return o, errors.New("--duration and the sizes must be above zero")
+	}
+	if o.indexFiles <= 0 || o.indexRepos <= 0 {
+		return o, errors.New("--index-files and --index-repos must be above zero")
 	}
 	if systems == "" && o.peers == "" {
 		systems = cairnName

@@ -1,24 +1,20 @@
-// Package index finds files by their names and their text.
+// Package index finds files by their names and their text, on any ref.
 //
-// Each node keeps one bleve index on its local disk. A document stands for one
-// version of one file on a repository's default branch. It holds the file's
-// terms and nothing else: phrases are checked against git, and fragments are
-// cut from it. A position is the commit that a repository's documents amount
-// to. It is written in the same batch as they are, and reads "unknown" while
-// a catch-up of several batches is under way, so a crash at any moment leaves
-// an index that knows what it has.
+// Each node keeps one bleve index, the store, on its local disk. A document in
+// it stands for a content: one blob of one repository, wherever that lies. It
+// holds the content's terms and no path, branch or position. Phrases are
+// checked against git and lines are cut from it; only text that is slow to
+// extract is kept.
 //
-// The index is disposable. When it is missing, damaged or of another schema
-// it is built again in the background. A search first brings the repositories
-// that it covers up to the present; if that takes too long it answers with
-// what there is, and says so.
+// Which file has which content is in memory: a tree for each ref in use, made
+// from git by comparing commits. A search takes the tree of the very commit
+// that its ref is at, waits for the jobs that index what the store lacks, and
+// holds each of the tree's files against the sets of contents that the store
+// gives for its words. So it has no hit that is not on the ref, and none from
+// a repository that it was not given. If the jobs take too long it answers
+// with what there is, and says so.
 //
-// # Queries
-//
-// Every query is valid. It is a list of words and "quoted phrases", all of
-// which must occur in a file's path or text, in any case and with or without
-// accents. A word matches a whole word or parts of an identifier: request and
-// HTTPRequest both find parseHTTPRequest. Punctuation must occur as written,
-// and a query of nothing else finds nothing. Scripts that are written without
-// spaces match anywhere. Files whose names match come first.
+// The store is thus only a cache, and right in any state that a crash leaves.
+// When it is missing, damaged or of another schema it is built again.
+// Contents that no tree has are swept out.
 package index

@@ -45,6 +45,8 @@ test.describe('on two nodes', () => {
     }
     await expect.poll(() => drafts(ana, repo)).toEqual([typed + lines]);
     await crash(ana);
+    const { locks } = await repo.call<{ locks: { expires: string }[] }>('GET', 'locks');
+    expect(locks.map(({ expires }) => Date.parse(expires) < Date.now() + 60_000)).toEqual([true]);
 
     const home = await browse(nodes.b, 'ana');
     await openFile(home, repo.page('a.txt'));
@@ -120,10 +122,10 @@ test.describe('on two nodes', () => {
     await expect(ana.getByRole('alert')).toContainText('This file was deleted');
     await expect(ana.getByText('Draft kept')).toBeVisible();
 
-    await ana.goto(repo.page());
-    await link(ana, 'a.txt').click();
+    await ana.reload();
+    await link(ana.getByRole('region', { name: 'Your drafts' }), 'a.txt').click();
     await button(ana, 'Create it again with my text').click();
-    await expect(ana).toHaveURL(/a\.txt$/);
+    await expect(ana).toHaveURL(/a\.txt\?ref=main$/);
     expect(repo.text('a.txt')).toBe(`kept ${lines}`);
   });
 
@@ -144,6 +146,20 @@ test.describe('on two nodes', () => {
     await expect.poll(() => repo.text('a.txt')).toBe(`saved ${lines}`);
     await expect.poll(() => drafts(ana, repo)).toEqual([`saved drafted ${lines}`]);
     await expect(ana.getByRole('alert')).toBeHidden();
+  });
+
+  test('what was typed offline outlives its page', async ({ repo, ana }) => {
+    await ana.context().setOffline(true);
+    await ana.keyboard.type('offline ');
+    await expect(ana.getByRole('alert')).toContainText('has not reached the server');
+    await ana.close();
+
+    await ana.context().setOffline(false);
+    const next = await ana.context().newPage();
+    await openFile(next, repo.page('a.txt'));
+    await save(next);
+    expect(repo.text('a.txt')).toBe(`offline ${lines}`);
+    expect(await next.evaluate(() => JSON.stringify(localStorage))).not.toContain('offline');
   });
 
   test('a save whose outcome is unknown is made once, and is no conflict with later typing', async ({
@@ -173,7 +189,7 @@ test.describe('on two nodes', () => {
     await signIn(page, 'ben');
     await expectEditable(page);
     await editor(page).pressSequentially('mine ');
-    await choose(page, 'Account menu', 'Sign out');
+    await choose(page, 'Account of ben', 'Sign out');
     await expect(button(page, 'Sign in')).toBeVisible();
     expect(await repo.locks()).toEqual([]);
     await signIn(page, 'ben');

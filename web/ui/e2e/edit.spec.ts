@@ -60,7 +60,7 @@ test('a rule is highlighted, replaced in, and saved with a message, by keyboard 
   await ana.keyboard.press('Control+h');
   await ana.keyboard.type('cost >');
   await expectAccessible(ana);
-  await button(ana, 'replace all').press('Enter');
+  await button(ana, 'Replace all').press('Enter');
   await ana.keyboard.press('Escape');
   await expect(editor(ana)).toBeFocused();
 
@@ -81,7 +81,7 @@ test('a new file exists only once it is saved, and has a draft until then', asyn
   await link(ana, 'notes/new.txt').click();
   await expect(editor(ana)).toHaveText('first');
   await save(ana);
-  await expect(ana).toHaveURL(/notes\/new\.txt$/);
+  await expect(ana).toHaveURL(/notes\/new\.txt\?ref=main$/);
   expect([repo.text('notes/new.txt'), repo.git('rev-list', '--count', 'main').toString()]).toEqual([
     'first',
     '1\n',
@@ -109,7 +109,15 @@ test('a link opens a 5 MB file at a line, and a line number makes such a link', 
 }) => {
   const text = Array.from({ length: 100_000 }, (_, at) => `line ${at + 1}`.padEnd(52, '.')).join('\n');
   await ana.request.put(`${nodes.a}api/v1/repos/default/${repo.name}/files/big.txt`, { data: text });
+  await ana.addInitScript(() => {
+    let most = 0;
+    new MutationObserver(() => {
+      most = Math.max(most, document.querySelectorAll('.cm-line').length);
+      sessionStorage.setItem('most lines drawn', String(most));
+    }).observe(document, { childList: true, subtree: true });
+  });
   await openFile(ana, `${repo.page('big.txt')}#L70000`);
+  expect(Number(await ana.evaluate(() => sessionStorage.getItem('most lines drawn')))).toBeLessThan(1000);
   await expect(ana.getByText('line 70000.')).toBeInViewport();
   await ana.keyboard.type('x');
   await save(ana);

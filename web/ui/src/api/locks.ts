@@ -2,7 +2,7 @@ import { type Place, placeRoute } from './files';
 import { call, getList } from './http';
 import { repoRoute } from './repos';
 
-export type Door = 'api' | 'web' | 'dav' | 'lfs';
+export type Door = 'api' | 'web' | 'webdav' | 'lfs';
 
 export interface LockRequest {
   user: string;

@@ -150,6 +150,12 @@ function Sides({ conflict, name, choice, onChoose }: SidesProps) {
       {side('mine', 'Keep mine')}
       {side('theirs', 'Keep theirs')}
       {option('both', 'Keep both, mine first')}
+      {conflict.base !== '' && (
+        <details>
+          <summary class="muted">As it was before either change</summary>
+          <pre>{conflict.base.slice(0, maxShownChars)}</pre>
+        </details>
+      )}
     </fieldset>
   );
 }

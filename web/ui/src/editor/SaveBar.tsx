@@ -1,7 +1,7 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { Icon } from '../components/Icon';
 import type { OpenDocument } from './documents';
-import type { SessionState } from './state';
+import { type SessionState, takesTyping } from './state';
 
 function statusOf({ saving, dirty, holding, saved, isNew }: SessionState, editable: boolean): string {
   if (saving) return 'Saving…';
@@ -52,7 +52,7 @@ export function SaveForm({ open, state }: { open: OpenDocument; state: SessionSt
 
   return (
     <form
-      class="save-form"
+      class={savable || takesTyping(state) ? 'save-form' : 'save-form wide-only'}
       onSubmit={(event) => {
         event.preventDefault();
         save();

@@ -65,3 +65,9 @@ export class Chore {
     this.running = undefined;
   }
 }
+
+/** For a request that is worth repeating, but not worth failing a step over. */
+export function ignoreRefusal(error: unknown): undefined {
+  if (mayPass(error)) throw error;
+  return undefined;
+}

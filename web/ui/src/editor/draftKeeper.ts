@@ -64,7 +64,7 @@ export class DraftKeeper {
 
   /** Sends the text without waiting for other requests, for a page that is going away. */
   abandon(): void {
-    this.send().catch(() => undefined);
+    this.send({ lastChance: true }).catch(() => undefined);
   }
 
   stop(): void {
@@ -80,13 +80,18 @@ export class DraftKeeper {
     }
   }
 
-  private async send(): Promise<void> {
+  private async send({ lastChance = false } = {}): Promise<void> {
     const { id, revision } = this;
     if (revision === this.settled) return;
     const unsaved = this.unsaved();
     if (unsaved) {
       this.written = true;
-      await this.remote.writeDraft({ id, revision, path: unsaved.path, base: unsaved.base }, unsaved.bytes);
+      const { bytes, ...draft } = { id, revision, ...unsaved };
+      if (lastChance) this.remote.keepUnsent(draft, bytes);
+      await this.remote.writeDraft(draft, bytes).catch((error: unknown) => {
+        this.remote.keepUnsent(draft, bytes);
+        throw error;
+      });
     } else if (this.written) {
       await this.remote.deleteDraft({ id, revision });
       if (revision === this.revision) this.written = false;

@@ -1,6 +1,6 @@
-import { ApiError, mayPass } from '../api/error';
+import { ApiError } from '../api/error';
 import type { Lock } from '../api/locks';
-import { Chore } from './chore';
+import { Chore, ignoreRefusal } from './chore';
 import type { Remote } from './remote';
 
 export const renewMs = 15_000;
@@ -105,6 +105,7 @@ export class LockKeeper {
     }
     if (this.heldAt !== undefined && !(this.wanted && this.heldAt === this.path())) {
       this.setHolding(false);
+      // What the server refuses to release is gone already, or runs out by itself.
       await this.remote.unlock(this.heldAt, this.hold).catch(ignoreRefusal);
       if (!this.holding) this.heldAt = undefined;
     }
@@ -126,9 +127,4 @@ export class LockKeeper {
       void this.remote.reloadLocks();
     }
   }
-}
-
-/** What the server refuses to release is gone already, or runs out by itself. */
-function ignoreRefusal(error: unknown): void {
-  if (mayPass(error)) throw error;
 }

@@ -1,17 +1,10 @@
-import {
-  deleteDraft,
-  type Draft,
-  listDrafts,
-  type Merge,
-  mergeFile,
-  readDraft,
-  writeDraft,
-} from '../api/drafts';
+import { deleteDraft, type Draft, type Merge, mergeFile, readDraft, writeDraft } from '../api/drafts';
 import { ApiError, unless } from '../api/error';
 import { type Place, readFile, type Saved, type Stat, stat, writeFile } from '../api/files';
 import { diff } from '../api/history';
 import { dropRequest, type Lock, releaseLock, requestLock, takeLock } from '../api/locks';
 import { reloadLocks } from '../locks/useLocks';
+import { allDrafts, dropUnsent, keepUnsent } from './unsent';
 
 export type Version = Pick<Stat, 'type' | 'size' | 'id' | 'commit'>;
 
@@ -37,6 +30,8 @@ export interface Remote {
   drafts(path: string): Promise<Draft[]>;
   readDraft(draft: Draft): Promise<Uint8Array | undefined>;
   writeDraft(draft: Pick<Draft, 'id' | 'path' | 'base' | 'revision'>, bytes: Bytes): Promise<unknown>;
+  /** Keeps a draft in this browser, until a later `drafts` sends it or it is written or deleted. */
+  keepUnsent(draft: Pick<Draft, 'id' | 'path' | 'base' | 'revision'>, bytes: Bytes): void;
   deleteDraft(draft: Pick<Draft, 'id' | 'revision'>): Promise<unknown>;
 }
 
@@ -103,10 +98,16 @@ export function remoteFor(branch: () => Place): Remote {
     withdraw: (path) => dropRequest(at(path)),
     reloadLocks: () => reloadLocks(branch()),
 
-    drafts: (path) => limit((signal) => listDrafts(at(path), signal)),
+    drafts: (path) => limit((signal) => allDrafts(at(path), signal)),
     readDraft: ({ id, size }) => limit((signal) => unless(404, readDraft(branch(), id, signal)), size),
-    writeDraft: (draft, bytes) =>
-      limit((signal) => writeDraft(at(draft.path), draft, bytes, signal), bytes.length),
-    deleteDraft: (draft) => limit((signal) => unless(404, deleteDraft(branch(), draft, signal))),
+    keepUnsent: (draft, bytes) => keepUnsent(at(draft.path), draft, bytes),
+    async writeDraft(draft, bytes) {
+      await limit((signal) => writeDraft(at(draft.path), draft, bytes, signal), bytes.length);
+      dropUnsent(draft);
+    },
+    deleteDraft(draft) {
+      dropUnsent(draft);
+      return limit((signal) => unless(404, deleteDraft(branch(), draft, signal)));
+    },
   };
 }

@@ -5,7 +5,7 @@ import { isAbout, type Signal } from '../events/types';
 import { guards } from '../locks/describe';
 import { covers, samePath } from '../paths';
 import { Store } from '../state/store';
-import { Chore } from './chore';
+import { Chore, ignoreRefusal } from './chore';
 import { readContent, textOf } from './content';
 import { DraftKeeper, type Unsaved } from './draftKeeper';
 import { decodeText, encode } from './encoding';
@@ -51,6 +51,7 @@ export class EditSession {
   private readonly sent = new Set<Snapshot>();
   private wantsReview = false;
   private wantedDraft?: Draft;
+  private draftsUnknown = false;
   private lastMove?: string;
   private locks: Lock[] = [];
 
@@ -300,21 +301,29 @@ export class EditSession {
 
   private async step(): Promise<void> {
     for (const action of this.commands.splice(0)) action();
-    const { restored, otherDrafts } = this.now;
     // The end of a lock must be noticed even while no events arrive.
     if (this.blocker()) void this.remote.reloadLocks();
-    if (this.stale || restored || otherDrafts.length > 0) {
+    if (this.stale || this.watchesDrafts()) {
       this.stale = false;
       await this.sync().catch((error: unknown) => {
         this.stale = true;
         throw error;
       });
     }
-    if (this.pending && !this.stale && this.commands.length === 0) await this.write(this.pending);
+    if (this.pending && !this.isBehind()) await this.write(this.pending);
 
     if (!this.present) return;
-    if (this.now.restored || this.now.otherDrafts.length > 0) this.chore.runIn(draftPollMs);
+    if (this.watchesDrafts()) this.chore.runIn(draftPollMs);
     if (this.now.lockedBy) this.chore.runIn(renewMs);
+  }
+
+  /** Another step is due, which may change the text or its base. */
+  private isBehind(): boolean {
+    return this.stale || this.commands.length > 0;
+  }
+
+  private watchesDrafts(): boolean {
+    return this.draftsUnknown || !!this.now.restored || this.now.otherDrafts.length > 0;
   }
 
   private async sync(): Promise<void> {
@@ -324,6 +333,7 @@ export class EditSession {
       this.locate(),
       this.remote.drafts(askedAt).catch(() => undefined),
     ]);
+    this.draftsUnknown = !drafts;
     if (version) {
       const known = version.id === this.latest?.id ? this.latest.content : undefined;
       this.latest = {
@@ -365,7 +375,7 @@ export class EditSession {
       !drafts.some(({ id, revision }) => id === restored.id && revision === restored.revision);
     const wanted = drafts.find(({ id }) => id === this.wantedDraft?.id);
     const next = wanted ?? (content === 'loading' || outdated ? drafts[0] : undefined);
-    const bytes = next && (await this.remote.readDraft(next));
+    const bytes = next && (await this.remote.readDraft(next).catch(ignoreRefusal));
     this.wantedDraft = undefined;
 
     if (!this.pending && (this.now.restored ?? !this.buffer.isDirty())) {

@@ -207,6 +207,7 @@ export class Server {
           const draft = this.drafts.get(id);
           return draft && new TextEncoder().encode(draft.text);
         }),
+      keepUnsent: () => undefined,
       writeDraft: (draft, bytes) =>
         answer('writeDraft', () => {
           if ((this.drafts.get(draft.id)?.revision ?? -1) >= draft.revision) return;

@@ -26,6 +26,18 @@ import { exactText, keepLineEndings, replaceText } from './lineEndings';
 import { linkedLineNumbers } from './lineLinks';
 import type { Buffer, Snapshot } from './state';
 
+const searchWords = {
+  next: 'Next',
+  previous: 'Previous',
+  all: 'Select all',
+  'match case': 'Match case',
+  regexp: 'Pattern',
+  'by word': 'Whole words',
+  replace: 'Replace',
+  'replace all': 'Replace all',
+  close: 'Close',
+};
+
 function openReplace(view: EditorView): boolean {
   openSearchPanel(view);
   view.dom.querySelector<HTMLInputElement>('.cm-search [name=replace]')?.select();
@@ -48,6 +60,7 @@ const behaviour: Extension = [
   highlightSpecialChars(),
   bracketMatching(),
   search({ top: true }),
+  EditorState.phrases.of(searchWords),
   syntaxHighlighting(classHighlighter),
   EditorView.lineWrapping,
   EditorView.contentAttributes.of({ 'aria-label': 'File content', tabindex: '0' }),
@@ -88,9 +101,12 @@ export class TextBuffer implements Buffer {
   }
 
   load(text: string, saved?: string): void {
-    this.view.dispatch(replaceText(this.view.state, text), {
+    const change = this.view.state.update(replaceText(this.view.state, text), {
       annotations: [Transaction.remote.of(true), Transaction.addToHistory.of(false)],
     });
+    // A view that is off the page would draw every line that a change brings, but starts afresh with a few.
+    if (this.view.dom.isConnected) this.view.dispatch(change);
+    else this.view.setState(change.state);
     const { state } = this.view;
     this.savedDoc = saved === undefined ? state.doc : state.toText(saved);
     this.state.set(state);

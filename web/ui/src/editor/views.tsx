@@ -1,7 +1,8 @@
-import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { copyLink } from '../components/copyLink';
 import { lazy } from '../components/lazy';
 import { baseName } from '../paths';
+import { visit } from '../routing/navigation';
 import { useStore } from '../state/store';
 import type { TextView as View } from '../viewers';
 import type { OpenDocument } from './documents';
@@ -14,6 +15,8 @@ import type { SessionState } from './state';
 const mayTakeFocus = () =>
   !matchMedia('(pointer: coarse)').matches && !document.activeElement?.closest('input, textarea, dialog');
 
+let followedAt: number | undefined;
+
 export function TextView({ open, state }: { open: OpenDocument; state: SessionState }) {
   const host = useRef<HTMLDivElement>(null);
   const { buffer } = open;
@@ -22,7 +25,9 @@ export function TextView({ open, state }: { open: OpenDocument; state: SessionSt
     if (!host.current) return undefined;
     const unmount = buffer.mount(host.current);
     const followHash = () => showLines(buffer.view, location.hash);
-    followHash();
+    // Once for each visit: coming back from a preview or a review keeps the cursor.
+    if (followedAt !== visit.value.id) followHash();
+    followedAt = visit.value.id;
     addEventListener('hashchange', followHash);
     if (mayTakeFocus()) buffer.view.focus();
     return () => {
@@ -30,6 +35,12 @@ export function TextView({ open, state }: { open: OpenDocument; state: SessionSt
       unmount();
     };
   }, [buffer]);
+
+  // A notice's button goes with its notice, and would leave the keyboard nowhere.
+  const { lockedBy, holding, merged, restored, obstacle, saveError, otherDrafts } = state;
+  useEffect(() => {
+    if (document.activeElement === document.body && mayTakeFocus()) buffer.view.focus();
+  }, [buffer, lockedBy?.owner, holding, merged, restored, obstacle, saveError, otherDrafts.length]);
 
   return (
     <>

@@ -1,5 +1,5 @@
 import { useCallback, useLayoutEffect } from 'preact/hooks';
-import { deleteDraft, type Draft, draftUrl, listDrafts } from '../api/drafts';
+import { deleteDraft, type Draft, draftUrl } from '../api/drafts';
 import type { RepoName } from '../api/repos';
 import { Icon } from '../components/Icon';
 import { Row } from '../components/Row';
@@ -7,6 +7,7 @@ import { Section } from '../components/Section';
 import { Time } from '../components/Time';
 import { askDiscard } from '../editor/discard';
 import { documents, documentWithId } from '../editor/documents';
+import { allDrafts } from '../editor/unsent';
 import { useRepoSignals } from '../events/subscribe';
 import { isAbout } from '../events/types';
 import { baseName } from '../paths';
@@ -16,7 +17,7 @@ import { currentUser } from '../state/user';
 
 /** The user's unsaved work in a repository. Shows nothing if there is none. */
 export function DraftList({ repo: { tenant, repo } }: { repo: RepoName }) {
-  const { data, reload } = useLoad(useCallback(() => listDrafts({ tenant, repo }), [tenant, repo]));
+  const { data, reload } = useLoad(useCallback(() => allDrafts({ tenant, repo }), [tenant, repo]));
   // Drafts have no events of their own, but they come and go with the user's locks, and move with files.
   useRepoSignals({ tenant, repo }, (signal) => {
     const byUser = signal.kind !== 'event' || signal.event.owner === currentUser.value?.name;

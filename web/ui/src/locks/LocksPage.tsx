@@ -1,6 +1,6 @@
 import { useCallback, useEffect } from 'preact/hooks';
 import type { User } from '../api/accounts';
-import { listAllLocks, type Lock } from '../api/locks';
+import { handOver, listAllLocks, type Lock } from '../api/locks';
 import { fullName, listRepos, type RepoName } from '../api/repos';
 import { listTenants } from '../api/tenants';
 import { Blank } from '../components/Blank';
@@ -12,7 +12,7 @@ import { subscribeToSignals } from '../events/subscribe';
 import { isAbout } from '../events/types';
 import { links } from '../routing/routes';
 import { useLoad } from '../state/useLoad';
-import { askBreak, placeOf, release } from './actions';
+import { askBreak, attempt, placeOf, release } from './actions';
 import { doorOf, nameUsers } from './describe';
 
 /** The event connection, which all tabs share, carries 100 repositories. The others are polled. */
@@ -106,6 +106,21 @@ function LockRow({ repo, lock, me, isAdmin, onChange }: RowProps) {
         </>
       }
     >
+      {mine &&
+        waiting.map((user) => (
+          <button
+            key={user}
+            onClick={() =>
+              attempt(
+                repo,
+                'The lock was not handed over',
+                handOver(placeOf(repo, lock), user).then(onChange),
+              )
+            }
+          >
+            Hand over to {user}
+          </button>
+        ))}
       {(mine || isAdmin) && (
         <button
           aria-label={`Release ${lock.path}`}

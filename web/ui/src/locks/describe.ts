@@ -11,7 +11,7 @@ export const guards = (lock: Lock, path: string) => (lock.shallow ? samePath : c
 
 const doors: Record<Door, string> = {
   web: 'the web editor',
-  dav: 'Office or a network drive (WebDAV)',
+  webdav: 'Office or a network drive (WebDAV)',
   lfs: 'Git LFS',
   api: 'the command line or the API',
 };

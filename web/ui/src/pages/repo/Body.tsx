@@ -1,6 +1,7 @@
 import { useRef } from 'preact/hooks';
 import type { Stat } from '../../api/files';
 import { lazy } from '../../components/lazy';
+import { DraftList } from '../../locks/DraftList';
 import { FilePage } from '../file/FilePage';
 import type { RepoContext } from './context';
 import { Folder } from './folder/Folder';
@@ -22,5 +23,11 @@ export function Body(context: RepoContext) {
     return <HistoryPage {...context} view={view} />;
   if (openFile.current ?? isNew) return <FilePage {...context} file={openFile.current} />;
   if (entry || (place.path === '' && repo.empty)) return <Folder {...context} />;
-  return <Missing {...context} />;
+  // The user's text of a file that was moved or deleted is among their drafts.
+  return (
+    <>
+      <Missing {...context} />
+      <DraftList repo={place} />
+    </>
+  );
 }

@@ -76,5 +76,5 @@ export function Pdf({ url, name }: FileViewProps) {
   if (!navigator.pdfViewerEnabled)
     return <Unshown url={url} name={name} title="This browser does not show a PDF inside a page" />;
   // A new frame for each version, since a changed address would add a step to the Back button.
-  return <iframe key={url} class="pdf" src={url} title={name} />;
+  return <iframe key={url} class="pdf" src={`${url}#navpanes=0`} title={name} />;
 }

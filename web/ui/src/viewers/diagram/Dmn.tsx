@@ -37,7 +37,11 @@ const dmn: Notation = {
         if (trigger !== 'clear') onEdit();
       }),
     );
-    library.on('views.changed', onShow);
+    library.on('views.changed', () => {
+      // A table that cannot be edited has nothing else by which the keyboard could scroll it.
+      if (!editable) container.querySelector('.tjs-table-container')?.setAttribute('tabindex', '0');
+      onShow();
+    });
     const drawable = (view: View) => view.type !== 'drd' || library.getDefinitions()?.dmnDI?.diagrams?.length;
     let restore = (xml: string) => xml;
 

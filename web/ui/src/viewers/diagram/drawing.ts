@@ -13,7 +13,12 @@ interface Services {
   elementRegistry: ElementRegistry;
   selection: Selection;
   contextPad: ContextPad;
-  directEditing: { activate: (element: Element) => void; complete: () => void };
+  directEditing: {
+    activate: (element: Element) => void;
+    complete: () => void;
+    isActive: (element: Element) => boolean;
+    getValue: () => string;
+  };
   eventBus: EventBus;
   modeling: { connect: (source: Element, target: Element) => void };
   rules: { allowed: (action: string, context: object) => unknown };
@@ -27,6 +32,33 @@ export const canvasOf = (engine: Engine) => service(engine, 'canvas');
 
 /** Puts a label that is being typed into the diagram. */
 export const finishLabel = (engine: Engine) => service(engine, 'directEditing')?.complete();
+
+/** Writes the file as if the label that is being typed were finished, so that a draft has every keystroke. */
+export function writeAsTyped(engine: Engine): Promise<string> {
+  const editing = service(engine, 'directEditing');
+  const element = (service(engine, 'elementRegistry')?.getAll() as Element[] | undefined)?.find((one) =>
+    editing?.isActive(one),
+  );
+  if (!editing || !element) return engine.write();
+  const own = element.businessObject as Record<string, unknown>;
+  const [model, key] = own.categoryValueRef
+    ? [own.categoryValueRef as typeof own, 'value']
+    : [own, String(own.$type).endsWith('TextAnnotation') ? 'text' : 'name'];
+  const finished = model[key];
+  model[key] = editing.getValue().trim() || undefined;
+  // The libraries serialize before they return, though they answer with a promise.
+  const written = engine.write();
+  model[key] = finished;
+  return written;
+}
+
+/** diagram-js follows only a mouse. */
+export function panByTouch(
+  engine: Engine,
+  { pointerType, isPrimary, movementX, movementY }: PointerEvent,
+): void {
+  if (pointerType === 'touch' && isPrimary) canvasOf(engine)?.scroll({ dx: movementX, dy: movementY });
+}
 
 /** Shows the whole drawing, clear of the palette, at its natural size if there is room. */
 export function fit(engine: Engine): void {

@@ -2,7 +2,7 @@ import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { TextViewProps } from '..';
 import { changeBetween } from '../changes';
-import { canvasOf, fit, finishLabel } from './drawing';
+import { canvasOf, fit, panByTouch, service, writeAsTyped } from './drawing';
 import type { Engine, Notation } from './engine';
 import { respell } from './respell';
 
@@ -39,7 +39,7 @@ export function useEngine(
     };
 
     const write = async () => {
-      const written = await engine.write();
+      const written = await writeAsTyped(engine);
       const { text, onEdit } = latest.current;
       if (text !== drawn) return;
       latest.current.text = drawn = respell(text, written);
@@ -67,8 +67,21 @@ export function useEngine(
     });
     catchUp.current = () => inTurn(read);
 
+    const listening = new AbortController();
+    const { signal } = listening;
+    host.current.addEventListener('pointermove', (event) => panByTouch(engine, event), { signal });
+    host.current.addEventListener(
+      'input',
+      ({ target }) => {
+        if (!(target instanceof Element && target.closest('.djs-direct-editing-parent'))) return;
+        inTurn(write);
+        service(engine, 'eventBus')?.once('directEditing.cancel', () => inTurn(write));
+      },
+      { signal },
+    );
+
     return () => {
-      finishLabel(engine);
+      listening.abort();
       live = false;
       setReading(({ losses }) => ({ losses }));
       void queue.then(() => engine.destroy());

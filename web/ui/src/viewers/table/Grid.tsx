@@ -30,7 +30,7 @@ function measure(table: Table): number[] {
   const edges = [edge];
   for (let column = 0; column < table.width; column++) {
     const longest = Math.max(...sample.map((cells) => cells[column]?.length ?? 0));
-    edges.push((edge += Math.min(360, Math.max(96, 24 + 8 * longest))));
+    edges.push((edge += Math.min(360, Math.max(96, 24 + 9 * longest))));
   }
   return edges;
 }

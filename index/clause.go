@@ -71,6 +71,9 @@ func (c *clause) in(ctx context.Context, text string) bool {
 // find returns the first match that starts within the given part of text.
 // It finds nothing more once ctx has ended.
 func (c *clause) find(ctx context.Context, text string, within span) (span, bool) {
+	if ctx.Err() != nil {
+		return span{}, false
+	}
 	p := c.pattern
 	first, _ := classAt(string(p), 0)
 	last, _ := classBefore(string(p), len(p))

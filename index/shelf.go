@@ -9,8 +9,12 @@ import (
 	"github.com/tidwall/btree"
 )
 
-// maxRefs is how many refs of one repository are kept ready.
-const maxRefs = 256
+// Besides its default branch, a repository keeps up to maxRefs refs ready,
+// which may differ from it by maxRefFiles files in all.
+const (
+	maxRefs     = 256
+	maxRefFiles = 250_000
+)
 
 // A shelf is what the index has of one repository.
 type shelf struct {
@@ -34,6 +38,7 @@ type ref struct {
 	tree    *tree
 	lacking []placed // the files whose contents were not indexed then
 	used    time.Duration
+	own     int // how many of its files it may not share with another ref
 	authors atomic.Pointer[authors]
 }
 
@@ -114,33 +119,40 @@ func (s *shelf) advance(h head) (*ref, error) {
 		if next, lacking, err = s.derive(base.tree, h); err != nil {
 			continue
 		}
+		changed := len(lacking)
 		for _, p := range base.lacking {
 			if f, _ := next.files.Get(p.path); f.content == p.content {
 				lacking = append(lacking, p)
 			}
 		}
 		if s.refs[h.Ref] == nil {
-			s.makeRoom()
 			s.refs[h.Ref] = new(ref)
 		}
 		r := s.refs[h.Ref]
-		r.tree, r.lacking = next, lacking
+		r.tree, r.lacking, r.own = next, lacking, min(r.own+changed, next.files.Len())
+		s.makeRoom(r)
 		return r, nil
 	}
 	return nil, err
 }
 
-func (s *shelf) makeRoom() {
-	if len(s.refs) < maxRefs {
-		return
-	}
-	oldest, since := "", uptime()
-	for name, r := range s.refs {
-		if r != s.main && r.used <= since {
-			oldest, since = name, r.used
+// makeRoom forgets the refs that were searched longest ago.
+func (s *shelf) makeRoom(keep *ref) {
+	for {
+		oldest, count, files := "", 0, 0
+		for name, r := range s.refs {
+			if r == s.main {
+				continue
+			}
+			if count, files = count+1, files+r.own; r != keep && (oldest == "" || r.used < s.refs[oldest].used) {
+				oldest = name
+			}
 		}
+		if oldest == "" || count <= maxRefs && files <= maxRefFiles {
+			return
+		}
+		delete(s.refs, oldest)
 	}
-	delete(s.refs, oldest)
 }
 
 // supply returns the jobs for the contents that a ref lacks, and starts those

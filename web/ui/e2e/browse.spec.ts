@@ -1,6 +1,6 @@
 import { expect, type Page } from '@playwright/test';
 import { expectAccessible } from './support/accessible';
-import { asAdmin } from './support/api';
+import { asAdmin, TestRepo } from './support/api';
 import { test } from './support/fixtures';
 import { button, choose, editor, link, openFile, save, search, submit } from './support/ui';
 
@@ -180,6 +180,8 @@ test('a page follows the move of its folder and the rename of its repository', a
 }) => {
   await repo.create({ 'docs/sub/a.txt': 'a', 'docs/sub/b.txt': 'b' });
   await ben.goto(repo.page('docs/sub'));
+  await expect(link(ben, 'a.txt')).toBeVisible();
+  // Once this shows, the page is hearing events.
   await repo.change({ op: 'put', path: 'docs/sub/live.txt', content: '' });
   await expect(link(ben, 'live.txt')).toBeVisible();
   await repo.change({ op: 'move', from: 'docs', path: 'papers' });
@@ -190,6 +192,19 @@ test('a page follows the move of its folder and the rename of its repository', a
   await expect(ben).toHaveURL(`ui/default/${name}/papers/sub`);
   await asAdmin(nodes.a, 'DELETE', `repos/default/${name}/files/papers/sub/a.txt`);
   await expect(rows(ben).getByRole('link')).toHaveText(['b.txt', 'live.txt']);
+});
+
+test('text that is being typed survives the rename of its repository', async ({ repo, nodes, ben }) => {
+  await repo.create({ 'a.txt': '' });
+  await openFile(ben, repo.page('a.txt'));
+  await ben.keyboard.type('before');
+  const renamed = new TestRepo(nodes.a, nodes.gitDir, `${repo.name}-renamed`);
+  await asAdmin(nodes.a, 'PATCH', `repos/default/${repo.name}`, { name: renamed.name });
+  await expect(ben).toHaveURL(renamed.page('a.txt'));
+  await expect(editor(ben)).toHaveText('before');
+  await ben.keyboard.type(' and after');
+  await save(ben);
+  expect(renamed.text('a.txt')).toBe('before and after');
 });
 
 test('a folder of 10,000 files draws only what is in sight, with folders first', async ({ repo, ana }) => {
@@ -307,6 +322,22 @@ test('a copied link opens the same view for another user, and a theme is remembe
   await choose(ana, 'Account of ana', 'Dark theme');
   await ana.reload();
   await expect(ana.locator('body')).toHaveCSS('background-color', 'rgb(15, 20, 26)');
+});
+
+test('a read that fails once goes unnoticed, and one that keeps failing can be tried again', async ({
+  repo,
+  ana,
+}) => {
+  await repo.create({ 'docs/a.txt': '' });
+  await ana.route(/\/tree\//, (route) => route.abort(), { times: 1 });
+  await ana.route(/\/stat\/docs$/, (route) => route.fulfill({ status: 502, body: 'Bad Gateway' }));
+  await ana.goto(repo.page());
+  await link(ana, 'docs').click();
+  await expect(ana.getByRole('alert')).toContainText('Try again, and tell an operator');
+  await button(ana, 'Try again').focus();
+  await ana.unrouteAll();
+  await ana.keyboard.press('Enter');
+  await expect(link(ana, 'a.txt')).toBeVisible();
 });
 
 test('a viewer is offered no change', async ({ repo, browse, nodes }) => {

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, type Locator, type Page } from '@playwright/test';
 import { partBytes } from '../src/upload/plan';
@@ -98,6 +98,22 @@ test('an upload onto a locked path names the holder, and can be tried again', as
   await repo.call('DELETE', 'locks/b.bin');
   await button(tray(ana), 'Try again').click();
   await expect(link(ana, 'b.bin')).toBeVisible();
+});
+
+test('a file that changes on the computer after it was chosen is not sent, and the user is told', async ({
+  repo,
+  ana,
+}) => {
+  await repo.create({ 'a.txt': 'old' });
+  await ana.goto(repo.page());
+  const file = local('a.txt', 'chosen');
+  await upload(ana, file);
+  await expect(tray(ana)).toContainText('already exists');
+  writeFileSync(file, 'saved again since');
+  utimesSync(file, 1, 1);
+  await button(tray(ana), 'Replace').click();
+  await expect(tray(ana)).toContainText('changed or moved on your computer');
+  expect(repo.text('a.txt')).toBe('old');
 });
 
 test('a folder and a selection come down as ZIPs, which go up unpacked or whole', async ({

@@ -1,6 +1,6 @@
 import { Store } from '../state/store';
 import { absolute, type Query, withQuery } from '../urls';
-import { ApiError, errorFrom } from './error';
+import { ApiError, errorFrom, mayPass } from './error';
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
@@ -20,6 +20,7 @@ export interface Options {
 
 /** How long a call that carries no file may take. */
 const timeoutMs = 60_000;
+const retryWaitsMs = [100, 700];
 
 /** True once the server has answered 401, until somebody signs in. */
 export const credentialsRefused = new Store(false);
@@ -32,7 +33,7 @@ function noAnswer(): never {
   throw new ApiError(0);
 }
 
-async function request(method: Method, path: string, options: Options) {
+async function send(method: Method, path: string, options: Options) {
   const { query, json, body, ifMatch, keepalive, signal, firstBytes, offset = 0 } = options;
   const headers = new Headers();
   if (json !== undefined) headers.set('Content-Type', 'application/json');
@@ -49,6 +50,19 @@ async function request(method: Method, path: string, options: Options) {
   if (response.status === 401) credentialsRefused.set(true);
   if (!response.ok) throw await errorFrom(response);
   return response;
+}
+
+/** A read that meets a dying node is repeated, so that the balancer can give it to another. */
+async function request(method: Method, path: string, options: Options): Promise<Response> {
+  for (const waitMs of method === 'GET' ? retryWaitsMs : []) {
+    try {
+      return await send(method, path, options);
+    } catch (error) {
+      if (!mayPass(error) || options.signal?.aborted) throw error;
+    }
+    await new Promise((resolve) => setTimeout(resolve, waitMs));
+  }
+  return send(method, path, options);
 }
 
 /** Calls the API and returns its JSON answer, if it has one. */

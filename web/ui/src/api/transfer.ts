@@ -19,6 +19,16 @@ interface Transfer extends Watch {
 /** A connection that takes no byte for this long is given up, as the server gives up its end. */
 const stallMs = 60_000;
 
+/** A browser will not read a file that has changed since it was chosen, and reports that as a network failure. */
+async function requireReadable(body: Blob | FormData): Promise<void> {
+  const files = body instanceof Blob ? [body] : [...body.values()].filter((value) => value instanceof Blob);
+  await Promise.all(files.map((file) => file.slice(0, 1).arrayBuffer())).catch((): never => {
+    const detail =
+      'A file was changed or moved on your computer after you chose it. Cancel, and choose it again.';
+    throw new ApiError(400, { detail });
+  });
+}
+
 /** Sends a body and returns the JSON answer. It is XMLHttpRequest because fetch reports no progress. */
 export async function transfer<T>(method: 'PUT' | 'POST', path: string, options: Transfer): Promise<T> {
   const { query, headers = {}, body, onProgress, signal } = options;
@@ -44,6 +54,7 @@ export async function transfer<T>(method: 'PUT' | 'POST', path: string, options:
   const { status, responseText } = request;
   if (status === 0) {
     signal?.throwIfAborted();
+    await requireReadable(body);
     throw new ApiError(0);
   }
   if (status === 401) credentialsRefused.set(true);

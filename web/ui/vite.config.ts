@@ -1,11 +1,24 @@
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type Plugin } from 'vitest/config';
 import { licenseFile, licensePlugins } from './scripts/licenses.js';
 
 const licenses = licensePlugins();
 
+/** The diagrams' menus use an older Preact. npm puts their `htm` beside ours, whose elements that one cannot draw. */
+const diagramMenus: Plugin = {
+  name: 'diagram-menus',
+  enforce: 'pre',
+  resolveId: {
+    filter: { id: /^preact$/ },
+    async handler(id, importer) {
+      if (!importer?.includes('/node_modules/htm/')) return null;
+      return this.resolve(id, (await this.resolve('@bpmn-io/diagram-js-ui', importer))?.id);
+    },
+  },
+};
+
 export default defineConfig({
   base: './',
-  plugins: [licenses.page],
+  plugins: [licenses.page, diagramMenus],
   worker: { plugins: () => [licenses.worker] },
   build: {
     chunkSizeWarningLimit: 600,

@@ -60,7 +60,6 @@ test('a new process is drawn without a mouse, and undone', async ({ repo, ana })
 
   await choose(ana, 'Change', 'Change element');
   await ana.locator('.djs-popup').getByText('User task').click();
-  await ana.keyboard.press('Enter');
   await save(ana);
   expect(repo.text('p.bpmn')).toContain('<bpmn:userTask');
   await ana.reload();

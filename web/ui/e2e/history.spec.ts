@@ -85,11 +85,12 @@ test('a repository’s change shows tables by cell and pictures side by side', a
   await expect(change('r.xlsx')).toContainText('Same: No cell shows another value.');
   await expect(change('c.png').getByText('1440 × 560')).toHaveCount(2);
   await expect(change('z.bin')).toContainText('Open each version');
-  await button(change('p.bpmn'), 'Diagrams').click();
   await expect(change('p.bpmn').locator('[data-element-id="declined_label"]')).toHaveText([
     'Declined',
     'Refused',
   ]);
+  await expect(change('p.bpmn').locator('[data-differs][data-element-id=declined]')).toHaveCount(2);
+  await expect(change('p.bpmn').locator('[data-differs]')).toHaveCount(2);
   await expectAccessible(ben);
   await ben.setViewportSize({ width: 375, height: 667 });
   expect(await ben.evaluate(() => document.documentElement.scrollWidth)).toBe(375);

@@ -16,6 +16,8 @@ export interface TextViewProps {
   text: string;
   place: Place;
   readOnly: boolean;
+  /** Another version of the text. A view may mark where this one differs from it. */
+  other?: string;
   onEdit: (changes: TextChange[]) => void;
   onUndo: () => void;
   onRedo: () => void;

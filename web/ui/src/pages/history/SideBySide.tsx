@@ -7,22 +7,34 @@ import { type DiffProps, incomparable, readLines } from './sides';
 
 const ignore = () => undefined;
 
-async function preview(place: Place) {
+async function preview(place: Place, beside?: Place) {
   const [asText, asFile] = [textViewFor(place.path), fileViewFor(place.path)];
   if (asText) {
-    const [View, text] = await Promise.all([asText.load(), readLines(place)]);
-    return <View text={text} place={place} readOnly onEdit={ignore} onUndo={ignore} onRedo={ignore} />;
+    const [View, text, other] = await Promise.all([asText.load(), readLines(place), readLines(beside)]);
+    return (
+      <View
+        text={text}
+        other={other}
+        place={place}
+        readOnly
+        onEdit={ignore}
+        onUndo={ignore}
+        onRedo={ignore}
+      />
+    );
   }
   if (!asFile) throw incomparable('This version is another kind of file.');
   const [View, { name, size }] = await Promise.all([asFile.load(), stat(place)]);
   return <View url={fileUrl(place)} name={name} size={size} />;
 }
 
-function Preview({ place, caption }: { place: Place; caption: string }) {
+function Preview({ place, beside, caption }: { place: Place; beside?: Place; caption: string }) {
   return (
     <div role="group" aria-label={caption}>
       <p class={`side-caption ${caption.toLowerCase()}`}>{caption}</p>
-      <Loaded from={useLoad(useCallback(() => preview(place), [place]))}>{(shown) => shown}</Loaded>
+      <Loaded from={useLoad(useCallback(() => preview(place, beside), [place, beside]))}>
+        {(shown) => shown}
+      </Loaded>
     </div>
   );
 }
@@ -30,8 +42,8 @@ function Preview({ place, caption }: { place: Place; caption: string }) {
 export function SideBySide({ sides: [before, after] }: DiffProps) {
   return (
     <div class="side-by-side">
-      {before && <Preview place={before} caption="Before" />}
-      {after && <Preview place={after} caption="After" />}
+      {before && <Preview place={before} beside={after} caption="Before" />}
+      {after && <Preview place={after} beside={before} caption="After" />}
     </div>
   );
 }

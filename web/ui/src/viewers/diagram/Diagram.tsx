@@ -1,8 +1,9 @@
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { TextViewProps } from '..';
 import { Blank } from '../../components/Blank';
 import { Notice } from '../../components/Notice';
 import { changeBetween, handleUndoKey } from '../changes';
+import { differingIds } from './differences';
 import { finishLabel } from './drawing';
 import { DrawingTools } from './DrawingTools';
 import { Hindrance, type Notation } from './engine';
@@ -32,13 +33,23 @@ function explain(message: string): string {
 }
 
 function Drawn(props: Props) {
-  const { notation, readOnly } = props;
+  const { text, other, notation, readOnly } = props;
   const host = useRef<HTMLDivElement>(null);
   const [lossy, setLossy] = useState(false);
   const [accepted, setAccepted] = useState(false);
   const editable = !readOnly && (!lossy || accepted);
   const { engine, error, losses } = useEngine(host, notation, editable, props);
   useLayoutEffect(() => setLossy(losses.length > 0), [losses]);
+
+  const differing = useMemo(() => (other ? differingIds(text, other) : []), [text, other]);
+  useLayoutEffect(() => {
+    const ids = new Set(differing);
+    // Shapes, and the cells of a decision table, all carry their element's id.
+    for (const drawn of ids.size > 0
+      ? (host.current?.querySelectorAll<HTMLElement>('[data-element-id]') ?? [])
+      : [])
+      drawn.toggleAttribute('data-differs', ids.has(drawn.dataset.elementId ?? ''));
+  });
 
   // This runs before the page's own handler, so a save includes the label that is being typed.
   const onKeyDownCapture = (event: KeyboardEvent) => {

@@ -42,6 +42,7 @@ var workloads = []workload{
 	{name: "event", title: "Event on another node", run: events, fits: is[*cairn]},
 	{name: "search-fresh", title: "From a save until it is found (Cairn on another node)", run: searchAfterSave, fits: is[searcher]},
 	{name: "save-48", title: "Durable saves, 48 editors (Cairn on 3 nodes)", run: saves(48, 3)},
+	{name: "ui", title: "The web UI in Chromium", run: workbench, fits: is[*cairn]},
 }
 
 func is[T any](s system) bool {

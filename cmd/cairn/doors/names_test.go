@@ -61,7 +61,9 @@ func TestTwoSpellingsAreOneName(t *testing.T) {
 		}
 
 		// A push cannot be respelt, since its commit would change.
-		if d.name != "git" && d.name != "lfs" {
+		if d.name == "git" || d.name == "lfs" {
+			require.ErrorContains(t, bob.save(other, "twin"), "another spelling")
+		} else {
 			require.Equal(t, "pushed", bob.read(other))
 			require.NoError(t, bob.save(other, "saved"))
 			require.Equal(t, "saved", script.read(stored))

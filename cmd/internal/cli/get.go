@@ -69,12 +69,13 @@ func (a *app) get(from place, local string) error {
 		return err
 	}
 	var nodes []node
-	if g.folder {
+	switch found.Type {
+	case client.Dir:
 		nodes, err = a.walk(pinned, func(string) bool { return true })
-	} else if found.Type == client.File {
+	case client.File:
 		found.Name = filepath.Base(g.dir)
 		g.dir, nodes = filepath.Dir(g.dir), []node{{found.Entry, found.Name}}
-	} else {
+	default:
 		err = usage("%s is a %s, and only files and folders can be got.", from, found.Type)
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"slices"
@@ -55,7 +56,7 @@ func (p *putting) judgeAll(sources []*source) error {
 			return err
 		}
 	}
-	for _, s := range sources {
+	return each(p.ctx, sources, func(_ context.Context, s *source) error {
 		top, err := p.survey(s, tip.Commit, s.items)
 		if err != nil {
 			return err
@@ -66,8 +67,8 @@ func (p *putting) judgeAll(sources []*source) error {
 				p.judge(f, s.info.IsDir() && top.Type != "")
 			}
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (p *putting) originOf(f *departure) origin {

@@ -132,16 +132,16 @@ func (m memory) sweep() {
 
 // resolve returns the one name of a local path, whose last parts need not exist.
 func resolve(local string) (string, error) {
-	real, err := filepath.EvalSymlinks(local)
+	resolved, err := filepath.EvalSymlinks(local)
 	if dir := filepath.Dir(local); errors.Is(err, fs.ErrNotExist) && dir != local {
-		real, err = resolve(dir)
-		return filepath.Join(real, filepath.Base(local)), err
-	} else if err != nil || filepath.IsAbs(real) {
-		return real, err
+		resolved, err = resolve(dir)
+		return filepath.Join(resolved, filepath.Base(local)), err
+	} else if err != nil || filepath.IsAbs(resolved) {
+		return resolved, err
 	}
 	here, err := os.Getwd()
 	if err == nil {
 		here, err = filepath.EvalSymlinks(here)
 	}
-	return filepath.Join(here, real), err
+	return filepath.Join(here, resolved), err
 }

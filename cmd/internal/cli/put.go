@@ -38,21 +38,21 @@ type putting struct {
 
 // A source is a file or folder that the user named, and all that is in it.
 type source struct {
-	// typed is the user's name for it, and real is where it is.
-	typed, real string
-	info        fs.FileInfo
-	to          place
-	items       []*departure
+	// typed is the user's name for it, and resolved is where it is.
+	typed, resolved string
+	info            fs.FileInfo
+	to              place
+	items           []*departure
 }
 
 // A departure is a file, or an empty folder, that a put may save.
 type departure struct {
 	outcome
-	// under is its path in its source, and real is where it is.
-	under, real string
-	info        fs.FileInfo
-	content     digest
-	known       record
+	// under is its path in its source, and resolved is where it is.
+	under, resolved string
+	info            fs.FileInfo
+	content         digest
+	known           record
 	// there is what the repository has at its path.
 	there   client.Entry
 	ifMatch string
@@ -64,7 +64,7 @@ func (p *putting) run(args []string) error {
 		return err
 	}
 	if args[0] == "-" {
-		defer func() { _ = os.Remove(sources[0].real) }()
+		defer func() { _ = os.Remove(sources[0].resolved) }()
 	}
 	var all []*departure
 	for _, s := range sources {
@@ -92,7 +92,7 @@ func (p *putting) run(args []string) error {
 	}
 	for _, s := range sources {
 		if s.info.IsDir() {
-			known := p.memory.recall(s.real)
+			known := p.memory.recall(s.resolved)
 			known.add(originOf(p.about, s.to))
 			p.memory.keep(known)
 		}
@@ -113,8 +113,8 @@ func (p *putting) readAll(all []*departure) error {
 	bar := newMeter("Reading", totalSize(files))
 	defer bar.close()
 	return each(p.ctx, files, func(ctx context.Context, f *departure) (err error) {
-		f.known = p.memory.recall(f.real)
-		f.content, err = digestFile(ctx, f.real, f.info, bar)
+		f.known = p.memory.recall(f.resolved)
+		f.content, err = digestFile(ctx, f.resolved, f.info, bar)
 		return err
 	})
 }

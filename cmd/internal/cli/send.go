@@ -85,7 +85,7 @@ func (p *putting) commitBatch(b batch, bar meter) (string, error) {
 			c.Op = client.Mkdir
 		} else if i >= len(b.inline) {
 			c.Upload = f.known.Upload.ID
-		} else if c.Content, err = os.ReadFile(f.real); err != nil {
+		} else if c.Content, err = os.ReadFile(f.resolved); err != nil {
 			return "", err
 		} else if digestOf(c.Content) != f.content {
 			return "", errChanging(f.Local)
@@ -103,10 +103,10 @@ func (p *putting) learnVersions(sources []*source, b batch, commit string) error
 	for _, f := range slices.Concat(b.inline, b.uploads) {
 		saved[f], f.ID = !f.info.IsDir(), ""
 	}
-	for _, s := range sources {
+	return each(p.ctx, sources, func(_ context.Context, s *source) error {
 		items := slices.DeleteFunc(slices.Clone(s.items), func(f *departure) bool { return !saved[f] })
 		if len(items) == 0 {
-			continue
+			return nil
 		}
 		if _, err := p.survey(s, commit, items); err != nil {
 			return err
@@ -115,6 +115,6 @@ func (p *putting) learnVersions(sources []*source, b batch, commit string) error
 			f.ID = f.there.ID
 			p.remember(f)
 		}
-	}
-	return nil
+		return nil
+	})
 }

@@ -45,7 +45,7 @@ func (p *putting) sources(args []string) (sources []*source, err error) {
 		name, inside := filepath.Base(local), into || there.Type == client.Dir
 		if s.info.IsDir() {
 			// A copy of a folder never goes into that folder.
-			_, isCopy := p.memory.recall(s.real).at(originOf(p.about, p.to))
+			_, isCopy := p.memory.recall(s.resolved).at(originOf(p.about, p.to))
 			inside = into && !isCopy && name != "." && name != ".."
 		}
 		if s.to = p.to; inside {
@@ -64,7 +64,7 @@ func (p *putting) source(local string) (s *source, err error) {
 	if !s.info.IsDir() && !s.info.Mode().IsRegular() {
 		return nil, usage("%s is not a plain file or folder. To save a stream, pipe it to: cairn put - TENANT/REPO/PATH", local)
 	}
-	s.real, err = resolve(local)
+	s.resolved, err = resolve(local)
 	return s, err
 }
 
@@ -78,7 +78,7 @@ func (p *putting) homeward(local string) ([]*source, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, rest := s.real, ""
+	dir, rest := s.resolved, ""
 	for len(p.memory.recall(dir).Origins) == 0 {
 		if dir == filepath.Dir(dir) {
 			return nil, lost
@@ -108,7 +108,7 @@ func (p *putting) spool() ([]*source, error) {
 		return nil, err
 	}
 	defer f.Close()
-	s := &source{typed: "-", real: f.Name(), to: p.to}
+	s := &source{typed: "-", resolved: f.Name(), to: p.to}
 	err = p.interruptibly(func() error {
 		_, err := io.Copy(f, os.Stdin)
 		return err
@@ -124,13 +124,13 @@ func (p *putting) spool() ([]*source, error) {
 
 // gather finds the files and empty folders of a source. It follows no symlink.
 func (p *putting) gather(s *source) error {
-	return filepath.WalkDir(s.real, func(real string, e fs.DirEntry, err error) error {
+	return filepath.WalkDir(s.resolved, func(resolved string, e fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		f := &departure{outcome: outcome{Path: s.to.path, Local: s.typed}, real: real}
-		if real != s.real {
-			f.under = strings.TrimPrefix(real[len(s.real):], "/")
+		f := &departure{outcome: outcome{Path: s.to.path, Local: s.typed}, resolved: resolved}
+		if resolved != s.resolved {
+			f.under = strings.TrimPrefix(resolved[len(s.resolved):], "/")
 			f.Path, f.Local = s.to.child(f.under).path, filepath.Join(s.typed, f.under)
 			if e.Name() == ".git" && e.IsDir() {
 				return fs.SkipDir
@@ -142,7 +142,7 @@ func (p *putting) gather(s *source) error {
 			return err
 		}
 		if e.IsDir() {
-			if inside, err := os.ReadDir(real); err != nil || len(inside) > 0 || f.Path == "" {
+			if inside, err := os.ReadDir(resolved); err != nil || len(inside) > 0 || f.Path == "" {
 				return err
 			}
 		} else if !e.Type().IsRegular() {

@@ -24,7 +24,7 @@ func (p *putting) upload(ctx context.Context, f *departure, bar meter) error {
 	if err != nil {
 		return err
 	}
-	content, err := os.Open(f.real)
+	content, err := os.Open(f.resolved)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (p *putting) upload(ctx context.Context, f *departure, bar meter) error {
 	reached := bar.part()
 	reached(u.Offset)
 	err = p.to.Send(ctx, u, content, reached)
-	if changed := checkUnchanged(f.real, f.info); changed != nil {
+	if changed := checkUnchanged(f.resolved, f.info); changed != nil {
 		return changed
 	} else if client.Code(err) == client.Unreachable {
 		return fmt.Errorf("the upload of %s stopped, and resumes if you run this again: %w", f.Local, err)

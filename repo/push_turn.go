@@ -15,6 +15,12 @@ const packAbove = 16
 // errUnexamined means that a hold was taken after the push was examined.
 var errUnexamined = errors.New("the push has to be examined again")
 
+// blockedPush means that stock git holds a ref. The push waits for that outside
+// the queue, where it would end every batch and so hold up all behind it.
+type blockedPush struct{ by *refs.BusyError }
+
+func (b blockedPush) Error() string { return b.by.Error() }
+
 func refID(state *journal.State, name string) ObjectID {
 	ref, _ := state.Refs.Get(name)
 	return ObjectID(ref.ID)
@@ -45,8 +51,8 @@ func (p *Push) plan(t *turn) error {
 	for _, m := range p.moves {
 		if m.outcome = nil; !m.made && m.tried != nil && m.tried.update.Attempted {
 			err := t.claimRef(m.Name) // a git that holds it may be about to replace what we made
-			if _, busy := errors.AsType[*refs.BusyError](err); busy {
-				return err
+			if by, busy := errors.AsType[*refs.BusyError](err); busy {
+				return blockedPush{by}
 			}
 			if m.made = refID(t.state, m.Name) == m.New; !m.made && m.branch != "" {
 				m.made, err = t.landed(m.tried)
@@ -59,7 +65,9 @@ func (p *Push) plan(t *turn) error {
 			continue
 		}
 		m.outcome = p.check(t, m, names)
-		if _, busy := errors.AsType[*refs.BusyError](m.outcome); busy || errors.Is(m.outcome, errUnexamined) {
+		if by, busy := errors.AsType[*refs.BusyError](m.outcome); busy {
+			return blockedPush{by}
+		} else if errors.Is(m.outcome, errUnexamined) {
 			return m.outcome
 		}
 		if m.outcome != nil && firstRefused == nil {

@@ -33,6 +33,8 @@ type job struct {
 	plan func(t *turn) error
 	// finally runs under the lock once the turn is on disk. It ends the batch.
 	finally func() error
+	// last ends the batch, and needs nothing after it.
+	last bool
 	// converted holds files in the form that an earlier plan found their names to need.
 	converted map[placed]*Content
 
@@ -107,9 +109,13 @@ func (r *Repo) enqueue(ctx context.Context, j *job) error {
 	case at < 0 || j.doubt != nil:
 		return outcomeUnknown(context.DeadlineExceeded)
 	case j.blocked != nil:
-		return Errorf(ErrBusy, "Nothing was saved, because %v. Try again: a lock that a killed git left is removed after %s.", j.blocked, refs.AbandonedAfter)
+		return errBlocked(j.blocked)
 	}
 	return Errorf(ErrBusy, "Nothing was saved, because another node has held the repository for too long. Try again.")
+}
+
+func errBlocked(by *refs.BusyError) error {
+	return Errorf(ErrBusy, "Nothing was saved, because %v. Try again: a lock that a killed git left is removed after %s.", by, refs.AbandonedAfter)
 }
 
 // run takes turns until no job waits.
@@ -189,7 +195,7 @@ func (r *Repo) take() []*job {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	n := min(len(r.waiting), maxBatchJobs)
-	if last := slices.IndexFunc(r.waiting[:n], func(j *job) bool { return j.finally != nil }); last >= 0 {
+	if last := slices.IndexFunc(r.waiting[:n], func(j *job) bool { return j.last || j.finally != nil }); last >= 0 {
 		n = last + 1
 	}
 	jobs := slices.Clone(r.waiting[:n])

@@ -1,10 +1,8 @@
 package repo
 
 import (
-	"container/heap"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/cairnrepo/cairn/repo/lfs"
@@ -71,85 +69,6 @@ func (s *study) Commit(id ObjectID) (*object.Commit, error) {
 	return commit, err
 }
 
-// vertex is a commit in a walk.
-type vertex struct {
-	tree    ObjectID
-	parents []ObjectID
-	time    int64
-	known   bool // it is in the history that the walk leaves out
-	queued  bool
-}
-
-// frontier is a heap, newest first. Saves share their second, so known commits win a tie.
-type frontier []queuedVertex
-
-type queuedVertex struct {
-	*vertex
-	rank int64
-}
-
-func (f frontier) Len() int           { return len(f) }
-func (f frontier) Less(i, j int) bool { return f[i].rank > f[j].rank }
-func (f frontier) Swap(i, j int)      { f[i], f[j] = f[j], f[i] }
-func (f *frontier) Push(v any)        { *f = append(*f, v.(queuedVertex)) }
-
-func (f *frontier) Pop() any {
-	last := (*f)[len(*f)-1]
-	*f = (*f)[:len(*f)-1]
-	return last
-}
-
-// beyond returns the commits that tips lead to and known ones do not. Like git,
-// it goes by their dates, so a wrong clock can add a known commit but never hide a new one.
-func (s *study) beyond(tips, known []ObjectID) ([]*vertex, error) {
-	var next frontier
-	var found []*vertex
-	met, open := map[ObjectID]*vertex{}, 0 // the number of queued commits that are not known
-	meet := func(id ObjectID, known bool) error {
-		v := met[id]
-		switch {
-		case v == nil:
-			commit, err := s.Commit(id)
-			if known && errors.Is(err, object.ErrMissing) {
-				return nil
-			} else if err != nil {
-				return err
-			}
-			v = &vertex{tree: commit.Tree, parents: commit.Parents, time: commit.Committer.When.Unix()}
-			met[id] = v
-		case v.known || !known:
-			return nil
-		case v.queued:
-			open--
-		}
-		rank := 2 * v.time
-		if v.known, v.queued = known, !known; known {
-			rank++
-		} else {
-			open++
-		}
-		heap.Push(&next, queuedVertex{v, rank})
-		return nil
-	}
-	meetAll := func(ids []ObjectID, known bool) error {
-		for _, id := range ids {
-			if err := meet(id, known); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	err := errors.Join(meetAll(known, true), meetAll(tips, false))
-	for err == nil && open > 0 {
-		v := heap.Pop(&next).(queuedVertex).vertex
-		if v.queued {
-			v.queued, open, found = false, open-1, append(found, v)
-		}
-		err = meetAll(v.parents, v.known)
-	}
-	return slices.DeleteFunc(found, func(v *vertex) bool { return v.known }), err
-}
-
 // parentTree returns the tree of a commit's nth parent, or none.
 func (s *study) parentTree(v *vertex, n int) (ObjectID, error) {
 	if n >= len(v.parents) {
@@ -214,9 +133,10 @@ func (s *study) complete(tips, known []ObjectID, visit func(pointed) error) erro
 	var commits []ObjectID
 	for _, id := range tips {
 		target, err := s.store.Target(id)
-		if target.Kind == object.CommitKind {
+		switch target.Kind {
+		case object.CommitKind:
 			commits = append(commits, target.ID)
-		} else if target.Kind == object.TreeKind {
+		case object.TreeKind:
 			root = target.ID
 			err = check("", object.Entry{}, object.Entry{Mode: object.DirMode, ID: root})
 		}

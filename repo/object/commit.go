@@ -72,27 +72,53 @@ func (s *Store) Peel(id ID) (*Commit, error) {
 	if c, ok := s.cache.get(s.key(id)).(*Commit); ok {
 		return c, nil
 	}
+	target, err := s.Target(id)
+	if err != nil {
+		return nil, err
+	}
+	if target.Kind != CommitKind {
+		return nil, fmt.Errorf("%s names no commit: %w", id, ErrMissing)
+	}
+	return s.Commit(target.ID)
+}
+
+// Target is what an id leads to in the end: the object itself, unless that is an annotated tag.
+type Target struct {
+	ID   ID
+	Kind Kind
+}
+
+// targetOnly is the offset in the cache's key for a Target.
+const targetOnly = sizeOnly - 1
+
+// Target follows annotated tags.
+func (s *Store) Target(id ID) (Target, error) {
+	key := cacheKey{owner: s.owner, offset: targetOnly, id: id}
+	if target, ok := s.cache.get(key).(Target); ok {
+		return target, nil
+	}
 	for range maxDeltaDepth {
 		// The size comes first, so that naming a huge blob does not load it.
 		size, err := s.Size(id)
-		if err != nil {
-			return nil, err
+		kind, data := BlobKind, []byte(nil)
+		if err == nil && size <= MaxParsed {
+			kind, data, err = s.Read(id)
 		}
-		if size > 64*SmallBlob {
-			break
-		}
-		kind, data, err := s.Read(id)
 		if err != nil {
-			return nil, err
+			return Target{}, err
 		}
 		if kind != TagKind {
-			return s.Commit(id)
+			s.cache.put(key, Target{id, kind}, 0)
+			return Target{id, kind}, nil
 		}
 		var tag gitobject.Tag
 		if err := tag.Decode(newEncoded(TagKind, id, data)); err != nil {
-			return nil, asDamage(err, id.String())
+			return Target{}, asDamage(err, id.String())
 		}
 		id = tag.Target
 	}
-	return nil, fmt.Errorf("%s names no commit: %w", id, ErrMissing)
+	return Target{}, fmt.Errorf("%s is behind too many tags: %w", id, ErrMissing)
 }
+
+// MaxParsed is the size of the largest commit, tree or tag that Cairn takes in.
+const MaxParsed = 64 << 20

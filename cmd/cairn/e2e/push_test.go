@@ -266,3 +266,24 @@ func TestClusterTakesManyRefsInOnePush(t *testing.T) {
 	require.Equal(t, "old\nv1", s.git("tag"))
 	s.fsck()
 }
+
+func TestPushWaitsForGitsLockAndHoldsUpNoSave(t *testing.T) {
+	s := newScene(t)
+	s.seed(files{"a.txt": "a"})
+	s.branch("side")
+	w := s.checkOut(s.ana)
+	w.commit(files{"a.txt": "b"})
+	lock := filepath.Join(s.Dir, "refs", "heads", "side.lock")
+	require.NoError(t, os.WriteFile(lock, nil, 0o600))
+	pushed := make(chan error, 1)
+	go func() { _, err := w.try("push", "origin", "main:side"); pushed <- err }()
+	tc.Within(t, tc.Patience(), func(t *assert.CollectT) { // its pack is in place once it has met the lock
+		_, err := checkout{s.t, s.Dir}.try("cat-file", "-e", w.head())
+		require.NoError(t, err)
+	})
+	s.create("meanwhile.txt", "saved")
+	require.Empty(t, pushed)
+	require.NoError(t, os.Remove(lock))
+	require.NoError(t, <-pushed)
+	require.Equal(t, w.head(), s.git("rev-parse", "side"))
+}

@@ -1,0 +1,88 @@
+package repo
+
+import (
+	"container/heap"
+	"errors"
+	"slices"
+
+	"github.com/cairnrepo/cairn/repo/object"
+)
+
+// vertex is a commit in a walk.
+type vertex struct {
+	tree    ObjectID
+	parents []ObjectID
+	time    int64
+	known   bool // it is in the history that the walk leaves out
+	queued  bool
+}
+
+// frontier is a heap, newest first. Saves share their second, so known commits win a tie.
+type frontier []queuedVertex
+
+type queuedVertex struct {
+	*vertex
+	rank int64
+}
+
+func (f frontier) Len() int           { return len(f) }
+func (f frontier) Less(i, j int) bool { return f[i].rank > f[j].rank }
+func (f frontier) Swap(i, j int)      { f[i], f[j] = f[j], f[i] }
+func (f *frontier) Push(v any)        { *f = append(*f, v.(queuedVertex)) }
+
+func (f *frontier) Pop() any {
+	last := (*f)[len(*f)-1]
+	*f = (*f)[:len(*f)-1]
+	return last
+}
+
+// beyond returns the commits that tips lead to and known ones do not. Like git,
+// it goes by their dates, so a wrong clock can add a known commit but never hide a new one.
+func (s *study) beyond(tips, known []ObjectID) ([]*vertex, error) {
+	var next frontier
+	var found []*vertex
+	met, open := map[ObjectID]*vertex{}, 0 // the number of queued commits that are not known
+	meet := func(id ObjectID, known bool) error {
+		v := met[id]
+		switch {
+		case v == nil:
+			commit, err := s.Commit(id)
+			if known && errors.Is(err, object.ErrMissing) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			v = &vertex{tree: commit.Tree, parents: commit.Parents, time: commit.Committer.When.Unix()}
+			met[id] = v
+		case v.known || !known:
+			return nil
+		case v.queued:
+			open--
+		}
+		rank := 2 * v.time
+		if v.known, v.queued = known, !known; known {
+			rank++
+		} else {
+			open++
+		}
+		heap.Push(&next, queuedVertex{v, rank})
+		return nil
+	}
+	meetAll := func(ids []ObjectID, known bool) error {
+		for _, id := range ids {
+			if err := meet(id, known); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	err := errors.Join(meetAll(known, true), meetAll(tips, false))
+	for err == nil && open > 0 {
+		v := heap.Pop(&next).(queuedVertex).vertex
+		if v.queued {
+			v.queued, open, found = false, open-1, append(found, v)
+		}
+		err = meetAll(v.parents, v.known)
+	}
+	return slices.DeleteFunc(found, func(v *vertex) bool { return v.known }), err
+}

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"context"
 	"io"
 	"math"
 	"path"
@@ -196,23 +197,36 @@ func (d Drive) sized(item Item) (Item, error) {
 	return item, err
 }
 
-// Open returns the bytes of a file that Find has found. The caller closes them.
-func (d Drive) Open(item Item) (io.ReadSeekCloser, error) {
-	if view, at, ok := d.source(item); ok && item.Exists() {
-		_, content, err := view.Open(at)
-		return content, err
-	}
-	switch {
+// Open returns what is at a path and, unless that is a folder, its bytes. The caller closes them.
+func (d Drive) Open(ctx context.Context, at string) (Item, io.ReadSeekCloser, error) {
+	item, err := d.Find(at)
+	switch view, source, inHistory := d.source(item); {
+	case err != nil || item.IsFolder():
+		return item, nil, err
+	case item.Type == "":
+		return item, nil, noPath(at)
 	case item.Reserved:
-		return nothing{io.NewSectionReader(nil, 0, 0)}, nil
-	case !item.Exists():
-		return nil, noPath(item.Path)
+		return item, nothing{io.NewSectionReader(nil, 0, 0)}, nil
+	case inHistory:
+		_, content, err := view.Open(source)
+		return item, content, err
 	}
 	file, err := d.view.repo.openScratch(item.scratch.File)
-	if disk.Gone(err) {
-		return nil, Errorf(ErrBusy, "%q was replaced as it was being opened. Try again.", item.Path)
+	if !disk.Gone(err) {
+		return item, file, err
 	}
-	return file, err
+	// It has been replaced or committed since the snapshot.
+	later, err := d.view.repo.Snapshot(ctx)
+	if err == nil && later.Segment() == d.snapshot.Segment() {
+		err = noPath(at)
+	}
+	if err == nil {
+		d, err = later.Drive(d.view.Ref, d.Visitor)
+	}
+	if err != nil {
+		return item, nil, err
+	}
+	return d.Open(ctx, at)
 }
 
 type nothing struct{ io.ReadSeeker }

@@ -56,8 +56,9 @@ func (d Drive) Properties(item Item) map[string]string {
 	return properties
 }
 
-// SetProperties sets some of an item's values, and removes those that are given as "". It makes no commit.
-func (d Drive) SetProperties(ctx context.Context, at string, changes map[string]string) error {
+// SetProperties sets some of an item's values, and removes those that are given as "". Unless it is
+// zero, modified becomes the time of the version that is there. It makes no commit.
+func (d Drive) SetProperties(ctx context.Context, at string, changes map[string]string, modified time.Time) error {
 	_, err := d.transact(ctx, func(e *driveTurn) error {
 		item, err := e.Find(at)
 		if at != "" || e.Only != "" {
@@ -68,6 +69,9 @@ func (d Drive) SetProperties(ctx context.Context, at string, changes map[string]
 		}
 		old := journal.Note{Properties: e.notedFor(item)}
 		now := journal.Note{Properties: overlay(old.Properties, changes)}
+		if !modified.IsZero() {
+			now.Properties[modifiedProperty] = stamp(item.ID, modified)
+		}
 		if now.Size() > maxPropertyBytes {
 			return Errorf(ErrTooLarge, "A file or folder can have up to %d KiB of properties. Remove some.", maxPropertyBytes>>10)
 		}
@@ -121,6 +125,10 @@ func (e *driveTurn) setProperties(at string, properties map[string]string) {
 	})
 }
 
+func stamp(version ObjectID, modified time.Time) string {
+	return version.String() + strconv.FormatInt(modified.Unix(), 10)
+}
+
 // setModified notes the time of the version that the change saves, if there is room.
 func (e *driveTurn) setModified(at string, properties map[string]string, modified time.Time) {
 	if e.needRoom(1) != nil {
@@ -128,7 +136,7 @@ func (e *driveTurn) setModified(at string, properties map[string]string, modifie
 		return
 	}
 	properties = overlay(properties, nil)
-	e.then(func(*turn) { properties[modifiedProperty] = e.saved.String() + strconv.FormatInt(modified.Unix(), 10) })
+	e.then(func(*turn) { properties[modifiedProperty] = stamp(e.saved, modified) })
 	e.setProperties(at, properties)
 }
 
@@ -205,7 +213,7 @@ func (d Drive) Modified(ctx context.Context, items ...Item) ([]time.Time, error)
 	times, folders := make([]time.Time, len(items)), map[string]map[string]*Revision{}
 	for i, item := range items {
 		if text := d.notedFor(item)[modifiedProperty]; text != "" && strings.HasPrefix(text, item.ID.String()) {
-			seconds, _ := strconv.ParseInt(text[len(item.ID.String()):], 10, 64) // as setModified wrote it
+			seconds, _ := strconv.ParseInt(text[len(item.ID.String()):], 10, 64) // as stamp wrote it
 			times[i] = time.Unix(seconds, 0)
 			continue
 		}

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"os"
@@ -180,4 +181,22 @@ func (r *Repo) sweepScratch() error {
 		}
 	}
 	return err
+}
+
+const fixScratch = "Take it from a backup, or delete that file through WebDAV. It is not in history."
+
+// checkScratch passes over a file that is missing: it may have been replaced since the journal was read.
+func (in *inspection) checkScratch(state *journal.State) {
+	for s := range scratchFrom(state, "") {
+		if s.File == "" {
+			continue
+		}
+		id, err := blobIDOf(in.scratchFile(s.File), s.Size)
+		if err == nil && id != s.ID {
+			err = fmt.Errorf("it is not the content of the scratch file %q", s.Path)
+		}
+		if err != nil && !disk.Gone(err) {
+			in.note(path.Join(scratchFolder, s.File), err, fixScratch)
+		}
+	}
 }

@@ -196,7 +196,10 @@ func (r *Repo) liveJournal() (journal.Journal, *journal.State, error) {
 }
 
 func (in *inspection) checkJournal() {
-	j, _, err := in.liveJournal()
+	j, state, err := in.liveJournal()
+	if state != nil {
+		in.checkScratch(state)
+	}
 	if j != "" {
 		in.Events, err = j.Verify()
 	}

@@ -87,8 +87,11 @@ func (a *Accounts) FollowLink(ctx context.Context, secret string, need Role, ope
 	return caller, link, snapshot, err
 }
 
+// openedMark names a session of nobody's, which says that a link was opened in time and lasts as long as that counts.
+func openedMark(secret string) string { return "opened " + secret }
+
 func (a *Accounts) checkLinkTime(secret string, link Link, snapshot *repo.Snapshot, opens bool) error {
-	now, mark := a.dir.Now(), "opened "+secret
+	now, mark := a.dir.Now(), openedMark(secret)
 	if now.Before(link.OpenBy) && !opens {
 		return nil
 	}

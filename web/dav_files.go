@@ -1,6 +1,7 @@
 package web
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
@@ -12,21 +13,18 @@ import (
 )
 
 func (r *davRequest) get() error {
-	item, err := r.drive.Find(r.path)
-	if err == nil {
-		err = r.checkRead()
+	if err := r.checkRead(); err != nil {
+		return err
 	}
+	item, content, err := r.drive.Open(r.ctx, r.path)
 	if err != nil {
 		return err
 	}
 	if item.IsFolder() {
 		return r.sendFolder(item)
 	}
-	content, err := r.drive.Open(item)
-	if err != nil {
-		return err
-	}
 	defer content.Close()
+	// A GET goes without, since the time may take a walk through history.
 	if r.Request().Method == http.MethodHead {
 		times, err := r.drive.Modified(r.ctx, item)
 		if err != nil {
@@ -65,6 +63,10 @@ func (r *davRequest) put() error {
 		return err
 	}
 	upload := repo.DriveUpload{Body: r.body(), Size: r.Request().ContentLength, Received: r.readmit}
+	// Finder sends files in chunks, and some proxies pass those on as an empty body.
+	if size, err := strconv.ParseInt(r.Request().Header.Get("X-Expected-Entity-Length"), 10, 64); err == nil {
+		upload.Body = &expectedBody{upload.Body, size}
+	}
 	if text := r.Request().Header.Get(modifiedHeader); text != "" {
 		whole, _, _ := strings.Cut(text, ".")
 		seconds, err := strconv.ParseInt(whole, 10, 36)
@@ -81,6 +83,20 @@ func (r *davRequest) put() error {
 		r.Response().Header().Set(modifiedHeader, "accepted")
 	}
 	return r.written(created, nil)
+}
+
+// expectedBody breaks off if it ends with bytes left to come.
+type expectedBody struct {
+	io.Reader
+	left int64
+}
+
+func (b *expectedBody) Read(p []byte) (int, error) {
+	n, err := b.Reader.Read(p)
+	if b.left -= int64(n); errors.Is(err, io.EOF) && b.left > 0 {
+		err = io.ErrUnexpectedEOF
+	}
+	return n, err
 }
 
 func (r *davRequest) written(created bool, err error) error {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -14,6 +15,13 @@ import (
 
 // A PROPFIND of infinite depth is refused beyond this many files and folders.
 const maxDeepListing = 10_000
+
+// Windows gives a file its time in this property, and trusts it over getlastmodified.
+// So it is answered with the file's present time, whichever door has saved it since.
+const (
+	windowsModified    = "{urn:schemas-microsoft-com:}Win32LastModifiedTime"
+	windowsModifiedXML = `<Z:Win32LastModifiedTime xmlns:Z="urn:schemas-microsoft-com:">%s</Z:Win32LastModifiedTime>`
+)
 
 // resource is one entry of a PROPFIND's answer.
 type resource struct {
@@ -118,6 +126,9 @@ func (s question) describe(r *resource, found, missing []string) (_, _ []string)
 	}
 	for _, w := range all {
 		value, stored := r.stored[string(w.name)]
+		if stored && w.name == windowsModified {
+			value = fmt.Sprintf(windowsModifiedXML, r.modified.UTC().Format(http.TimeFormat))
+		}
 		live := false
 		if !stored && w.live != nil {
 			value, live = w.live.value(r)
@@ -185,7 +196,7 @@ func (r *davRequest) propfind() error {
 		}
 	}
 	times := make([]time.Time, len(items))
-	if s.needs("getlastmodified") {
+	if s.needs("getlastmodified") || slices.Contains(s.Names, windowsModified) {
 		if times, err = r.drive.Modified(r.ctx, items...); err != nil {
 			return err
 		}
@@ -226,7 +237,11 @@ func (r *davRequest) proppatch() error {
 		return err
 	}
 	changes, protected, others := map[string]string{}, dav.Properties{Status: http.StatusForbidden}, dav.Properties{Status: http.StatusFailedDependency}
+	var modified time.Time
 	for _, p := range patches {
+		if p.Name == windowsModified {
+			modified, _ = http.ParseTime(strings.TrimSpace(p.Text)) // one that is no time leaves the file's as it is
+		}
 		group := &others
 		if live := liveNamed(p.Name); live != nil && !live.settable {
 			group = &protected
@@ -237,7 +252,7 @@ func (r *davRequest) proppatch() error {
 		changes[string(p.Name)] = p.XML
 	}
 	if len(protected.XML) == 0 {
-		if err := r.drive.SetProperties(r.ctx, r.path, changes); err != nil {
+		if err := r.drive.SetProperties(r.ctx, r.path, changes, modified); err != nil {
 			return err
 		}
 		others.Status = http.StatusOK

@@ -71,7 +71,8 @@ func (s *Server) answerError(err error, c echo.Context) {
 			p.Detail = refused.Internal.Error()
 		}
 	}
-	if p.Status >= http.StatusInternalServerError && req.Context().Err() == nil && !errors.Is(err, tenant.ErrReadOnly) && !s.draining.Load() {
+	// WebDAV has 502 for a destination that is elsewhere, which is no failure of ours.
+	if p.Status >= http.StatusInternalServerError && p.Status != http.StatusBadGateway && req.Context().Err() == nil && !errors.Is(err, tenant.ErrReadOnly) && !s.draining.Load() {
 		s.Log.Error("request failed", "request_id", header.Get(requestIDHeader), "method", req.Method, "path", loggedPath(req), "code", p.Code, "error", cmp.Or[error](explained.Cause, explained).Error())
 	}
 	if c.Response().Committed {

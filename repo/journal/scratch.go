@@ -26,7 +26,7 @@ type Scratch struct {
 	Commit ID     `json:"commit,omitzero"`
 	From   string `json:"from,omitempty"`
 
-	// Vacated is the branch's file that was moved here, and that is missing for Owner alone until it is replaced.
+	// Vacated is the file in the same folder that was moved here, and that is missing for Owner alone until it is replaced.
 	Vacated string `json:"vacated,omitempty"`
 }
 

@@ -2,10 +2,14 @@ package dav
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/xml"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/beevik/etree"
 	"golang.org/x/text/encoding/ianaindex"
@@ -69,13 +73,19 @@ func checkPrefixes(e *etree.Element, declared int) error {
 	if declared > maxNamespaces {
 		return fmt.Errorf("it declares more than %d namespaces", maxNamespaces)
 	}
-	if e.Space != "" && e.NamespaceURI() == "" || strings.Contains(e.Tag, ":") {
-		return fmt.Errorf("the prefix of %.80q is not declared", e.FullTag())
+	if e.Space != "" && e.NamespaceURI() == "" || !isLocalName(e.Tag) {
+		return fmt.Errorf("%.80q is no name, or its prefix is not declared", e.FullTag())
 	}
+	seen := map[xml.Name]bool{}
 	for _, a := range e.Attr {
+		name := xml.Name{Space: cmp.Or(a.NamespaceURI(), a.Space), Local: a.Key}
+		if seen[name] {
+			return fmt.Errorf("%.80q has the attribute %.80q twice", e.FullTag(), a.Key)
+		}
+		seen[name] = true
 		reserved := strings.HasPrefix(a.Value, "http://www.w3.org/XML/1998/namespace") || strings.HasPrefix(a.Value, "http://www.w3.org/2000/xmlns/")
 		if a.Space == "xmlns" && (a.Value == "" || a.Key == "xmlns" || (a.Key == "xml") != reserved) || a.FullKey() == "xmlns" && reserved ||
-			a.Space != "" && a.Space != "xmlns" && a.Space != "xml" && a.NamespaceURI() == "" || strings.Contains(a.Key, ":") {
+			a.Space != "" && a.Space != "xmlns" && a.Space != "xml" && a.NamespaceURI() == "" || !isLocalName(a.Key) {
 			return fmt.Errorf("the prefix of %.80q has no namespace that it can take", a.FullKey())
 		}
 	}
@@ -85,6 +95,12 @@ func checkPrefixes(e *etree.Element, declared int) error {
 		}
 	}
 	return nil
+}
+
+// isLocalName reports whether what follows a prefix could also stand alone.
+func isLocalName(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return (first == '_' || unicode.IsLetter(first) && !unicode.Is(unicode.Lm, first)) && !strings.Contains(name, ":")
 }
 
 // child follows names in WebDAV's own namespace down from an element, and returns nil if one is missing.
@@ -175,6 +191,7 @@ func ParseFind(body []byte) (f Find, err error) {
 type Patch struct {
 	Name Name
 	XML  string // the whole element
+	Text string // what that starts with
 }
 
 // ParsePatches reads the body of a PROPPATCH, in order.
@@ -191,7 +208,7 @@ func ParsePatches(body []byte) (patches []Patch, err error) {
 		for e := range child(step, "prop").NotNil().ChildElementsSeq() {
 			p := Patch{Name: nameOf(e)}
 			if sets {
-				p.XML = detach(e)
+				p.XML, p.Text = detach(e), e.Text()
 			}
 			if patches = append(patches, p); len(patches) > maxNames {
 				return nil, errNames

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
 )
 
 func TestDAVPassesLitmus(t *testing.T) {
@@ -75,9 +77,9 @@ func TestDAVSyncsWithRclone(t *testing.T) {
 }
 
 // libreOffice starts it for a user, and returns a function that has it take a step of testdata/libreoffice.py.
-func libreOffice(t *testing.T, user, token string) func(step string) string {
+func libreOffice(t *testing.T, as tc.Client) func(step string) string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "/usr/bin/python3", "testdata/libreoffice.py", t.TempDir(), user, token)
+	cmd := exec.CommandContext(t.Context(), "/usr/bin/python3", "testdata/libreoffice.py", t.TempDir(), as.URL()+"/dav/", as.Name, as.Token)
 	cmd.Stderr, cmd.SysProcAttr, cmd.Env = t.Output(), &syscall.SysProcAttr{Setpgid: true}, append(os.Environ(), "TMPDIR="+t.TempDir())
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	steps, err := cmd.StdinPipe()
@@ -98,7 +100,7 @@ func libreOffice(t *testing.T, user, token string) func(step string) string {
 
 func TestDAVEditsWithLibreOffice(t *testing.T) {
 	s := newScene(t)
-	office := libreOffice(t, s.ana.Name, s.ana.Token)
+	office := libreOffice(t, s.ana)
 	for name, kind := range map[string]string{"Q1 plan.docx": "swriter|MS Word 2007 XML", "rates.ods": "scalc|calc8"} {
 		address := s.ana.URL() + s.drive(s.ana).url(name)
 		office("new " + kind + "|" + address)

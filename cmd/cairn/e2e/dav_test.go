@@ -158,6 +158,7 @@ func TestClusterDAVBrokenUploadChangesNothing(t *testing.T) {
 				require.NoError(t, conn.CloseWrite())
 				require.Equal(t, http.StatusBadRequest, readStatus(t, answers))
 			}
+			wantProblem(t, d.with("X-Expected-Entity-Length", "100").put(name, ""), http.StatusBadRequest)
 			d.wantBytes(name, "old")
 		}
 	})
@@ -191,14 +192,14 @@ func TestClusterDAVPropertiesFollowTheirFiles(t *testing.T) {
 	}
 	d.copy("d", "old").Want(t, http.StatusNoContent)
 	d.move("d/e", "moved").Want(t, http.StatusCreated)
-	s.commit(s.bob, move("d/a", "by rest")).Want(t, http.StatusCreated)
-	d.put("by rest", "saved").Want(t, http.StatusNoContent)
-	wantColours(files{"": "red ", "old": "red d", "old/a": "red d/a", "old/e/b": "red d/e/b", "moved/b": "red d/e/b", "by rest": "red d/a"})
+	s.commit(s.bob, move("d/a", "by-rest")).Want(t, http.StatusCreated)
+	d.put("by-rest", "saved").Want(t, http.StatusNoContent)
+	wantColours(files{"": "red ", "old": "red d", "old/a": "red d/a", "old/e/b": "red d/e/b", "moved/b": "red d/e/b", "by-rest": "red d/a"})
 
 	d.remove("old").Want(t, http.StatusNoContent)
 	d.mkcol("old").Want(t, http.StatusCreated)
 	d.put("old/a", "a").Want(t, http.StatusCreated)
-	d.move("plain", "by rest").Want(t, http.StatusNoContent)
+	d.move("plain", "by-rest").Want(t, http.StatusNoContent)
 	d.at("side").remove("d").Want(t, http.StatusNoContent)
 	wantColours(files{"": "red ", "moved/b": "red d/e/b"})
 
@@ -223,12 +224,17 @@ func TestClusterDAVTimesChangeOnlyWithTheFile(t *testing.T) {
 	d.colour("a", "red").Want(t, http.StatusMultiStatus)
 	require.Equal(t, "accepted", d.with("X-OC-Mtime", "1000000000").put("f", "f").Header.Get("X-OC-Mtime"))
 	d.move("f", "g").Want(t, http.StatusCreated)
-	for name, want := range map[string]string{"a": past, "e": past, "e/c": past, "g": given} {
+	d.put("w", "w").Want(t, http.StatusCreated)
+	d.do("PROPPATCH", "w", `<D:propertyupdate xmlns:D="DAV:" xmlns:Z="urn:schemas-microsoft-com:"><D:set><D:prop>`+
+		`<Z:Win32LastModifiedTime>`+given+`</Z:Win32LastModifiedTime></D:prop></D:set></D:propertyupdate>`).Want(t, http.StatusMultiStatus)
+	for name, want := range map[string]string{"w": given, "a": past, "e": past, "e/c": past, "g": given} {
 		require.Equal(t, want, d.on(1).stat(name).Modified, name)
 	}
 	require.Equal(t, past, d.do(http.MethodHead, "a", nil).Header.Get("Last-Modified"))
-	s.save(s.bob, "g", "*", "by rest").Want(t, http.StatusOK)
-	for _, name := range []string{"", "d", "d/b", "g"} {
+	s.save(s.bob, "g", "*", "by-rest").Want(t, http.StatusOK)
+	s.save(s.bob, "w", "*", "by-rest").Want(t, http.StatusOK)
+	require.Contains(t, d.do("PROPFIND", "w", nil).Text(), d.stat("w").Modified+"</Z:Win32LastModifiedTime>")
+	for _, name := range []string{"", "d", "d/b", "g", "w"} {
 		require.NotContains(t, []string{past, given}, d.stat(name).Modified, name)
 		require.Equal(t, d.stat(name).Modified, d.on(1).stat(name).Modified)
 	}

@@ -2,6 +2,7 @@
 
     new FACTORY|FILTER|URL    open URL    write TEXT    read    save    close
 """
+import atexit
 import subprocess
 import sys
 import time
@@ -9,18 +10,24 @@ import uuid
 
 import uno
 import unohelper
-from com.sun.star.beans import PropertyValue
+from com.sun.star.beans import Property, PropertyValue
 from com.sun.star.connection import NoConnectException
 from com.sun.star.task import XInteractionHandler
+from com.sun.star.ucb import Command, XCommandEnvironment
 
-profile, user, token = sys.argv[1:]
+profile, server, user, token = sys.argv[1:]
 
 
-class Dialogs(unohelper.Base, XInteractionHandler):
+class Dialogs(unohelper.Base, XInteractionHandler, XCommandEnvironment):
     """Types the user's name and token when asked, and agrees to open a locked file for reading."""
 
+    def getInteractionHandler(self):
+        return self
+
+    def getProgressHandler(self):
+        return None
+
     def handle(self, request):
-        print("dialog:", str(request.getRequest())[:600], file=sys.stderr)
         for choice in request.getContinuations():
             if hasattr(choice, "setPassword"):
                 choice.setUserName(user)
@@ -46,7 +53,7 @@ def connect(address):
     while office.poll() is None:
         try:
             context = resolver.resolve(f"uno:{address}StarOffice.ComponentContext")
-            return context.ServiceManager.createInstanceWithContext("com.sun.star.frame.Desktop", context)
+            return lambda service: context.ServiceManager.createInstanceWithContext("com.sun.star." + service, context)
         except NoConnectException:
             time.sleep(0.2)
     sys.exit("LibreOffice did not start")
@@ -56,7 +63,13 @@ address = f"pipe,name={uuid.uuid4().hex};urp;"
 office = subprocess.Popen(
     ["soffice", "--headless", "--norestore", f"-env:UserInstallation={unohelper.systemPathToFileUrl(profile)}", f"--accept={address}"],
     stdin=subprocess.DEVNULL, stdout=sys.stderr)
-desktop = connect(address)
+create = connect(address)
+desktop = create("frame.Desktop")
+atexit.register(desktop.terminate)
+# A headless LibreOffice asks for no password as it opens a file. So sign in first, as its dialog for remote files does.
+broker = create("ucb.UniversalContentBroker")
+folder = broker.queryContent(broker.createContentIdentifier(server))
+folder.execute(Command("getPropertyValues", -1, uno.Any("[]com.sun.star.beans.Property", (Property(Name="IsFolder"),))), 0, Dialogs())
 for line in sys.stdin:
     step, _, rest = line.strip().partition(" ")
     answer = "done"
@@ -76,5 +89,3 @@ for line in sys.stdin:
     elif step == "close":
         document.close(True)
     print(answer, flush=True)
-desktop.terminate()
-office.wait()

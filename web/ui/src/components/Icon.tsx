@@ -14,7 +14,6 @@ import dirOpen from '@primer/octicons/build/svg/file-directory-open-fill-16.svg?
 import download from '@primer/octicons/build/svg/download-16.svg?raw';
 import eye from '@primer/octicons/build/svg/eye-16.svg?raw';
 import file from '@primer/octicons/build/svg/file-16.svg?raw';
-import gear from '@primer/octicons/build/svg/gear-16.svg?raw';
 import history from '@primer/octicons/build/svg/history-16.svg?raw';
 import image from '@primer/octicons/build/svg/image-16.svg?raw';
 import info from '@primer/octicons/build/svg/info-16.svg?raw';
@@ -59,7 +58,6 @@ const icons = {
   download,
   eye,
   file,
-  gear,
   history,
   image,
   info,

@@ -26,7 +26,7 @@ const allowed = {
 function placeImage(image: HTMLImageElement, place: Place): void {
   const source = image.getAttribute('src') ?? '';
   const target = resolveAddress(source, place.path);
-  image.alt ||= '';
+  if (!image.hasAttribute('alt')) image.alt = '';
   image.loading = 'lazy';
   if (target) image.src = fileUrl({ ...place, path: target.path });
   else if (!source.startsWith('data:image/')) {
@@ -49,9 +49,17 @@ function placeLink(link: Element, place: Place): void {
   if (target.hash && target.path === place.path) link.setAttribute('data-section', target.hash);
 }
 
+function toHtml(text: string): string {
+  try {
+    return marked.parse(text, { async: false });
+  } catch {
+    return '<p>This document is nested too deeply to show. Open it as text instead.</p>';
+  }
+}
+
 /** The fragment belongs to a document without a window, so it fetches nothing until it is shown. */
 function render(text: string, place: Place): DocumentFragment {
-  const content = DOMPurify.sanitize(marked.parse(text, { async: false }), allowed) ?? new DocumentFragment();
+  const content = DOMPurify.sanitize(toHtml(text), allowed) ?? new DocumentFragment();
   for (const image of content.querySelectorAll('img')) placeImage(image, place);
   for (const link of content.querySelectorAll('a[href]')) placeLink(link, place);
   for (const box of content.querySelectorAll('input'))

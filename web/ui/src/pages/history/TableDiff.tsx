@@ -5,10 +5,10 @@ import { plural } from '../../format';
 import { useLoad } from '../../state/useLoad';
 import { kindOf } from '../../viewers';
 import { Csv, guessSeparator } from '../../viewers/table/csv';
-import { columnName, type Table } from '../../viewers/table/table';
+import { columnName, maxColumns, type Table } from '../../viewers/table/table';
 import { loadWorkbook, tableOf } from '../../viewers/table/workbook';
 import { compareTables, type Pair } from './cells';
-import { type DiffProps, readLines } from './sides';
+import { type DiffProps, incomparable, readLines } from './sides';
 
 const cellsAtOnce = 5000;
 const nothing: Table = { height: 0, width: 0, row: () => [] };
@@ -24,7 +24,9 @@ async function readTables(side: Place | undefined): Promise<Named[]> {
   if (kindOf(side.path) === 'xlsx')
     return (await loadWorkbook(fileUrl(side))).map((sheet) => ({ ...sheet, table: tableOf(sheet) }));
   const text = await readLines(side);
-  return [{ name: '', table: new Csv(text, guessSeparator(text, side.path)) }];
+  const table = new Csv(text, guessSeparator(text, side.path));
+  if (table.width > maxColumns) throw incomparable('This table is too wide to compare by cell.');
+  return [{ name: '', table }];
 }
 
 /** Sheets go by name. If just one has gone and one has come, it was renamed. */

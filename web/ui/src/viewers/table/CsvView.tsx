@@ -3,17 +3,19 @@ import type { TextChange, TextViewProps } from '..';
 import { Blank } from '../../components/Blank';
 import { Menu } from '../../components/Menu';
 import { Notice } from '../../components/Notice';
+import { plural } from '../../format';
 import { baseName } from '../../paths';
 import { handleUndoKey } from '../changes';
 import { Csv, guessSeparator, separators } from './csv';
 import { Grid, within } from './Grid';
 import { GridBar } from './GridBar';
-import { cellName, type Position } from './table';
+import { cellName, maxColumns, type Position } from './table';
 import { useClipboard } from './useClipboard';
 
-/** The cell that is being typed in, as it was written before. */
+/** A cell is open for typing. */
 interface Typing {
-  original: string;
+  /** How it was written before the first keystroke. */
+  original?: string;
 }
 
 export function CsvView(props: TextViewProps) {
@@ -31,7 +33,8 @@ export function CsvView(props: TextViewProps) {
   const [typing, setTyping] = useState<Typing>();
   const active = within(csv, position);
   const { row, column } = active;
-  const value = csv.row(row)[column] ?? '';
+  const tooWide = csv.width > maxColumns;
+  const value = tooWide ? '' : (csv.row(row)[column] ?? '');
   const editable = !props.readOnly && csv.unclosedRow === undefined;
 
   const edit = (changes: TextChange[]) => {
@@ -41,10 +44,16 @@ export function CsvView(props: TextViewProps) {
     setTyping(undefined);
     setPosition(to);
   };
-  const type = (typed: string, original = csv.source(active)) =>
-    edit(csv.write(active, [[csv.spell(typed, original)]]));
   const open = () => {
-    if (editable && !typing) setTyping({ original: csv.source(active) ?? '' });
+    if (editable && !typing) setTyping({});
+  };
+  const type = (typed: string) => {
+    const original = typing?.original ?? csv.source(active) ?? '';
+    setTyping({ original });
+    edit(csv.write(active, [[csv.spell(typed, original)]]));
+  };
+  const cancel = () => {
+    if (typing?.original !== undefined) edit(csv.write(active, [[typing.original]]));
   };
   const finish = (down: number, across: number) => {
     grid.current?.focus();
@@ -57,6 +66,7 @@ export function CsvView(props: TextViewProps) {
     setTimeout(() => grid.current?.focus());
   };
 
+  useLayoutEffect(() => setTyping(undefined), [editable]);
   useClipboard(grid, value, (pasted) => {
     // Spreadsheets copy their cells with tabs between them.
     const cells = new Csv(pasted.replace(/\r\n?/g, '\n'), '\t');
@@ -76,11 +86,10 @@ export function CsvView(props: TextViewProps) {
     if (target !== grid.current || !editable || handleUndoKey(event, props)) return;
     const plain = !(event.ctrlKey || event.metaKey) || event.getModifierState('AltGraph');
     if (key === 'Enter' || key === 'F2') open();
-    else if (key === 'Delete' || key === 'Backspace') type('');
-    else if (plain && /^.$/u.test(key)) {
-      open();
-      type(key);
-    } else {
+    else if (key === 'Delete' || key === 'Backspace')
+      edit(csv.write(active, [[csv.spell('', csv.source(active))]]));
+    else if (plain && /^.$/u.test(key)) type(key);
+    else {
       // An accent or an input method needs a field to compose in.
       if (key === 'Dead' || key === 'Process') open();
       return;
@@ -88,6 +97,13 @@ export function CsvView(props: TextViewProps) {
     event.preventDefault();
   };
 
+  if (tooWide) {
+    return (
+      <Blank icon="table" title={`This table has over ${plural(maxColumns, 'column')}`}>
+        <p>That is too wide to show. Open it as text instead.</p>
+      </Blank>
+    );
+  }
   if (csv.height === 0) {
     return (
       <Blank icon="file" title="This table is empty">
@@ -113,8 +129,8 @@ export function CsvView(props: TextViewProps) {
     <CellEditor
       label={`Cell ${cellName(active)}`}
       value={value}
-      onType={(typed) => type(typed, typing.original)}
-      onCancel={() => edit(csv.write(active, [[typing.original]]))}
+      onType={type}
+      onCancel={cancel}
       onFinish={finish}
     />
   );

@@ -175,7 +175,7 @@ export function Grid({ table, label, active, onMove, onOpen, editor, element }: 
                     style={across(column)}
                     onClick={() => (isActive ? onOpen?.() : onMove({ row, column }))}
                   >
-                    {(isActive && editor) || value}
+                    {isActive && editor ? editor : value}
                   </div>
                 );
               })}

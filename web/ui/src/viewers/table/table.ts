@@ -1,3 +1,6 @@
+/** As in a spreadsheet program. */
+export const maxColumns = 16_384;
+
 /** Cells as text. A row may be shorter than the table is wide. */
 export interface Table {
   height: number;

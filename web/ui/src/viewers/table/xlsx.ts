@@ -4,6 +4,7 @@ import { unzipSync } from 'fflate';
 import { format, isDateFormat } from 'numfmt';
 import { Parser } from 'saxen';
 import { resolveAddress } from '../addresses';
+import { maxColumns } from './table';
 
 export interface Sheet {
   name: string;
@@ -19,7 +20,6 @@ export class Refusal extends Error {}
 
 const usualLimits = { unpackedBytes: 200 << 20, cells: 1_000_000, cellsOfAnySheet: 10_000 };
 const maxRows = 1_048_576;
-const maxColumns = 16_384;
 
 /** The formats that a workbook names by number alone. Those that follow the reader's country are shown as ISO dates. */
 const builtInFormats: Record<string, string> = {
@@ -82,7 +82,11 @@ function walk(xml: string, { open, close }: Visitor): void {
 
 function elements(xml: string, wanted: string): Attributes[] {
   const found: Attributes[] = [];
-  walk(xml, { open: (name, attributes) => void (name === wanted && found.push(attributes())) });
+  walk(xml, {
+    open(name, attributes) {
+      if (name === wanted) found.push(attributes());
+    },
+  });
   return found;
 }
 

@@ -42,7 +42,7 @@ function FolderPicker({ place: { tenant, repo, ref, path }, except, onPick }: Pi
   };
 
   return (
-    <div class="box options" role="group" aria-label="Folders" tabIndex={-1} ref={list}>
+    <div class="box choices" role="group" aria-label="Folders" tabIndex={-1} ref={list}>
       {path !== '' && (
         <button type="button" onClick={() => pick(parentOf(path))}>
           <Icon name="up" />

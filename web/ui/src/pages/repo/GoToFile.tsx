@@ -64,7 +64,7 @@ export function GoToFile({ place, onClose }: { place: Place; onClose: () => void
           onKeyDown={onKeyDown}
         />
         <Failure error={error} retry={reload} />
-        <div id={id} class="options" role="listbox" aria-label="Matching files" hidden={paths.length === 0}>
+        <div id={id} class="choices" role="listbox" aria-label="Matching files" hidden={paths.length === 0}>
           {paths.map((path, index) => (
             <a
               key={path}

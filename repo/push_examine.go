@@ -39,11 +39,14 @@ func (p *Push) examine(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// knownCommits returns the commits whose history the repository has whole.
-func (s *Snapshot) knownCommits() (known []ObjectID) {
+// knownCommits returns the commits whose history the repository has whole. Tags
+// are many and slow to follow, and matter only to a ref that starts at one.
+func (s *Snapshot) knownCommits(withTags bool) (known []ObjectID) {
 	s.state.Refs.Scan(func(name string, ref journal.Ref) bool {
 		if strings.HasPrefix(name, refs.Heads) {
 			known = append(known, ObjectID(ref.ID))
+		} else if !withTags {
+			return false // tags sort last
 		} else if target, err := s.repo.objects.Target(ObjectID(ref.ID)); err == nil && target.Kind == object.CommitKind {
 			known = append(known, target.ID)
 		}
@@ -74,7 +77,8 @@ func (p *Push) verify(ctx context.Context, s *Snapshot) error {
 			first.SetRef(m.Name, journal.Ref{ID: journal.ID(m.New)})
 		}
 	}
-	err = p.study.complete(tips, s.knownCommits(), p.checkPointer)
+	creates := slices.ContainsFunc(p.moves, func(m *refMove) bool { return m.Old.IsZero() })
+	err = p.study.complete(tips, s.knownCommits(creates), p.checkPointer)
 	if errors.Is(err, object.ErrMissing) {
 		return errIncomplete()
 	} else if err != nil {
@@ -171,7 +175,7 @@ func (p *Push) findTouched(s *Snapshot, m *refMove) error {
 	}
 	known := []ObjectID{m.Old}
 	if m.Old.IsZero() {
-		known = s.knownCommits()
+		known = s.knownCommits(true)
 	} else {
 		before, beforeErr := rootOf(p.study, m.Old)
 		after, err := rootOf(p.study, m.New)

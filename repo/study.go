@@ -42,7 +42,7 @@ func (s *study) admit(id ObjectID) error {
 	if err := s.step(); err != nil || id.IsZero() || id == object.EmptyTree {
 		return err
 	}
-	size, err := s.store.Size(id)
+	size, err := s.store.For(id).Size(id)
 	if err == nil && size > object.MaxParsed {
 		return Errorf(ErrTooLarge, "A commit or folder listing can have at most %d MiB, and %s has more.", object.MaxParsed>>20, id)
 	}
@@ -53,14 +53,14 @@ func (s *study) Tree(id ObjectID) (*object.Tree, error) {
 	if err := s.admit(id); err != nil {
 		return nil, err
 	}
-	return s.store.Tree(id)
+	return s.store.For(id).Tree(id)
 }
 
 func (s *study) Commit(id ObjectID) (*object.Commit, error) {
 	if err := s.admit(id); err != nil {
 		return nil, err
 	}
-	commit, err := s.store.Commit(id)
+	commit, err := s.store.For(id).Commit(id)
 	if err == nil && s.shallow[id] {
 		cut := *commit
 		cut.Parents = nil
@@ -132,7 +132,7 @@ func (s *study) complete(tips, known []ObjectID, visit func(pointed) error) erro
 	}
 	var commits []ObjectID
 	for _, id := range tips {
-		target, err := s.store.Target(id)
+		target, err := s.store.For(id).Target(id)
 		switch target.Kind {
 		case object.CommitKind:
 			commits = append(commits, target.ID)

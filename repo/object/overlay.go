@@ -15,19 +15,35 @@ func (s *Store) Overlay(dir, name string) *Store {
 	return over
 }
 
-func (o *overlay) find(id ID, with finder) error {
+// offset returns where the pack has an object, or zero.
+func (o *overlay) offset(id ID) (int64, error) {
 	x, err := o.pack.loadIndex()
 	if err != nil {
-		return err
+		return 0, err
 	}
-	at, err := x.find(id)
-	switch {
+	return x.find(id)
+}
+
+func (o *overlay) find(id ID, with finder) error {
+	switch at, err := o.offset(id); {
 	case err != nil:
 		return err
 	case at == 0:
 		return o.under.find(id, with)
+	default:
+		return with.packed(o.pack, at)
 	}
-	return with.packed(o.pack, at)
+}
+
+// For returns the store to read an object from: for one that an overlay's pack
+// lacks, the repository's own, whose cache may have it.
+func (s *Store) For(id ID) *Store {
+	if s.overlay != nil {
+		if at, err := s.overlay.offset(id); at == 0 && err == nil {
+			return s.overlay.under
+		}
+	}
+	return s
 }
 
 // ReadThrough makes the batch read from an overlay of its store.

@@ -16,6 +16,10 @@ const (
 	TopicFileUpdate    = fileTopics + string(Updated)
 	TopicFileDelete    = fileTopics + string(Deleted)
 	TopicFileMove      = fileTopics + string(Moved)
+	TopicFolderCreate  = folderTopics + string(Created)
+	TopicFolderUpdate  = folderTopics + string(Updated)
+	TopicFolderDelete  = folderTopics + string(Deleted)
+	TopicFolderMove    = folderTopics + string(Moved)
 	TopicLockAcquire   = "cairn.content.lock.v1.acquire"
 	TopicLockRelease   = "cairn.content.lock.v1.release"
 	TopicLockExpire    = "cairn.content.lock.v1.expire"

@@ -3,12 +3,19 @@ package watch
 import (
 	"context"
 	"iter"
+	"strings"
 
 	"github.com/cairnrepo/cairn/repo"
 )
 
-// EventVersion is the version of the Event format.
-const EventVersion = "1.0"
+// Version is that of a topic's messages: 2.0 for a topic with v2 in its name.
+func Version(topic string) string {
+	rest := topic[:max(0, strings.LastIndexByte(topic, '.'))]
+	if major := strings.TrimPrefix(rest[strings.LastIndexByte(rest, '.')+1:], "v"); major != "1" {
+		return major + ".0"
+	}
+	return "1.0" // nearly all, and it needs no memory
+}
 
 // Event is a change together with the repository that it happened in.
 type Event struct {
@@ -23,7 +30,7 @@ type Event struct {
 func Place(s *repo.Snapshot, changes []repo.Event) []Event {
 	events, name := make([]Event, len(changes)), s.Origin()
 	for i, change := range changes {
-		events[i] = Event{EventVersion, change, name.Tenant, name.Repo, s.Epoch()}
+		events[i] = Event{Version(change.Topic), change, name.Tenant, name.Repo, s.Epoch()}
 	}
 	return events
 }

@@ -18,7 +18,6 @@ import (
 
 	"github.com/cairnrepo/cairn/index"
 	"github.com/cairnrepo/cairn/repo"
-	"github.com/cairnrepo/cairn/watch"
 )
 
 // documented returns the document as it is served, and its operations by id.
@@ -81,7 +80,6 @@ func TestOpenAPIHasTheLimits(t *testing.T) {
 	assert.EqualValues(t, maxStreamRepos, *query("streamRepos", "repo").MaxItems)
 	commit := operations["commit"].Operation.RequestBody.Value.Content.Get("application/json").Schema.Value
 	assert.EqualValues(t, repo.MaxChanges, *commit.Properties["changes"].Value.MaxItems)
-	assert.Equal(t, []any{watch.EventVersion}, doc.Components.Schemas["Event"].Value.Properties["version"].Value.Enum)
 }
 
 // TestOpenAPIDescribesRealAnswers makes every call on a node, and holds both the

@@ -17,6 +17,7 @@ import (
 	"github.com/cairnrepo/cairn/index"
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/topic"
 	"github.com/cairnrepo/cairn/watch"
 )
 
@@ -25,6 +26,7 @@ type Config struct {
 	Dir      *repo.Directory
 	Accounts *tenant.Accounts
 	Hub      *watch.Hub
+	Topics   *topic.Registry
 	Index    *index.Index
 	Cluster  *cluster.Node
 	Exchange *repo.Exchange

@@ -25,6 +25,7 @@ import (
 	"github.com/cairnrepo/cairn/index"
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/topic"
 	"github.com/cairnrepo/cairn/watch"
 )
 
@@ -99,7 +100,7 @@ func serveTour(t *testing.T) (url string) {
 	cfg.Hub, err = watch.Start(cfg.Dir, cfg.Cluster, cfg.Log, cfg.Index.Notify)
 	require.NoError(t, err)
 	t.Cleanup(cfg.Hub.Close)
-	cfg.Accounts = tenant.Open(cfg.Dir, tenant.DefaultName)
+	cfg.Accounts, cfg.Topics = tenant.Open(cfg.Dir, tenant.DefaultName), topic.NewRegistry(cfg.Dir)
 	_, err = cfg.Accounts.Found(t.Context(), tourToken)
 	require.NoError(t, err)
 	cfg.Exchange, err = repo.NewExchange(cfg.Dir, repo.ExchangeOptions{Local: t.TempDir(), ImportFolders: []string{os.TempDir()}})

@@ -14,6 +14,7 @@ import (
 	"github.com/cairnrepo/cairn/index"
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/topic"
 	"github.com/cairnrepo/cairn/watch"
 	"github.com/cairnrepo/cairn/web"
 )
@@ -91,7 +92,7 @@ func serve(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer cfg.Hub.Close()
-	cfg.Accounts = tenant.Open(cfg.Dir, s.cell)
+	cfg.Accounts, cfg.Topics = tenant.Open(cfg.Dir, s.cell), topic.NewRegistry(cfg.Dir)
 	invitation, err := cfg.Accounts.Found(ctx, os.Getenv("CAIRN_ADMIN_TOKEN"))
 	if err = cmp.Or(err, cfg.Accounts.ShareFailures(cfg.Cluster)); err != nil {
 		return err

@@ -1,0 +1,97 @@
+package topic
+
+import (
+	"reflect"
+
+	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/watch"
+)
+
+// builtin is one of Cairn's own topics. Those for operators are of no tenant.
+type builtin struct {
+	name        string
+	reader      tenant.Role
+	shape       shape
+	description string
+}
+
+// shape is what a topic's messages have beside the fields that all have.
+type shape struct {
+	fields string // of watch.Event; a ? follows one that may be absent
+	data   reflect.Type
+}
+
+func inRepo(fields string) shape { return shape{fields: "repo " + fields} }
+func data[T any]() shape         { return shape{data: reflect.TypeFor[T]()} }
+
+var (
+	ofEntry = inRepo("ref path commit id? last?")
+	ofMove  = inRepo("ref path from commit id? last?")
+	ofLock  = inRepo("ref path? owner hold? door expires?")
+)
+
+const viewer, editor, admin = tenant.Viewer, tenant.Editor, tenant.Admin
+
+var builtins = []builtin{
+	{repo.TopicFileCreate, viewer, ofEntry, "A file was added."},
+	{repo.TopicFileUpdate, viewer, ofEntry, "A file's content or mode changed."},
+	{repo.TopicFileDelete, viewer, ofEntry, "A file was deleted."},
+	{repo.TopicFileMove, viewer, ofMove, "A file was moved or renamed."},
+	{repo.TopicFolderCreate, viewer, ofEntry, "A folder was made that exists without files."},
+	{repo.TopicFolderUpdate, viewer, ofEntry, "The placeholder that keeps such a folder was changed, with git."},
+	{repo.TopicFolderDelete, viewer, ofEntry, "Such a folder was deleted."},
+	{repo.TopicFolderMove, viewer, ofMove, "Such a folder was moved or renamed."},
+	{repo.TopicLockAcquire, viewer, ofLock, "A path was locked."},
+	{repo.TopicLockRelease, viewer, ofLock, "A lock was released, handed over or broken."},
+	{repo.TopicLockExpire, viewer, ofLock, "A lock ran out."},
+	{repo.TopicLockRequest, viewer, ofLock, "The actor asked the owner for a lock."},
+	{repo.TopicLockWithdraw, viewer, ofLock, "A request for a lock was withdrawn or declined."},
+	{repo.TopicBranchCreate, viewer, inRepo("ref commit"), "A branch was made. Its history so far has no file events."},
+	{repo.TopicBranchDelete, viewer, inRepo("ref previous"), "A branch was deleted."},
+	{repo.TopicBranchReset, viewer, inRepo("ref commit previous"), "A branch moved other than by new commits. Read its files again."},
+	{repo.TopicTagAdd, viewer, inRepo("ref path? tag"), "An asset was given a tag."},
+	{repo.TopicTagRemove, viewer, inRepo("ref path? tag"), "A tag was taken off an asset."},
+	{repo.TopicDescription, viewer, inRepo("ref path?"), "An asset's description changed."},
+	{repo.TopicCommentCreate, viewer, inRepo("ref path? comment"), "A comment was added."},
+	{repo.TopicCommentUpdate, viewer, inRepo("ref path? comment"), "A comment was edited."},
+	{repo.TopicCommentDelete, viewer, inRepo("ref path? comment"), "A comment was deleted."},
+	{repo.TopicRepoCreate, viewer, data[repo.Repository](), "A repository was created or imported."},
+	{repo.TopicRepoRename, viewer, inRepo("from"), "A repository was renamed."},
+	{repo.TopicRepoDelete, viewer, inRepo(""), "A repository was moved to the trash."},
+	{repo.TopicRepoRestore, viewer, inRepo(""), "A repository was restored from the trash."},
+	{repo.TopicRepoPurge, admin, data[repo.Repository](), "A repository in the trash was deleted for good."},
+
+	{tenant.TopicUserCreate, Operator, data[tenant.User](), "A user was added."},
+	{tenant.TopicUserUpdate, Operator, data[tenant.User](), "A user's details or standing changed."},
+	{tenant.TopicPassword, Operator, data[tenant.User](), "A user's password changed."},
+	{tenant.TopicTokenCreate, Operator, data[tenant.UserToken](), "A token was made."},
+	{tenant.TopicTokenDelete, Operator, data[tenant.UserToken](), "A token was revoked."},
+	{tenant.TopicMemberAdd, admin, data[tenant.Member](), "A user became a member of the tenant."},
+	{tenant.TopicMemberUpdate, admin, data[tenant.Member](), "A member's role changed."},
+	{tenant.TopicMemberRemove, admin, data[tenant.Member](), "A member was removed."},
+
+	{tenant.TopicTenantCreate, admin, data[tenant.Identity](), "The tenant was created."},
+	{topicRegister, admin, data[Registered](), "A custom topic was registered, or its policy changed."},
+	{topicDelete, admin, data[Registered](), "A custom topic was deleted."},
+
+	{repo.TopicImportStart, editor, data[repo.Import](), "An import began."},
+	{repo.TopicImportDone, editor, data[repo.Import](), "An import ended, and its repository is there."},
+	{repo.TopicImportFail, editor, data[repo.Import](), "An import failed or was cancelled."},
+	{repo.TopicBackupDone, Operator, data[repo.BackupJob](), "A backup was made and verified."},
+	{repo.TopicBackupFail, Operator, data[repo.BackupJob](), "A backup failed, or found damage."},
+	{repo.TopicUpkeepDone, admin, data[repo.UpkeepJob](), "Upkeep compacted a repository's journal, or repacked it."},
+	{repo.TopicUpkeepFail, admin, data[repo.UpkeepJob](), "Upkeep of a repository failed, and will be tried again."},
+
+	{watch.TopicNodeUp, Operator, data[watch.Node](), "A node started, or was heard from again."},
+	{watch.TopicNodeDown, Operator, data[watch.Node](), "A node stopped or fell silent."},
+	{tenant.TopicMaintenance, Operator, data[tenant.Maintenance](), "The cluster became read-only, or writable again."},
+}
+
+var builtinReaders = func() map[string]tenant.Role {
+	readers := map[string]tenant.Role{}
+	for _, b := range builtins {
+		readers[b.name] = b.reader
+	}
+	return readers
+}()

@@ -2,20 +2,16 @@ package web
 
 import (
 	"bytes"
-	"errors"
 	"io/fs"
 	"mime"
 	"net/http"
 	"path"
-	"regexp"
 	"sync"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/labstack/echo/v4"
 )
-
-var acceptsGzip = regexp.MustCompile(`(?i)\bgzip\s*($|,|;\s*q=(1|0\.0*[1-9]))`)
 
 // assetHandler serves the UI's files. Each is compressed once, when it is first asked for.
 func assetHandler(built fs.FS) (echo.HandlerFunc, error) {
@@ -37,7 +33,7 @@ func assetHandler(built fs.FS) (echo.HandlerFunc, error) {
 		header.Set("Vary", "Accept-Encoding")
 		header.Set("Content-Security-Policy", "default-src 'self'") // a worker goes by its script's policy
 		kind := mime.TypeByExtension(path.Ext(name))
-		if kind == "" || !acceptsGzip.MatchString(c.Request().Header.Get("Accept-Encoding")) {
+		if kind == "" || !acceptsGzip(c.Request()) {
 			http.ServeFileFS(c.Response(), c.Request(), built, name)
 			return nil
 		}
@@ -54,15 +50,5 @@ func assetHandler(built fs.FS) (echo.HandlerFunc, error) {
 
 func compressFile(files fs.FS, name string) ([]byte, error) {
 	content, err := fs.ReadFile(files, name)
-	if err != nil {
-		return nil, err
-	}
-	var packed bytes.Buffer
-	w, err := gzip.NewWriterLevel(&packed, gzip.BestCompression)
-	if err != nil {
-		return nil, err
-	}
-	_, err = w.Write(content)
-	err = errors.Join(err, w.Close())
-	return packed.Bytes(), err
+	return gzipped(content, gzip.BestCompression), err
 }

@@ -37,7 +37,7 @@ func lastChanges(r *request) error {
 	for name, c := range found {
 		entries[name], commits[c.ID] = c.ID, summary{c.Author, c.Time, c.Message}
 	}
-	return r.answer(http.StatusOK, object{"entries": entries, "commits": commits, "complete": complete}, err)
+	return r.listing(object{"entries": entries, "commits": commits, "complete": complete}, err)
 }
 
 func findPaths(r *request) error {
@@ -75,5 +75,5 @@ func activity(r *request) error {
 	if len(events) > 0 && events[len(events)-1].Sequence > 1 {
 		answer["next"] = events[len(events)-1].Sequence
 	}
-	return r.answer(http.StatusOK, answer, err)
+	return r.listing(answer, err)
 }

@@ -170,7 +170,7 @@ func (r *request) answerPage(key string, items any, next string) error {
 	if next != "" {
 		answer["next"] = base64.RawURLEncoding.EncodeToString([]byte(next))
 	}
-	return r.JSON(http.StatusOK, answer)
+	return r.listing(answer, nil)
 }
 
 // answer sends a body as JSON, or none if it is nil, unless the call failed.

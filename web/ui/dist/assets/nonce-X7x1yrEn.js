@@ -1,0 +1,1 @@
+var e=document.querySelector(`meta[name="style-nonce"]`)?.nonce??``;export{e as t};

@@ -1,0 +1,1 @@
+var e=16384;function t(e){let n=String.fromCharCode(65+e%26);return e<26?n:t(Math.floor(e/26)-1)+n}var n=({row:e,column:n})=>`${t(n)}${e+1}`;function r(e,t,n){let r=t.toLowerCase();for(let t=0;t<=e.height;t++){let i=(n.row+t)%e.height,a=e.row(i).findIndex((e,i)=>(t>0||i>n.column)&&e?.toLowerCase().includes(r));if(a>=0)return{row:i,column:a}}}export{e as i,t as n,r,n as t};

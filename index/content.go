@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -23,8 +24,9 @@ type content struct {
 	contentKey
 	serial  uint32
 	indexed atomic.Bool
-	job     atomic.Pointer[job] // the last that was to index it, until one has
-	unused  time.Duration       // the uptime since which no tree has had it, or zero; guarded by its shelf
+	job     atomic.Pointer[job]                   // the last that was to index it, until one has
+	summary atomic.Pointer[weak.Pointer[summary]] // as last loaded, until the collector runs
+	unused  time.Duration                         // the uptime since which no tree has had it, or zero; guarded by its shelf
 }
 
 // documentID is all that the store knows of a content, besides its terms.

@@ -15,6 +15,8 @@ const (
 	byID   = "id"
 )
 
+var surestFirst = []string{byPath, byName, byID, byRule, byType}
+
 // A declaration is a name that a file gives to something that others can use.
 type declaration struct{ by, name string }
 

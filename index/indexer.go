@@ -22,6 +22,7 @@ type indexer struct {
 	// A job's first batch, which is the whole of most, takes a quick lane. The
 	// batches that follow take bulk lanes, and so hold up no small work.
 	quickLanes, bulkLanes, documentLanes *semaphore.Weighted
+	intake                               *semaphore.Weighted
 	// All searches share these, so that slow ones leave the processor to other work.
 	readLanes, termLanes, historyLanes *semaphore.Weighted
 
@@ -50,7 +51,7 @@ func newIndexer(x *Index, s *store) *indexer {
 	lanes := func(n int) *semaphore.Weighted { return semaphore.NewWeighted(int64(n)) }
 	ix := &indexer{
 		Index: x, store: s, ctx: ctx,
-		quickLanes: lanes(8), bulkLanes: lanes(workers()), documentLanes: lanes(2),
+		quickLanes: lanes(8), bulkLanes: lanes(workers()), documentLanes: lanes(2), intake: lanes(intakeWeight),
 		readLanes: lanes(workers()), termLanes: lanes(max(runtime.GOMAXPROCS(0)/2, 1)), historyLanes: lanes(4),
 		shelves: map[string]*shelf{}, jobs: map[*job]struct{}{},
 	}

@@ -20,9 +20,13 @@ import (
 // bytesPerWeight count the other costs of a file in terms.
 const (
 	quickBatchWeight = 30_000
-	bulkBatchWeight  = 100_000
+	bulkWeight       = 200_000 // of all the bulk lanes together
 	fileWeight       = 20
 	bytesPerWeight   = 64
+
+	// One file can make a batch twice as heavy as was meant, and bleve needs most
+	// memory while it takes a batch in. It is given this much at a time.
+	intakeWeight = 250_000
 
 	// A batch of documents is also full after this long, so that each is found soon after it is read.
 	documentBatchTime = 200 * time.Millisecond
@@ -122,6 +126,9 @@ func (j *job) end(err error) {
 func (j *job) remaining() bool { return j.taken.Load() < j.size }
 
 func (j *job) run() error {
+	if j.size >= hugeJob {
+		defer saveMemory()()
+	}
 	lanes, atOnce := j.bulkLanes, workers()
 	if j.documents {
 		lanes, atOnce = j.documentLanes, 1
@@ -132,7 +139,7 @@ func (j *job) run() error {
 	for range atOnce {
 		group.Go(func() (err error) {
 			for err == nil && j.remaining() {
-				err = j.writeBatch(lanes, bulkBatchWeight)
+				err = j.writeBatch(lanes, bulkWeight/max(workers(), 2))
 			}
 			return err
 		})
@@ -153,11 +160,16 @@ func (j *job) writeBatch(lanes *semaphore.Weighted, weight int) error {
 		return err
 	}
 	defer lanes.Release(1)
-	batch, contents := j.fill(weight)
+	batch, contents, weight := j.fill(weight)
 	if len(contents) == 0 || j.ctx.Err() != nil {
 		return j.ctx.Err()
 	}
+	intake := int64(min(weight, intakeWeight-quickBatchWeight))
+	if err := j.intake.Acquire(j.ctx, intake); err != nil {
+		return err
+	}
 	flushed, err := j.store.write(batch)
+	j.intake.Release(intake)
 	if err != nil {
 		return err
 	}
@@ -168,6 +180,9 @@ func (j *job) writeBatch(lanes *semaphore.Weighted, weight int) error {
 	if j.stored.Add(int64(len(contents))); !j.remaining() {
 		return nil
 	}
+	if j.size >= hugeJob {
+		j.store.releaseSegments()
+	}
 	// Waiting for the disk keeps batches from piling up in memory.
 	select {
 	case <-flushed:
@@ -177,11 +192,11 @@ func (j *job) writeBatch(lanes *semaphore.Weighted, weight int) error {
 	}
 }
 
-// fill claims contents until they make a batch of the given weight.
-func (j *job) fill(weight int) (batch *bleveapi.Batch, contents []*content) {
+// fill claims contents until they make a batch that is full.
+func (j *job) fill(full int) (batch *bleveapi.Batch, contents []*content, weight int) {
 	batch = bleveapi.NewBatch()
 	var a analyzer
-	for began := time.Now(); weight > 0 && j.ctx.Err() == nil && (!j.documents || time.Since(began) < documentBatchTime); {
+	for began := time.Now(); weight < full && j.ctx.Err() == nil && (!j.documents || time.Since(began) < documentBatchTime); {
 		i := j.taken.Add(1) - 1
 		if i >= j.size {
 			break
@@ -191,7 +206,7 @@ func (j *job) fill(weight int) (batch *bleveapi.Batch, contents []*content) {
 			doc, terms := a.document(p.documentID(j.shelf.id), text, p.format != extract.Plain)
 			batch.Update(doc)
 			contents = append(contents, p.content)
-			weight -= fileWeight + terms + len(text.Body)/bytesPerWeight
+			weight += fileWeight + terms + len(text.Body)/bytesPerWeight
 		})
 		if err != nil {
 			j.unreadable.Add(1)
@@ -200,5 +215,5 @@ func (j *job) fill(weight int) (batch *bleveapi.Batch, contents []*content) {
 			j.once.Do(func() { j.err = fmt.Errorf("read %q: %w", p.path, err) })
 		}
 	}
-	return batch, contents
+	return batch, contents, weight
 }

@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"slices"
+	"weak"
 
 	"github.com/bits-and-blooms/bitset"
 	"github.com/blevesearch/bleve/v2/index/scorch"
@@ -175,8 +176,14 @@ func (l *lookup) summaryOf(s *source, f file) *summary {
 	if !l.overflow.Test(uint(f.serial)) || !l.live() {
 		return nil
 	}
+	if last := f.content.summary.Load(); last != nil {
+		if found := last.Value(); found != nil {
+			return found
+		}
+	}
 	found, err := loadSummary(l.view, f.content.documentID(s.shelf.id))
 	l.fail(err)
+	f.content.summary.Store(new(weak.Make(found)))
 	return found
 }
 

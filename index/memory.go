@@ -3,6 +3,7 @@ package index
 import (
 	"runtime"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
@@ -30,6 +31,31 @@ func (m *memoryKeeper) tick(s *store, bytesRead int64) {
 	m.bytesRead = 0
 	runtime.GC() // Bleve's pooled buffers outlive one collection.
 	debug.FreeOSMemory()
+}
+
+// hugeJob is the number of files from which a job's own lists make the heap large.
+const hugeJob = 30_000
+
+var thrift struct {
+	sync.Mutex
+	users, usual int
+}
+
+// saveMemory halves the room that the collector leaves for garbage, until end is called.
+func saveMemory() (end func()) {
+	thrift.Lock()
+	defer thrift.Unlock()
+	if thrift.users++; thrift.users == 1 {
+		thrift.usual = debug.SetGCPercent(-1)
+		debug.SetGCPercent(thrift.usual >> 1) // Off, which is -1, stays so.
+	}
+	return func() {
+		thrift.Lock()
+		defer thrift.Unlock()
+		if thrift.users--; thrift.users == 0 {
+			debug.SetGCPercent(thrift.usual)
+		}
+	}
 }
 
 // merging reports whether bleve is at work in the background.

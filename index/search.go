@@ -86,10 +86,9 @@ func (x *Index) Search(ctx context.Context, q Query) (Result, error) {
 	}
 	err := x.consult(ctx, func(ix *indexer, waiting context.Context) error {
 		sources, behind := ix.freshen(waiting, names, refs)
-		found, err := ix.answer(ctx, waiting, q, parsed, sources)
+		found, err := ix.answer(ctx, waiting, q, parsed, sources, behind)
 		if err == nil {
 			result = found
-			result.Behind = found.Behind || behind
 		}
 		return err
 	})
@@ -138,7 +137,7 @@ func (x *Index) consult(ctx context.Context, ask func(ix *indexer, waiting conte
 }
 
 // answer fails only if the store does.
-func (ix *indexer) answer(ctx, waiting context.Context, q Query, parsed *query, sources []*source) (r Result, err error) {
+func (ix *indexer) answer(ctx, waiting context.Context, q Query, parsed *query, sources []*source, behind bool) (r Result, err error) {
 	knowsAuthors := !parsed.uses("author", "after", "before", "date") || ix.learnAuthors(waiting, sources)
 	matching, cancel := ix.timeToMatch(ctx)
 	defer cancel()
@@ -146,7 +145,7 @@ func (ix *indexer) answer(ctx, waiting context.Context, q Query, parsed *query, 
 	if err != nil {
 		return r, err
 	}
-	r.Total, r.Behind = len(found), !complete || !knowsAuthors
+	r.Total, r.Behind = len(found), behind || !complete || !knowsAuthors
 	if q.Facets {
 		var withHits []*source
 		for _, c := range found {
@@ -157,7 +156,7 @@ func (ix *indexer) answer(ctx, waiting context.Context, q Query, parsed *query, 
 		knowsAuthors = ix.learnAuthors(waiting, withHits)
 		r.Facets, r.Behind = facets(ctx, parsed, found, ix.dir.Now()), r.Behind || !knowsAuthors
 	}
-	if len(found) == 0 && complete && len(sources) > 0 {
+	if len(found) == 0 && !r.Behind && len(sources) > 0 {
 		r.Suggestion = ix.suggest(matching, parsed, sources)
 	}
 	page := best(found, min(q.Offset, len(found))+q.Limit)

@@ -214,7 +214,7 @@ func (h *hunt) usage(ctx context.Context, p placed, text extract.Text, needles [
 		}
 	}
 	slices.SortFunc(mentions, func(a, b mention) int {
-		return cmp.Or(a.start-b.start, b.end-a.end, strings.Compare(a.Path, b.Path), strings.Compare(b.By, a.By))
+		return cmp.Or(slices.Index(surestFirst, a.By)-slices.Index(surestFirst, b.By), a.start-b.start, b.end-a.end, strings.Compare(a.Path, b.Path))
 	})
 	u := Usage{Place: h.source.place(p)}
 	var parts, marks []span

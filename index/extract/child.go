@@ -43,8 +43,10 @@ func init() {
 	if len(os.Args) != 2 || os.Args[0] != childName {
 		return
 	}
-	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, 5)                                                    // Only a courtesy to saves.
-	_ = syscall.Setrlimit(syscall.RLIMIT_CPU, &syscall.Rlimit{Cur: maxChildSeconds, Max: maxChildSeconds}) // A lower one may be set.
+	// It works without any of these. They put the node first, for the processor and if memory runs out.
+	_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, 5)
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
+	_ = syscall.Setrlimit(syscall.RLIMIT_CPU, &syscall.Rlimit{Cur: maxChildSeconds, Max: maxChildSeconds})
 	c := child{folder: os.Args[1], in: bufio.NewReader(os.Stdin), out: gob.NewEncoder(os.Stdout)}
 	if err := c.serve(); !errors.Is(err, io.EOF) {
 		quit(err)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/requests"
@@ -22,6 +23,8 @@ const (
 // startPDFium compiles PDFium from WebAssembly, which takes seconds unless the
 // folder has the outcome of an earlier time. It is given no files.
 func startPDFium(folder string) (pdfium.Pool, error) {
+	// Compiling leaves hundreds of megabytes of garbage.
+	defer debug.FreeOSMemory()
 	config := wazero.NewRuntimeConfig().
 		WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
 		WithMemoryLimitPages(pdfiumMemory / wasmPageBytes)

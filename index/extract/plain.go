@@ -22,7 +22,7 @@ func FromFile(format Format, content []byte) Text {
 		body = despiteNULs(content)
 	}
 	if format == Diagram {
-		return withLabels(body)
+		return withLabels(withoutColours(body))
 	}
 	return Text{Body: Compose(withoutColours(body))}
 }

@@ -155,6 +155,24 @@ func TestDriveBehavesLikeAPlainDisk(t *testing.T) {
 	gittest.Fsck(t, a.bare())
 }
 
+func TestLeftOverFileGoesToTheTopIfItsFolderIsLockedOrGone(t *testing.T) {
+	n, ctx := emptyRepo(t), t.Context()
+	n.save(create("d/a", "a"), create("e/a", "a"))
+	r := n.now().Repo()
+	for _, folder := range []string{"d", "e"} {
+		_, err := r.Lock(ctx, Claim{Path: folder + "/a", User: "ana"}, time.Hour)
+		require.NoError(t, err)
+		_, _, err = n.drive().Put(ctx, folder+"/t.tmp", DriveUpload{Body: strings.NewReader(folder), Size: 1, Received: func() error { return nil }})
+		require.NoError(t, err)
+	}
+	_, err := r.Lock(ctx, Claim{Path: "d", User: "bob", Force: true}, time.Hour)
+	require.NoError(t, err)
+	n.save(Change{Op: Delete, Path: "e"}, create("e", "a file now"))
+	require.NoError(t, r.Unlock(ctx, Claim{Path: "e/a", User: "ana"}, false))
+	require.Eventually(t, func() bool { return n.now().state.Scratch.Len() == 0 }, time.Minute, time.Millisecond)
+	require.ElementsMatch(t, []string{"d", "e"}, []string{n.read("", "t (2).tmp"), n.read("", "t (3).tmp")})
+}
+
 func TestUpkeepAndVerifyLookAfterScratchFiles(t *testing.T) {
 	n := emptyRepo(t)
 	_, _, err := n.drive().Put(t.Context(), "._a", DriveUpload{Body: strings.NewReader("kept"), Size: 4, Received: func() error { return nil }})

@@ -10,15 +10,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/journal"
 )
 
 // leftovers is a node's work on the temporary files that have outlasted their owners' locks.
 // The journal alone says which those are, so any node finishes what another began.
 type leftovers struct {
-	committing sync.Mutex
-	failed     atomic.Pointer[setback]
+	committing      sync.Mutex
+	committingSince atomic.Int64 // the uptime at which the running work did, or zero
+	failed          atomic.Pointer[setback]
 }
 
 // setback spares readers the wait for files that could not be committed a moment ago.
@@ -48,7 +48,7 @@ func (r *Repo) dueLeftovers() (due []scratch) {
 
 // commitLeftovers returns once they are in history. If they are large, it goes on in the background.
 func (r *Repo) commitLeftovers(ctx context.Context) {
-	if len(r.dueLeftovers()) == 0 {
+	if began := r.committingSince.Load(); began != 0 && time.Duration(uptime()-began) > surveyPatience || len(r.dueLeftovers()) == 0 {
 		return
 	}
 	done := make(chan struct{})
@@ -56,6 +56,8 @@ func (r *Repo) commitLeftovers(ctx context.Context) {
 		defer close(done)
 		r.committing.Lock()
 		defer r.committing.Unlock()
+		r.committingSince.Store(uptime())
+		defer r.committingSince.Store(0)
 		failed := map[string]bool{}
 		for _, s := range r.dueLeftovers() {
 			if err := r.commitLeftover(s); err != nil {
@@ -92,7 +94,7 @@ func (r *Repo) commitLeftover(left scratch) error {
 		}
 		return e.commitLeftover(s)
 	})
-	if errors.Is(err, errScratchGone) && disk.Gone(disk.Exists(r.scratchFile(left.File))) {
+	if errors.Is(err, errScratchGone) && r.lacksScratch(left.File) {
 		return r.forgetScratch(ctx, left) // a backup was copying as it was replaced
 	}
 	return err
@@ -131,7 +133,7 @@ func (e *driveTurn) commitLeftover(s scratch) (err error) {
 			folder = ""
 		}
 		if try > 0 {
-			at = path.Join(folder, fmt.Sprintf("%s (%d)%s", stem, try+1, ext))
+			at = path.Join(folder, fmt.Sprintf("%s (%d)%s", stem, max(try%leftoverNames+1, 2), ext))
 		}
 		var target Item
 		if target, err = e.Find(at); err != nil {

@@ -28,7 +28,7 @@ const (
 	scratchFolder  = "cairn/scratch"
 	maxLitter      = 50_000 // in a repository; beyond that the oldest tenth goes
 	maxLitterSize  = 64 << 20
-	maxTemporaries = 1000 // of one user in a repository; more are committed at once
+	maxTemporaries = 1000 // of one user on a branch; more are committed at once
 )
 
 var temporaryName = regexp.MustCompile(`^(?is:.*\.tmp|[0-9a-f]{8})$`)
@@ -162,12 +162,24 @@ func (r *Repo) discardScratch(names []string) {
 	}
 }
 
+// listScratch looks for the folder in a listing, which leaves no "not there" behind on NFS.
+func (r *Repo) listScratch() ([]os.DirEntry, error) {
+	folder := filepath.Join(r.path, scratchFolder)
+	if there, err := disk.IsFolder(folder); !there {
+		return nil, err
+	}
+	return disk.List(folder)
+}
+
+// lacksScratch reports whether a file is sure not to be in the scratch folder.
+func (r *Repo) lacksScratch(name string) bool {
+	entries, err := r.listScratch()
+	return err == nil && !slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() == name })
+}
+
 // sweepScratch deletes what a node wrote to the scratch folder and did not live to record or delete.
 func (r *Repo) sweepScratch() error {
-	entries, err := disk.List(filepath.Join(r.path, scratchFolder))
-	if disk.Gone(err) {
-		return nil
-	}
+	entries, err := r.listScratch()
 	named := map[string]bool{}
 	for s := range scratchFrom(r.Latest().state, "") {
 		named[s.File] = true

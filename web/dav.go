@@ -126,7 +126,7 @@ func refusal(status int, format string, args ...any) error {
 }
 
 // checker returns the test of the request's preconditions, or nil if it has none.
-// It may run after the request has ended, so it keeps copies of what it needs.
+// It may run after the request has ended, so it reads no header then.
 func (r *davRequest) checker() func(repo.Drive) error {
 	ifMatch, ifNoneMatch := r.ifMatch(), versions(strings.Join(r.Request().Header.Values("If-None-Match"), ","))
 	if method := r.Request().Method; method == get || method == http.MethodHead {

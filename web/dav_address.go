@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -40,19 +41,28 @@ func (r *request) newMount(root string) mount {
 }
 
 // mountAt finds the drive that a path below the tenant is on, and takes the snapshot of its repository.
-// A branch's name may go on over several segments: git lets none be the start of another.
 func (r *request) mountAt(rest string) (m mount, err error) {
-	first, _, _ := strings.Cut(rest, "/")
-	name, ref, hasRef := strings.Cut(first, "@")
-	r.snapshot, err = r.Dir.Snapshot(r.ctx, repo.Name{Tenant: r.tenant.Name, Repo: first})
-	above := davRoot + "/" + r.param("tenant") + "/"
-	if !hasRef || ref == "" || !errors.Is(err, repo.ErrNotFound) {
-		return r.newMount(above + first), err
+	first, above := firstSegment(rest), davRoot+"/"+r.param("tenant")+"/"
+	if name, ref, _ := strings.Cut(first, "@"); ref != "" {
+		if m, err = r.mountRef(above, name, ref, rest[len(first):]); !errors.Is(err, repo.ErrNotFound) {
+			return m, err
+		}
 	}
+	// A repository that was copied in may have an @ in its name.
+	snapshot, plainErr := r.Dir.Snapshot(r.ctx, repo.Name{Tenant: r.tenant.Name, Repo: first})
+	if plainErr != nil {
+		return m, cmp.Or(err, plainErr)
+	}
+	r.snapshot = snapshot
+	return r.newMount(above + first), nil
+}
+
+// mountRef lets a branch's name go on over more segments: git lets none be the start of another.
+func (r *request) mountRef(above, name, ref, more string) (m mount, err error) {
 	if r.snapshot, err = r.Dir.Snapshot(r.ctx, repo.Name{Tenant: r.tenant.Name, Repo: name}); err != nil {
 		return m, err
 	}
-	for more := rest[len(first):]; ; {
+	for {
 		_, err = r.snapshot.At(ref)
 		unfinished := errors.Is(err, repo.ErrNotFound) && len(branchesUnder(r.snapshot, ref)) > 0
 		if !unfinished || more == "" {

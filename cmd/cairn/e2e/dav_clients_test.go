@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -79,7 +80,9 @@ func TestDAVSyncsWithRclone(t *testing.T) {
 // libreOffice starts it for a user, and returns a function that has it take a step of testdata/libreoffice.py.
 func libreOffice(t *testing.T, as tc.Client) func(step string) string {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), "/usr/bin/python3", "testdata/libreoffice.py", t.TempDir(), as.URL()+"/dav/", as.Name, as.Token)
+	ctx, cancel := context.WithTimeout(context.Background(), 5*tc.Patience())
+	t.Cleanup(cancel)
+	cmd := exec.CommandContext(ctx, "/usr/bin/python3", "testdata/libreoffice.py", t.TempDir(), as.URL()+"/dav/", as.Name, as.Token)
 	cmd.Stderr, cmd.SysProcAttr, cmd.Env = t.Output(), &syscall.SysProcAttr{Setpgid: true}, append(os.Environ(), "TMPDIR="+t.TempDir())
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	steps, err := cmd.StdinPipe()
@@ -87,7 +90,7 @@ func libreOffice(t *testing.T, as tc.Client) func(step string) string {
 	out, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())
-	t.Cleanup(func() { t.Log("LibreOffice ended:", cmd.Wait()) })
+	t.Cleanup(func() { t.Log("LibreOffice ended:", steps.Close(), cmd.Wait()) })
 	answers := bufio.NewScanner(out)
 	return func(step string) string {
 		t.Helper()

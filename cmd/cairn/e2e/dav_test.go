@@ -85,6 +85,8 @@ func TestClusterDAVServesBranchesAndTags(t *testing.T) {
 			d.at(spelling).remove("c.txt").Want(t, http.StatusNoContent)
 		}
 	}
+	copyIn(t, s.clone(), s.at("loans@2020").Repo)
+	d.at("2020").wantBytes("a.txt", "main")
 	d.at("feature").wantNames("", "1/")
 	d.wantNames("", "a.txt")
 	d.put("a.txt", "later").Want(t, http.StatusNoContent)

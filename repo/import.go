@@ -126,6 +126,7 @@ var errCancelled = Errorf(ErrConflict, "The import was cancelled.")
 func (im *importing) run(allowed func(context.Context) error) {
 	d := im.exchange.dir
 	defer im.source.close()
+	im.record(TopicImportStart, im.snapshot())
 	ctx, stop := context.WithTimeoutCause(d.closing, longestImport, Errorf(ErrTooLarge, "The import took over %d hours. Copy the repository into the git directory instead.", longestImport/time.Hour))
 	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -141,17 +142,24 @@ func (im *importing) run(allowed func(context.Context) error) {
 	}
 	cancel(nil)
 	reporting.Wait()
-	status := im.snapshot()
+	status, topic := im.snapshot(), TopicImportDone
 	if err == nil {
 		status.State, status.Phase = ImportDone, PhaseFinished
 	} else {
 		explained := Explain(err)
-		status.State, status.Error = ImportFailed, explained.Text
+		status.State, status.Error, topic = ImportFailed, explained.Text, TopicImportFail
 		d.log.Warn("import failed", "repo", im.name, "error", explained.Text, "cause", explained.Cause)
 	}
 	if err := errors.Join(im.write(status), disk.SyncDir(filepath.Dir(im.path)), disk.Remove(im.path+cancelSuffix)); err != nil {
 		d.log.Warn("cannot record the end of an import", "repo", im.name, "error", err)
 	}
+	im.record(topic, status)
+}
+
+func (im *importing) record(topic string, status Import) {
+	d := im.exchange.dir
+	status.Time = d.Now()
+	d.Record(d.closing, im.name.Tenant, topic, status.User, status)
 }
 
 func (im *importing) copy(ctx context.Context, allowed func(context.Context) error) error {
@@ -176,6 +184,7 @@ func (im *importing) copy(ctx context.Context, allowed func(context.Context) err
 	}
 	// The repository is there. If this fails, the first request completes its journal.
 	if s, err := d.afterMove(context.WithoutCancel(ctx), im.name.home()); err == nil {
+		_ = s.Introduce(context.WithoutCancel(ctx), im.snapshot().User) // whoever follows the repository makes up for a failure
 		d.announce(im.name, s.Segment())
 	}
 	return nil

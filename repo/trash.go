@@ -102,18 +102,3 @@ func (d *Directory) Restore(ctx context.Context, tenant, id, as, actor string) (
 	}
 	return s.repo.relocate(ctx, Name{tenant, as}.home(), actor)
 }
-
-// Purge deletes a repository in the trash for good.
-func (d *Directory) Purge(ctx context.Context, tenant, id string) error {
-	s, _, err := d.trashed(ctx, tenant, id)
-	if err != nil {
-		return err
-	}
-	doomed := d.scratchPath()
-	if err := errors.Join(disk.Rename(s.repo.path, doomed), disk.SyncDir(filepath.Dir(s.repo.path))); err != nil {
-		return err
-	}
-	d.forget(s.repo)
-	disk.Discard(doomed)
-	return nil
-}

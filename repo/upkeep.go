@@ -66,9 +66,12 @@ func (r *Repo) noteTurn(segment uint64) {
 // tidy merges small packs and compacts the journal.
 func (r *Repo) tidy() error {
 	err := r.mergePacks()
+	if err != nil { // a merge that works is too frequent for an event
+		err = r.recordUpkeep("merge", err)
+	}
 	if s := r.Latest(); s.Segment() >= r.compacted+compactAfter {
 		r.compacted = s.Segment()
-		err = errors.Join(err, s.journal.Compact(s.state, r.dir.ScratchDir()), r.sweepScratch())
+		err = errors.Join(err, r.recordUpkeep("compact", s.journal.Compact(s.state, r.dir.ScratchDir())), r.sweepScratch())
 	}
 	return err
 }
@@ -125,6 +128,10 @@ func (r *Repo) repack() error {
 	if _, packs = sortPacks(packs, true); err != nil || len(packs) == 0 {
 		return err
 	}
+	return r.recordUpkeep("repack", r.repackWithGit(packs))
+}
+
+func (r *Repo) repackWithGit(packs []object.PackInfo) error {
 	dir := r.dir.scratchPath()
 	defer disk.Discard(dir)
 	if err := disk.MkdirScratch(dir); err != nil {
@@ -152,6 +159,7 @@ func (d *Directory) tend() {
 			return
 		case <-ticker.C:
 		}
+		d.finishPurges()
 		if err := errors.Join(d.clock.set(d.ScratchDir()), disk.Sweep(d.ScratchDir(), d.Now().Add(-scratchLife))); err != nil {
 			d.log.Warn("cannot tend the git directory", "error", err)
 		}

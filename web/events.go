@@ -20,15 +20,19 @@ const (
 	// Proxies cut a connection that is silent for a minute.
 	heartbeatEvery = 15 * time.Second
 	maxStreamRepos = 100
+	flushAbove     = 64 << 10
 )
 
 // eventStream is a response of server-sent events.
 type eventStream struct {
 	*request
-	out bytes.Buffer
+	out    bytes.Buffer
+	filter watch.Filter
 	// shared is set if it carries several repositories. Its events then have no
 	// ids, and it outlives any one of them.
-	shared     bool
+	shared bool
+	// whole is set if it carries a tenant, or the cluster, and checks that the caller still may have that.
+	whole      func() error
 	deliveries chan delivery
 	audiences  chan watch.Audience // of a shared stream
 }
@@ -53,7 +57,10 @@ func streamRepo(r *request) error {
 	if epoch := r.query.Get("epoch"); after > s.Sequence() || epoch != "" && epoch != s.Epoch() {
 		return repo.Errorf(errGone, "The repository is at event %d of epoch %s, so that position is not in it. Read its files again, and go on from there.", s.Sequence(), s.Epoch())
 	}
-	stream, stop := newEventStream(r, false)
+	stream, stop, err := newEventStream(r, false)
+	if err != nil {
+		return err
+	}
 	defer stop()
 	stream.follow(s.Repo(), after)
 	return stream.run()
@@ -65,7 +72,10 @@ func streamRepos(r *request) error {
 	if len(wanted) == 0 || len(wanted) > maxStreamRepos {
 		return invalid("Name 1 to %d repositories, each as repo=TENANT/REPOSITORY.", maxStreamRepos)
 	}
-	stream, stop := newEventStream(r, true)
+	stream, stop, err := newEventStream(r, true)
+	if err != nil {
+		return err
+	}
 	defer stop()
 	stream.audiences = make(chan watch.Audience, 32)
 	for _, full := range wanted {
@@ -87,24 +97,61 @@ func streamRepos(r *request) error {
 	return stream.run()
 }
 
-func newEventStream(r *request, shared bool) (_ *eventStream, stop context.CancelFunc) {
+func streamTenant(r *request) error  { return streamWhole(r, r.tenant.Name) }
+func streamCluster(r *request) error { return streamWhole(r, watch.Everything) }
+
+func streamWhole(r *request, of string) error {
+	stream, stop, err := newEventStream(r, true)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	stream.whole = func() error { return r.Topics.MayFollow(r.ctx, r.caller, of) }
+	if err := stream.whole(); err != nil {
+		return err
+	}
+	present, err := r.Hub.Present(r.ctx, of)
+	if err != nil {
+		return err
+	}
+	go func() {
+		// A journal that cannot be read is tried again, and does not hold up the others.
+		for run := range r.Hub.Follow(r.ctx, of, present) {
+			if len(run.Events) > 0 {
+				stream.deliver(delivery{events: run.Events})
+			}
+		}
+	}()
+	return stream.run()
+}
+
+func newEventStream(r *request, shared bool) (_ *eventStream, stop context.CancelFunc, _ error) {
+	filter, err := watch.ParseFilter(r.query["topic"]...)
+	if err != nil {
+		return nil, nil, err
+	}
 	r.ctx, stop = context.WithCancel(r.ctx)
-	return &eventStream{request: r, shared: shared, deliveries: make(chan delivery)}, stop
+	return &eventStream{request: r, filter: filter, shared: shared, deliveries: make(chan delivery)}, stop, nil
+}
+
+func (s *eventStream) deliver(d delivery) {
+	select {
+	case s.deliveries <- d:
+	case <-s.ctx.Done():
+	}
 }
 
 func (s *eventStream) follow(from *repo.Repo, after uint64) {
 	go func() {
 		for events, err := range s.Hub.Watch(s.ctx, from, after) {
-			select {
-			case s.deliveries <- delivery{name: from.Name(), events: events, err: err}:
-			case <-s.ctx.Done():
-			}
+			s.deliver(delivery{name: from.Name(), events: events, err: err})
 		}
 	}()
 }
 
 func (s *eventStream) frame(head string, data any) {
-	s.out.WriteString(head + "data: ")
+	s.out.WriteString(head)
+	s.out.WriteString("data: ")
 	_ = json.NewEncoder(&s.out).Encode(data) // events always encode
 	s.out.WriteByte('\n')
 }
@@ -118,24 +165,27 @@ func (s *eventStream) lose(name repo.Name, err error) error {
 	return nil
 }
 
-func (s *eventStream) run() (err error) {
+// flush reports whether the client has taken what was written.
+func (s *eventStream) flush() bool {
+	control := http.NewResponseController(s.Response().Writer)
+	_ = control.SetWriteDeadline(time.Now().Add(stallTimeout)) // every server connection supports it
+	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
+	_, err := s.out.WriteTo(s.Response())
+	return err == nil && control.Flush() == nil
+}
+
+func (s *eventStream) run() error {
 	response := s.Response()
 	response.Header().Set("Content-Type", "text/event-stream")
 	response.Header().Set("Cache-Control", "no-store, no-transform")
 	response.Header().Set("X-Accel-Buffering", "no")
 	response.WriteHeader(http.StatusOK)
-	control, heartbeat, lost := http.NewResponseController(response.Writer), time.NewTicker(heartbeatEvery), map[repo.Name]bool{}
+	heartbeat, opened, lost := time.NewTicker(heartbeatEvery), s.Dir.Now(), map[repo.Name]bool{}
 	defer heartbeat.Stop()
-	opened := s.Dir.Now()
 	s.Metrics.streams.Add(1)
 	defer s.Metrics.streams.Add(-1)
-	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
-	for s.Request().Method != http.MethodHead {
-		_ = control.SetWriteDeadline(time.Now().Add(stallTimeout)) // every server connection supports it
-		if _, err := s.out.WriteTo(response); err != nil || control.Flush() != nil {
-			break
-		}
-		s.out = bytes.Buffer{}
+	for s.Request().Method != http.MethodHead && s.flush() {
+		s.out, s.caller = bytes.Buffer{}, nil // an idle stream keeps neither a buffer nor old accounts
 		var next delivery
 		select {
 		case <-s.ctx.Done():
@@ -148,36 +198,53 @@ func (s *eventStream) run() (err error) {
 		case audience := <-s.audiences:
 			next = delivery{name: repo.Name{Tenant: audience.Tenant, Repo: audience.Repo}, audience: &audience}
 		}
-		// Access is checked again each time, so nothing is sent that happened after it ended.
-		if s.caller, err = s.Accounts.Authenticate(s.ctx, s.credentials); err != nil {
+		if err := s.admitAgain(&next); err != nil {
 			return err
 		}
-		if next.name == (repo.Name{}) || lost[next.name] {
-			continue
-		}
-		if next.err == nil {
-			_, next.err = s.caller.Enter(s.ctx, next.name.Tenant, tenant.Viewer)
-		}
-		if lost[next.name] = next.err != nil; next.err != nil {
-			if err := s.lose(next.name, next.err); err != nil {
-				return err
-			}
-			continue
-		}
-		if next.audience != nil {
+		var err error
+		switch {
+		case lost[next.name]:
+		case next.err != nil:
+			lost[next.name], err = true, s.lose(next.name, next.err)
+		case next.audience != nil:
 			s.frame("event: presence\n", next.audience)
-			continue
-		}
-		if made := next.events[0].Time; made.After(opened) {
-			s.Metrics.event(s.Dir.Now().Sub(made))
-		}
-		for _, e := range next.events {
-			if s.shared {
-				s.frame("", e)
-			} else {
-				s.frame("id: "+strconv.FormatUint(e.Sequence, 10)+"\n", e)
+		case len(next.events) > 0:
+			if made := next.events[0].Time; made.After(opened) {
+				s.Metrics.event(s.Dir.Now().Sub(made))
 			}
+			err = s.send(next.events)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// admitAgain runs before each write, so nothing is sent that happened after access ended.
+func (s *eventStream) admitAgain(next *delivery) (err error) {
+	if s.caller, err = s.Accounts.Authenticate(s.ctx, s.credentials); err != nil {
+		return err
+	}
+	if s.whole != nil {
+		return s.whole()
+	}
+	if next.err == nil && next.name != (repo.Name{}) {
+		_, next.err = s.caller.Enter(s.ctx, next.name.Tenant, tenant.Viewer)
+	}
+	return nil
+}
+
+func (s *eventStream) send(events []watch.Event) error {
+	events, err := s.Topics.Readable(s.ctx, s.caller, s.filter, events)
+	for i := range events {
+		head := ""
+		if !s.shared {
+			head = "id: " + strconv.FormatUint(events[i].Sequence, 10) + "\n"
+		}
+		if s.frame(head, &events[i]); s.out.Len() > flushAbove && !s.flush() {
+			break // the next flush fails too, and ends the stream
+		}
+	}
+	return err
 }

@@ -69,7 +69,7 @@ func TestOpenAPIHasExactlyTheProblemCodes(t *testing.T) {
 }
 
 func TestOpenAPIHasTheLimits(t *testing.T) {
-	doc, operations := documented(t)
+	_, operations := documented(t)
 	query := func(id, name string) *openapi3.Schema {
 		return operations[id].Operation.Parameters.GetByInAndName(openapi3.ParameterInQuery, name).Schema.Value
 	}

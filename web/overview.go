@@ -71,7 +71,11 @@ func activity(r *request) error {
 		return err
 	}
 	events, err := r.snapshot.EventsBefore(uint64(before), min(limit, repo.MaxEventsPage))
-	answer := object{"events": watch.Place(r.snapshot, events)}
+	if err != nil {
+		return err
+	}
+	readable, err := r.Topics.Readable(r.ctx, r.caller, nil, watch.Place(r.snapshot, events))
+	answer := object{"events": readable}
 	if len(events) > 0 && events[len(events)-1].Sequence > 1 {
 		answer["next"] = events[len(events)-1].Sequence
 	}

@@ -73,7 +73,7 @@ func createRepo(r *request) error {
 	if err := r.decode(&body); err != nil {
 		return err
 	}
-	s, err := r.Dir.Create(r.ctx, repo.Name{Tenant: r.tenant.Name, Repo: body.Name})
+	s, err := r.Dir.CreateAs(r.ctx, repo.Name{Tenant: r.tenant.Name, Repo: body.Name}, r.caller.User().Name)
 	if err == nil && body.Sample {
 		err = sample.Fill(r.ctx, s.Repo(), r.caller.Actor())
 		s = s.Repo().Latest()
@@ -110,4 +110,6 @@ func restoreRepo(r *request) error {
 	return r.answerRepo(http.StatusOK, s, err)
 }
 
-func purgeRepo(r *request) error { return r.done(r.Dir.Purge(r.ctx, r.tenant.Name, r.param("id"))) }
+func purgeRepo(r *request) error {
+	return r.done(r.Dir.Purge(r.ctx, r.tenant.Name, r.param("id"), r.caller.User().Name))
+}

@@ -71,6 +71,7 @@ var routes = slices.Concat(
 	presenceRoutes,
 	linkRoutes,
 	uploadRoutes,
+	topicRoutes,
 )
 
 // doorRoutes speak the protocols of other programs.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"github.com/cairnrepo/cairn/repo"
@@ -16,7 +18,12 @@ func backupCommand() *cobra.Command {
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			report, err := repo.Backup(cmd.Context(), s.gitDir, args[0], s.checks())
-			return conclude(cmd.OutOrStdout(), "Backed up to", args[0], report, err)
+			err = conclude(cmd.OutOrStdout(), "Backed up to", args[0], report, err)
+			host, _ := os.Hostname() // the event can do without
+			if unrecorded := repo.RecordBackup(cmd.Context(), s.gitDir, args[0], err, repo.Options{Node: host, ClusterID: s.clusterID}); unrecorded != nil && err == nil {
+				cmd.PrintErrf("The backup is complete, but has no event: %v.\n", unrecorded)
+			}
+			return err
 		},
 	}
 	s.addDirectoryFlags(cmd.Flags())

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -179,13 +180,30 @@ func (j Journal) Events(after uint64) (events []Event, err error) {
 
 const eventPage = 4096
 
+// lastSequence reads no more of a segment than its first field. The events that it leads to are checked in full.
+func (j Journal) lastSequence(n uint64) (last uint64, err error) {
+	f, err := disk.Open(j.SegmentPath(n))
+	if err != nil {
+		return 0, err
+	}
+	defer f.Close()
+	if _, err := fmt.Fscanf(bufio.NewReaderSize(f, 64), `{"sequence":%d`, &last); err == nil {
+		return last, nil
+	}
+	r, err := readRecord(j.SegmentPath(n)) // it says what is wrong
+	if err != nil {
+		return 0, err
+	}
+	return r.Sequence, nil
+}
+
 // segmentEvents reads the events after a sequence number until it has at least enough.
 func (j Journal) segmentEvents(segments []uint64, after uint64, enough int) (events []Event, err error) {
 	first, _ := slices.BinarySearchFunc(segments, after, func(n, after uint64) int {
-		r, readErr := readRecord(j.SegmentPath(n))
+		last, readErr := j.lastSequence(n)
 		if readErr != nil {
 			err = readErr
-		} else if r.Sequence <= after {
+		} else if last <= after {
 			return -1
 		}
 		return 1

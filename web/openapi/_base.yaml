@@ -116,6 +116,11 @@ paths:
           required: true
           description: "`TENANT/REPOSITORY`, once for each."
           schema: { type: array, minItems: 1, maxItems: 100, items: { type: string } }
+        - &topicFilter
+          name: topic
+          in: query
+          description: Only the topics that match one of these. `*` stands for one token, and a final `>` for the rest.
+          schema: { type: array, maxItems: 100, items: { type: string } }
       responses:
         "200": &events { $ref: "#/components/responses/Events" }
         default: *problem
@@ -804,6 +809,7 @@ paths:
         - { name: after, in: query, description: Replay what follows this event; 0 for all., schema: &sequence { type: integer, format: int64, minimum: 0 } }
         - { name: Last-Event-ID, in: header, description: "As `after`, over which it wins.", schema: *sequence }
         - { name: epoch, in: query, description: The epoch that the position belongs to., schema: { type: string } }
+        - *topicFilter
       responses:
         "200": *events
         "404": *notFound
@@ -1024,20 +1030,15 @@ components:
     Branch: { type: object, required: [name, commit], properties: { name: { type: string }, commit: *id } }
     Event:
       type: object
-      required: [version, sequence, epoch, topic, tenant, repo, actor, node, time]
+      required: [version, sequence, epoch, topic, actor, node, time]
       properties:
-        version: { type: string, enum: ["1.0"] }
-        sequence: { <<: *sequence, description: "1, 2, 3 and so on in each repository, with no gaps, and the same on every node." }
+        version: { type: string, description: "Its topic's, as `1.0` for `v1`." }
+        sequence: { <<: *sequence, description: "1, 2, 3 and so on in each repository and ledger, with no gaps, and the same on every node." }
         epoch: *epoch
-        topic:
-          type: string
-          description: |
-            `cairn.content.KIND.v1.VERB`. For `file`, and for an empty `folder`, the verbs are `create`, `update`,
-            `delete` and `move`; for `lock`, `acquire`, `release`, `expire`, `request` and `withdraw`; for `branch`,
-            `create`, `delete` and `reset`; for `repo`, `rename`, `delete` and `restore`; for `tag`, `add` and `remove`;
-            for `comment`, `create`, `update` and `delete`; for `description`, `update`.
-        tenant: { type: string }
-        repo: { type: string }
+        topic: { type: string, description: "`/api/v1/topics` lists them, each with its own schema." }
+        tenant: { type: string, description: Absent from the cluster's own events. }
+        repo: { type: string, description: Absent from a ledger's events. }
+        data: { description: What a ledger's event is about. }
         ref: { type: string }
         path: { type: string }
         from: { type: string, description: The old path or name. }

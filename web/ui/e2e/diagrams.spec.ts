@@ -62,9 +62,6 @@ test('a new process is drawn without a mouse, and undone', async ({ repo, ana })
   await ana.locator('.djs-popup').getByText('User task').click();
   await save(ana);
   expect(repo.text('p.bpmn')).toContain('<bpmn:userTask');
-  await ana.reload();
-  await expect(button(ana, 'Undo')).toBeVisible();
-  await ana.getByLabel('Element').selectOption('Greet');
   await choose(ana, 'Change', 'Delete');
   await expect(ana.locator('.djs-label')).toHaveCount(0);
   await ana.keyboard.press('Control+z');

@@ -5,6 +5,7 @@ import {
   insertNewlineKeepIndent,
   redo,
   undo,
+  isolateHistory,
 } from '@codemirror/commands';
 import { bracketMatching, foldGutter, foldKeymap, syntaxHighlighting } from '@codemirror/language';
 import { highlightSelectionMatches, openSearchPanel, search, searchKeymap } from '@codemirror/search';
@@ -126,8 +127,13 @@ export class TextBuffer implements Buffer {
   }
 
   /** Makes another view's changes as if they were typed. */
-  readonly edit = (changes: TextChange[]): void => {
-    if (!this.view.state.readOnly) this.view.dispatch({ changes, userEvent: 'input.type' });
+  readonly edit = (changes: TextChange[], typed = false): void => {
+    if (!this.view.state.readOnly)
+      this.view.dispatch({
+        changes,
+        userEvent: 'input.type',
+        annotations: typed ? [] : isolateHistory.of('full'),
+      });
   };
 
   readonly undo = (): void => void undo(this.view);

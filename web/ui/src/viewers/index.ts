@@ -18,7 +18,8 @@ export interface TextViewProps {
   readOnly: boolean;
   /** Another version of the text. A view may mark where this one differs from it. */
   other?: string;
-  onEdit: (changes: TextChange[]) => void;
+  /** Keystrokes in quick succession are undone together. Any other edit is a step of its own. */
+  onEdit: (changes: TextChange[], typed?: boolean) => void;
   onUndo: () => void;
   onRedo: () => void;
 }

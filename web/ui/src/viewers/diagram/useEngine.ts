@@ -43,7 +43,8 @@ export function useEngine(
       const { text, onEdit } = latest.current;
       if (text !== drawn) return;
       latest.current.text = drawn = respell(text, written);
-      if (drawn !== text) onEdit(changeBetween(text, drawn));
+      const typed = Boolean(document.activeElement?.closest('input, [contenteditable=true]'));
+      if (drawn !== text) onEdit(changeBetween(text, drawn), typed);
     };
     const read = async () => {
       const { text } = latest.current;

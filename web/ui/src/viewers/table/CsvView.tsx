@@ -37,8 +37,8 @@ export function CsvView(props: TextViewProps) {
   const value = tooWide ? '' : (csv.row(row)[column] ?? '');
   const editable = !props.readOnly && csv.unclosedRow === undefined;
 
-  const edit = (changes: TextChange[]) => {
-    if (editable && changes.length > 0) onEdit(changes);
+  const edit = (changes: TextChange[], typed = false) => {
+    if (editable && changes.length > 0) onEdit(changes, typed);
   };
   const moveTo = (to: Position) => {
     setTyping(undefined);
@@ -50,7 +50,7 @@ export function CsvView(props: TextViewProps) {
   const type = (typed: string) => {
     const original = typing?.original ?? csv.source(active) ?? '';
     setTyping({ original });
-    edit(csv.write(active, [[csv.spell(typed, original)]]));
+    edit(csv.write(active, [[csv.spell(typed, original)]]), true);
   };
   const cancel = () => {
     if (typing?.original !== undefined) edit(csv.write(active, [[typing.original]]));

@@ -39,7 +39,11 @@ const file = fc
   });
 
 test('cells are read back as they were written', () => {
-  fc.assert(fc.property(file, ({ csv, values }) => expect(cellsOf(csv)).toEqual(values)));
+  fc.assert(
+    fc.property(file, ({ csv, values }) => {
+      expect(cellsOf(csv)).toEqual(values);
+    }),
+  );
 });
 
 test('an edit changes its own cell and no other character, and a quoted cell stays quoted', () => {

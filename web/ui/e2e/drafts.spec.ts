@@ -183,6 +183,14 @@ test.describe('on two nodes', () => {
     expect(repo.git('rev-list', '--count', 'main').toString()).toBe('3\n');
   });
 
+  test('a save that a node never answers is sent again', async ({ repo, ana }) => {
+    await ana.route(/\/files\//, () => undefined, { times: 1 });
+    await ana.keyboard.type('patient ');
+    await ana.keyboard.press('Control+s');
+    await expect(ana.getByText('Saved', { exact: true })).toBeVisible({ timeout: 30_000 });
+    expect(repo.text('a.txt')).toBe(`patient ${lines}`);
+  });
+
   test('signing out at once keeps the draft and frees the lock', async ({ repo, browse, nodes }) => {
     const page = await browse(nodes.b);
     await page.goto(repo.page('a.txt'));
@@ -193,7 +201,8 @@ test.describe('on two nodes', () => {
     await expect(button(page, 'Sign in')).toBeVisible();
     expect(await repo.locks()).toEqual([]);
     await signIn(page, 'ben');
-    await expect.poll(() => drafts(page, repo)).toEqual([`mine ${lines}`]);
+    await expect(button(page, 'Account of ben')).toBeVisible();
+    expect(await drafts(page, repo)).toEqual([`mine ${lines}`]);
   });
 });
 
@@ -212,4 +221,44 @@ test('when a node dies mid-edit, the editor carries on through the balancer', as
   await expect.poll(() => repo.locks()).toEqual([]);
   await repo.change({ op: 'put', path: 'a.txt', content: 'still live', if_match: '*' });
   await expect(editor(page)).toHaveText('still live');
+});
+
+test('an odd name, branch, spelling and encoding make no difference to locks, drafts and merging', async ({
+  repo,
+  ana,
+  ben,
+}) => {
+  const utf16 = (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le');
+  const [path, ref] = ['a%3A #?+/a\u0307.txt', 'fix#1/期日'];
+  await repo.create({ [path]: utf16(lines) });
+  await repo.call('POST', 'branches', { name: ref, from: 'main' });
+  const address = (spelling: string) =>
+    `${repo.page(path.normalize(spelling))}?ref=${encodeURIComponent(ref)}`;
+
+  await openFile(ana, address('NFC'));
+  await openFile(ben, address('NFD'));
+  await expect(ben.getByText('ana is viewing')).toBeVisible();
+  await ana.keyboard.type('é ');
+  await expect(ben.getByText('Locked by ana', { exact: true })).toBeVisible();
+  await link(ana, repo.name).click();
+  await expectEditable(ben);
+  await ben.keyboard.press('Control+End');
+  await ben.keyboard.type('ü');
+  await save(ben);
+
+  await openFile(ana, address('NFD'));
+  await save(ana);
+  expect(repo.git('cat-file', 'blob', `${ref}:${path}`)).toEqual(utf16(`é ${lines}ü`));
+});
+
+test('a text that is kept in large-file storage merges like any other', async ({ repo, ana }) => {
+  await repo.create({ '.gitattributes': '*.txt filter=lfs diff=lfs merge=lfs -text\n' });
+  await repo.create({ 'a.txt': lines });
+  await openFile(ana, repo.page('a.txt'));
+  await ana.keyboard.type('my ');
+  await interfere(repo, `${lines}eight`);
+  await expect(ana.getByText('merged with yours')).toBeVisible();
+  await save(ana);
+  const saved = await ana.request.get(`api/v1/repos/default/${repo.name}/files/a.txt`);
+  expect(await saved.text()).toBe(`my ${lines}eight`);
 });

@@ -45,6 +45,17 @@ test('tabs keep their text, undo and lock, and ask before they close', async ({ 
   await expect(ana.getByText('Your drafts')).toBeHidden();
 });
 
+test('the tab of a file that was deleted meanwhile goes', async ({ repo, ana }) => {
+  await repo.create({ 'a.txt': 'a', 'b.txt': 'b', 'c.txt': 'c' });
+  await openFile(ana, repo.page('a.txt'));
+  await openInTree(ana, 'b.txt');
+  await link(ana, repo.name).click();
+  await repo.change({ op: 'delete', path: 'a.txt' });
+  await expect(link(ana, 'a.txt')).toBeHidden();
+  await openInTree(ana, 'c.txt');
+  await expect(tabs(ana)).toHaveText(['b.txt', 'c.txt']);
+});
+
 test('a rule is highlighted, replaced in, and saved with a message, by keyboard alone', async ({
   repo,
   ana,

@@ -64,7 +64,7 @@ test('the holder saves and hands over', async ({ repo, ana, ben }) => {
   await button(ana, 'Save and hand over').click();
   await expect(editor(ben)).toContainText('ana one');
   await expect.poll(() => repo.locks()).toEqual(['ben a.txt']);
-  await link(ben, repo.name).click();
+  await choose(ben, 'More actions', 'Release the lock');
   await expect.poll(() => repo.locks()).toEqual([]);
 });
 

@@ -205,7 +205,9 @@ test('unsaved text goes with a repository that is renamed', async ({ repo, ana, 
   const name = `${repo.name}-renamed`;
   await asAdmin(nodes.b, 'PATCH', `repos/default/${repo.name}`, { name });
   await expect(ana).toHaveURL(new RegExp(`/${name}/a.txt$`));
-  await expect(ana.getByRole('alert')).toBeHidden();
+  await expect(ana.getByRole('alert')).toHaveCount(0);
   await save(ana);
-  expect(new TestRepo(nodes.b, nodes.gitDir, name).text('a.txt')).toBe('xrate');
+  const renamed = new TestRepo(nodes.b, nodes.gitDir, name);
+  expect(renamed.text('a.txt')).toBe('xrate');
+  await expect.poll(() => renamed.locks()).toEqual([]);
 });

@@ -70,7 +70,7 @@ export function Editor(props: EditorProps) {
       {(content === 'binary' || content === 'too large') && otherwise(content)}
       {review && <Review session={open.session} review={review} />}
       {content === 'text' && !review && (
-        <div class="box editor">
+        <div class="box editor-box fills">
           <div class="box-header editor-bar">
             {other && (
               <div class="view-switch" role="group" aria-label="View">

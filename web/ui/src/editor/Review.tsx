@@ -59,7 +59,7 @@ export function Review({ session, review }: { session: EditSession; review: Over
   useSaveKey(() => finish(true));
 
   return (
-    <section class="box editor review" aria-label="Conflicts" tabIndex={-1} ref={root}>
+    <section class="box editor-box review fills" aria-label="Conflicts" tabIndex={-1} ref={root}>
       <div class="box-header editor-bar">
         <h2 class="grow">{plural(conflicts.length, 'conflict')} with the saved version</h2>
         {conflicts.length > 1 && (

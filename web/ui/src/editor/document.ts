@@ -14,7 +14,16 @@ import { isSafe, takesTyping } from './state';
 import { TextBuffer } from './textBuffer';
 
 /** What the page around the editor shows of a session. */
-const shownOutside = ['path', 'dirty', 'content', 'encoding', 'isNew', 'obstacle', 'restored'] as const;
+const shownOutside = [
+  'path',
+  'dirty',
+  'holding',
+  'content',
+  'encoding',
+  'isNew',
+  'obstacle',
+  'restored',
+] as const;
 
 /** A session with its buffer, tied to the repository's events and to the life of the page. */
 export class TextDocument implements OpenDocument {
@@ -26,7 +35,7 @@ export class TextDocument implements OpenDocument {
   private readonly listening = new AbortController();
   private unwatch: () => void;
   private writable = false;
-  /** Counts comings and goings, so that a slow leaving cannot close what has been entered again. */
+  /** Counted so that a slow leaving cannot close what has been entered again. */
   private visits = 0;
   private left = false;
 
@@ -69,7 +78,7 @@ export class TextDocument implements OpenDocument {
   }
 
   async leave(): Promise<void> {
-    const visit = ++this.visits;
+    const visit = this.visits;
     await this.session.leave();
     if (visit === this.visits) this.left = true;
     this.closeIfDone();

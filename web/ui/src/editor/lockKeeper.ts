@@ -69,6 +69,11 @@ export class LockKeeper {
     const listed = locks.some(({ hold }) => hold === this.hold);
     if (listed && this.askedAt !== undefined) this.granted(this.askedAt);
     else if (!listed && this.listed && this.holding) void this.chore.run();
+    else if (listed && !this.listed && !this.wanted) {
+      // A request that was given up has taken it after all.
+      this.heldAt ??= this.path();
+      void this.chore.run();
+    }
     this.listed = listed;
   }
 

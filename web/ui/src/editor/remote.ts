@@ -4,6 +4,7 @@ import { type Place, readFile, type Saved, type Stat, stat, writeFile } from '..
 import { diff } from '../api/history';
 import { dropRequest, type Lock, releaseLock, requestLock, takeLock } from '../api/locks';
 import { reloadLocks } from '../locks/useLocks';
+import { samePath } from '../paths';
 import { allDrafts, dropUnsent, keepUnsent } from './unsent';
 
 export type Version = Pick<Stat, 'type' | 'size' | 'id' | 'commit'>;
@@ -84,7 +85,7 @@ export function remoteFor(branch: () => Place): Remote {
       let cursor: string | undefined;
       do {
         const page = await unless(404, diff(at(''), { from, to, cursor }));
-        const move = page?.files.find((file) => file.from === path);
+        const move = page?.files.find((file) => file.from !== undefined && samePath(file.from, path));
         if (move) return move.path;
         cursor = page?.next;
       } while (cursor);

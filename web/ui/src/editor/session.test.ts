@@ -97,6 +97,13 @@ describe('the lock', () => {
     expect([server.owners, ana.state().saveError]).toEqual([[], undefined]);
   });
 
+  test('one that arrives after it was given up is freed', async () => {
+    const ana = await server.open('ana');
+    server.setHolds('ana', ana.session.id);
+    await pass();
+    expect(server.owners).toEqual([]);
+  });
+
   test('an asker who leaves stops asking', async () => {
     server.setHolds('ana');
     const ben = await server.open('ben');

@@ -14,7 +14,8 @@ export function usePresence({ tenant, repo, ref, path }: Required<Place>): strin
   const [users, setUsers] = useState<string[]>([]);
 
   useLayoutEffect(() => {
-    const place = { tenant, repo, ref, path };
+    // Those who spell an accented name differently are at the same file.
+    const place = { tenant, repo, ref, path: path.normalize() };
     const tab = newId();
     const listening = new AbortController();
     let timer: ReturnType<typeof setTimeout>;

@@ -14,6 +14,7 @@ import { links } from '../routing/routes';
 import { useLoad } from '../state/useLoad';
 import { askBreak, attempt, placeOf, release } from './actions';
 import { doorOf, nameUsers } from './describe';
+import './locks.css';
 
 /** The event connection, which all tabs share, carries 100 repositories. The others are polled. */
 const maxWatched = 50;
@@ -62,7 +63,7 @@ export function LocksPage({ user }: { user: User }) {
               const isAdmin = !!scope?.administered.includes(tenant);
               return (
                 <Section key={name} title={name}>
-                  <ul class="box">
+                  <ul class="box lock-list">
                     {held.map((lock) => (
                       <LockRow
                         key={[lock.path, lock.ref, lock.owner, lock.hold].join('\0')}

@@ -48,6 +48,9 @@ export function FileActions({ repo, place, at, entry, writable, open, onMove }: 
               Discard my changes
             </button>
           )}
+          {!dirty && open?.session.state.value.holding && (
+            <button onClick={() => void open.session.lock.release()}>Release the lock</button>
+          )}
           {entry && (
             <>
               {file && <hr />}

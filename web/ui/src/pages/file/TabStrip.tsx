@@ -1,23 +1,16 @@
-import { useCallback, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { listDrafts } from '../../api/drafts';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Place } from '../../api/files';
-import { Modal } from '../../components/Dialog';
 import { Icon } from '../../components/Icon';
-import {
-  documents,
-  findDocument,
-  leaveDocuments,
-  type OpenDocument,
-  sameBranch,
-} from '../../editor/documents';
+import { documents, findDocument, type OpenDocument } from '../../editor/documents';
 import { useRepoSignals } from '../../events/subscribe';
 import { isOn } from '../../events/types';
 import { baseName, parentOf, samePath } from '../../paths';
-import { navigate, visit } from '../../routing/navigation';
+import { navigate } from '../../routing/navigation';
 import { links } from '../../routing/routes';
 import { useStore } from '../../state/store';
-import { useLoad } from '../../state/useLoad';
+import { AskClose } from './AskClose';
 import { addTab, moveTab, removeTab, tabs } from './tabs';
+import { useClosedTabs, useDocumentsStay } from './useTabs';
 
 interface Props {
   /** Names the list of tabs. */
@@ -28,30 +21,6 @@ interface Props {
   addressRef?: string;
 }
 
-/** The next page may be another file's, which is known only once it has loaded. */
-const loadMs = { unknownPath: 1_000, tab: 15_000 };
-let leaving: ReturnType<typeof setTimeout> | undefined;
-
-/** Documents keep their locks for as long as their tabs are on screen. */
-function useDocumentsStay(strip: string, { tenant, repo, ref }: Required<Place>): void {
-  useLayoutEffect(() => {
-    clearTimeout(leaving);
-    for (const open of documents.value) {
-      if (!sameBranch(open.place, { tenant, repo, ref, path: '' })) void open.leave();
-    }
-    return () => {
-      const { route } = visit.value;
-      const path = route.page === 'repo' && (route.view ?? 'new') === 'new' ? route.place.path : '';
-      if (path === '') void leaveDocuments();
-      else
-        leaving = setTimeout(
-          () => void leaveDocuments(),
-          tabs.value[strip]?.includes(path) ? loadMs.tab : loadMs.unknownPath,
-        );
-    };
-  }, [strip, tenant, repo, ref]);
-}
-
 export function TabStrip({ strip, place, addressRef }: Props) {
   const { tenant, repo, ref, path: current } = place;
   const paths = useStore(tabs)[strip] ?? [];
@@ -60,14 +29,7 @@ export function TabStrip({ strip, place, addressRef }: Props) {
   const list = useRef<HTMLUListElement>(null);
   const documentAt = (path: string) => findDocument({ ...place, path });
 
-  // A tab whose document is not open may have a draft from before a reload.
-  const anyClosed = paths.some((path) => !samePath(path, current) && !documentAt(path));
-  const drafts = useLoad(
-    useCallback(
-      async () => (anyClosed ? listDrafts({ tenant, repo, ref }) : []),
-      [anyClosed, tenant, repo, ref],
-    ),
-  ).data;
+  const drafts = useClosedTabs(strip, place);
   const isDirty = (path: string) =>
     documentAt(path)?.session.state.value.dirty ?? !!drafts?.some((draft) => samePath(draft.path, path));
 
@@ -148,30 +110,5 @@ export function TabStrip({ strip, place, addressRef }: Props) {
       </ul>
       {closing && <AskClose open={closing} onCancel={() => setClosing(undefined)} onEnd={finishClosing} />}
     </nav>
-  );
-}
-
-interface AskCloseProps {
-  open: OpenDocument;
-  onCancel: () => void;
-  /** `done` is false if the save failed, which the file's own page then explains. */
-  onEnd: (open: OpenDocument, done: boolean) => void;
-}
-
-function AskClose({ open, onCancel, onEnd }: AskCloseProps) {
-  const { session } = open;
-  const save = async () => onEnd(open, await session.save({ message: open.message.trim() }));
-  return (
-    <Modal title={`Save your changes to ${baseName(open.place.path)}?`} onClose={onCancel}>
-      <p>A draft is yours alone, and comes back when you open the file again.</p>
-      <div class="actions">
-        <button onClick={() => void session.discard().then(() => onEnd(open, true))}>Discard</button>
-        <button onClick={() => onEnd(open, true)}>Keep as draft</button>
-        <button onClick={onCancel}>Cancel</button>
-        <button class="primary" autofocus onClick={() => void save()}>
-          Save
-        </button>
-      </div>
-    </Modal>
   );
 }

@@ -112,7 +112,7 @@ export const officeAppFor = (path: string) => officeApps.find(({ files }) => fil
 
 export function openInOffice(place: Place, app: (typeof officeApps)[number]): void {
   const offer = ({ url, expires }: { url: string; expires: string }) => {
-    const until = new Date(expires).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'short' });
+    const until = new Date(expires).toLocaleString('en', { timeStyle: 'short' });
     tell(
       `Open ${baseName(place.path)} in Office`,
       <>
@@ -126,9 +126,9 @@ export function openInOffice(place: Place, app: (typeof officeApps)[number]): vo
           </a>
         </div>
         <Secret
-          label="If nothing opens, paste this into the program’s Open dialog"
+          label="Link"
           value={url}
-          hint={`It works as you, without a password, until ${until}. Do not share it.`}
+          hint={`If nothing opens, paste this into the program’s Open dialog before ${until}. It works as you, so do not share it.`}
         />
       </>,
     );

@@ -1,13 +1,11 @@
 package client
 
 import (
-	"bufio"
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"math"
 	"net/http"
@@ -22,7 +20,7 @@ type Position struct {
 	Sequence uint64 `json:"sequence,omitempty"`
 }
 
-// Event is one change to a repository. The API's manual lists the topics.
+// Event is one change. [Client.Topics] lists the topics.
 type Event struct {
 	Position
 	Topic  string    `json:"topic"`
@@ -38,6 +36,8 @@ type Event struct {
 	Time   time.Time `json:"time"`
 	// Last is set on a commit's last event.
 	Last bool `json:"last,omitempty"`
+	// Data is what an event is about if it is of no repository.
+	Data json.RawMessage `json:"data,omitempty"`
 	// Raw is the event as it came, with the fields of every topic.
 	Raw json.RawMessage `json:"-"`
 }
@@ -69,26 +69,17 @@ func (r Repo) follow(ctx context.Context, at *Position, yield func(Event, error)
 		return err
 	}
 	defer response.Body.Close()
-	for lines := bufio.NewReader(response.Body); ; {
-		line, err := lines.ReadBytes('\n')
-		switch {
-		case err != nil && *at != start:
-			return errEnded
-		case errors.Is(err, io.EOF):
-			return r.client.unanswered(err, true)
-		case err != nil:
-			return err
+	var wrong error
+	err = r.client.readEvents(response.Body, func(e Event) bool {
+		if e.Sequence != at.Sequence+1 {
+			wrong = &Error{Code: Unexpected, Detail: fmt.Sprintf("%s sent something else in place of event %d.", r.client.address, at.Sequence+1)}
+			return false
 		}
-		data, ok := bytes.CutPrefix(line, []byte("data:"))
-		if !ok {
-			continue
-		}
-		e := Event{Raw: bytes.TrimSpace(data)}
-		if json.Unmarshal(data, &e) != nil || e.Sequence != at.Sequence+1 {
-			return &Error{Code: Unexpected, Detail: fmt.Sprintf("%s sent something else in place of event %d.", r.client.address, at.Sequence+1)}
-		}
-		if *at = e.Position; !yield(e, nil) {
-			return nil
-		}
+		*at = e.Position
+		return yield(e, nil)
+	})
+	if err != nil && *at != start {
+		return errEnded
 	}
+	return cmp.Or(err, wrong)
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -39,18 +38,16 @@ func events(ctx context.Context, t *trial) error {
 	}
 
 	workers := []worker{{saver, func() error {
-		if err := editors[0].edit(); err != nil {
+		commit, err := editors[0].commit()
+		if err != nil {
 			return err
 		}
-		var answer struct{ Commit string }
-		if err := json.Unmarshal(saver.body.Bytes(), &answer); err != nil {
-			return err
-		}
-		at, err := awaitCommit(arrivals, answer.Commit)
+		at, err := awaitCommit(arrivals, commit)
 		saver.waited = max(at.Sub(saver.answered), 0)
 		return err
 	}}}
-	t.runLoad(ctx, workers, nil)
+	o := t.runLoad(ctx, workers, nil)
+	t.record(rate, float64(len(o.latencies))/o.elapsed.Seconds())
 	return nil
 }
 

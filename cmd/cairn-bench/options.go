@@ -16,6 +16,7 @@ type options struct {
 	systems, workloads       []string
 	duration                 time.Duration
 	indexFiles, indexRepos   int
+	streams, replayEvents    int
 	largeMiB                 int
 	lfsMiB, changeMiB        int
 	json                     bool
@@ -38,6 +39,8 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	flags.IntVar(&o.changeMiB, "change-mib", 1024, "the size of the file in the lfs-change workload")
 	flags.IntVar(&o.indexFiles, "index-files", 100_000, "the number of files in the search-files workload")
 	flags.IntVar(&o.indexRepos, "index-repos", 1000, "the number of repositories in the search-repos workload")
+	flags.IntVar(&o.streams, "streams", 5000, "the number of streams in the event-streams workload")
+	flags.IntVar(&o.replayEvents, "replay-events", 300_000, "the number of events in the event-replay and event-stalled workloads")
 	flags.BoolVar(&o.json, "json", false, "print JSON in place of Markdown")
 	if err := flags.Parse(args); err != nil {
 		return o, err
@@ -48,8 +51,8 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	if o.duration <= 0 || min(o.largeMiB, o.lfsMiB, o.changeMiB) <= 0 {
 		return o, errors.New("--duration and the sizes must be above zero")
 	}
-	if o.indexFiles <= 0 || o.indexRepos <= 0 {
-		return o, errors.New("--index-files and --index-repos must be above zero")
+	if min(o.indexFiles, o.indexRepos, o.streams, o.replayEvents) <= 0 {
+		return o, errors.New("--index-files, --index-repos, --streams and --replay-events must be above zero")
 	}
 	if systems == "" && o.peers == "" {
 		systems = cairnName

@@ -43,6 +43,9 @@ var workloads = []workload{
 	{name: "search-fresh", title: "From a save until it is found (Cairn on another node)", run: searchAfterSave, fits: is[searcher]},
 	{name: "save-48", title: "Durable saves, 48 editors (Cairn on 3 nodes)", run: saves(48, 3)},
 	{name: "ui", title: "The web UI in Chromium", run: workbench, fits: is[*cairn]},
+	{name: "event-streams", title: "Many open streams on a node", run: manyStreams, fits: is[*cairn]},
+	{name: "event-replay", title: "Replay a repository's events", run: replays, fits: is[*cairn]},
+	{name: "event-stalled", title: "Event on another node, beside 20 stalled subscribers", run: eventsBesideStalled, fits: is[*cairn]},
 }
 
 func is[T any](s system) bool {

@@ -1,0 +1,175 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+)
+
+const (
+	// So many commits that upkeep archives most of them, as in a repository of some age.
+	historyCommits = 300
+	historyBranch  = "many-events"
+	stalledStreams = 20
+	fanOuts        = 20
+)
+
+var peakMemory = measure{Name: "peak memory of the node", Unit: "MB", Better: lower}
+
+// stream opens the repository's events on a client that is used for nothing else.
+func (s *cairn) stream(c *client, query string) (*bufio.Reader, error) {
+	response, err := c.send(http.MethodGet, cairnRepo+"/events"+query, nil, s.auth) //nolint:bodyclose // closing the client does
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("open a stream: %s", response.Status)
+	}
+	return bufio.NewReader(response.Body), nil
+}
+
+func (t *trial) recordPeak(peak func() (uint64, error)) {
+	if resident, err := peak(); err != nil {
+		t.note("Memory was not measured: %v.", err)
+	} else {
+		t.record(peakMemory, float64(resident)/1e6)
+	}
+}
+
+// manyStreams holds streams open on one node, and sees each get the events of saves on another.
+func manyStreams(ctx context.Context, t *trial) error {
+	clients, disconnect, err := t.connect(ctx, 1, 2)
+	if err != nil {
+		return err
+	}
+	defer disconnect()
+	editors, err := t.hire(clients)
+	if err != nil {
+		return err
+	}
+	s, streams := t.system.(*cairn), make([]*bufio.Reader, t.streams)
+	peak := watchMemory(s.nodes[1].PID())
+	for i := range streams {
+		c := newClient(s.nodes[1].URL)
+		defer c.close()
+		if streams[i], err = s.stream(c, ""); err != nil {
+			return err
+		}
+	}
+	var waits []time.Duration
+	for range fanOuts {
+		commit, err := editors[0].commit()
+		for _, stream := range streams {
+			for line := []byte(nil); err == nil && !bytes.Contains(line, []byte(commit)); {
+				line, err = stream.ReadSlice('\n')
+			}
+		}
+		if err != nil {
+			return err
+		}
+		waits = append(waits, time.Since(clients[0].answered))
+	}
+	t.recordPeak(peak)
+	t.record(measure{Name: "until all have a save's event, p50", Unit: "ms", Better: lower}, millis(percentile(waits, 50)))
+	t.note("The workload event-streams held %d streams open.", t.streams)
+	return nil
+}
+
+// commit is edit on Cairn, with the commit's id.
+func (e *editor) commit() (string, error) {
+	var answer struct{ Commit string }
+	err := e.edit()
+	if err == nil {
+		err = json.Unmarshal(e.client.body.Bytes(), &answer)
+	}
+	return answer.Commit, err
+}
+
+// fillJournal gives the repository enough events, on a branch of their own, and returns how many it has.
+func (t *trial) fillJournal(ctx context.Context, c *client) (int, error) {
+	s := t.system.(*cairn)
+	count := func() (int, error) {
+		var repo struct{ Sequence int }
+		answer, err := c.do(http.MethodGet, cairnRepo, nil, s.auth)
+		if err == nil {
+			err = json.Unmarshal(answer, &repo)
+		}
+		return repo.Sequence, err
+	}
+	if have, err := count(); err != nil || have >= t.replayEvents {
+		return have, err
+	}
+	if _, err := c.do(http.MethodPost, cairnRepo+"/branches", []byte(`{"name":"`+historyBranch+`"}`), s.auth); err != nil {
+		return 0, err
+	}
+	changes := make([]map[string]string, (t.replayEvents+historyCommits-1)/historyCommits)
+	for round := range historyCommits {
+		for i := range changes {
+			changes[i] = map[string]string{"op": "put", "path": fmt.Sprintf("many-events/%d/rate-%d.drl", i/100, i), "content": strconv.Itoa(round)}
+			if round > 0 {
+				changes[i]["if_match"] = "*"
+			}
+		}
+		body, _ := json.Marshal(map[string]any{"changes": changes}) // strings always encode
+		if _, err := c.do(http.MethodPost, cairnRepo+"/commits?ref="+historyBranch, body, s.auth); err != nil {
+			return 0, err
+		}
+	}
+	t.settle(ctx)
+	return count()
+}
+
+// replays reads a repository's events from the first, on a node that did not write them, and checks their numbers.
+func replays(ctx context.Context, t *trial) error {
+	clients, disconnect, err := t.connect(ctx, 2, 2)
+	if err != nil {
+		return err
+	}
+	defer disconnect()
+	total, err := t.fillJournal(ctx, clients[0])
+	if err != nil {
+		return err
+	}
+	began := time.Now()
+	stream, err := t.system.(*cairn).stream(clients[1], "?after=0")
+	for next := 1; err == nil && next <= total; {
+		var line []byte
+		line, err = stream.ReadSlice('\n')
+		if id, ok := bytes.CutPrefix(line, []byte("id: ")); ok && err == nil {
+			if n, _ := strconv.Atoi(string(bytes.TrimSpace(id))); n != next {
+				return fmt.Errorf("event %d came in place of %d", n, next)
+			}
+			next++
+		}
+	}
+	if err == nil {
+		t.record(rate, float64(total)/time.Since(began).Seconds())
+		t.note("The workload event-replay read %d events.", total)
+	}
+	return err
+}
+
+// eventsBesideStalled is events while subscribers on both nodes have asked for the whole history, and read none of it.
+func eventsBesideStalled(ctx context.Context, t *trial) error {
+	clients, disconnect, err := t.connect(ctx, stalledStreams, 2)
+	if err != nil {
+		return err
+	}
+	defer disconnect()
+	if _, err := t.fillJournal(ctx, clients[0]); err != nil {
+		return err
+	}
+	s := t.system.(*cairn)
+	defer t.recordPeak(watchMemory(s.nodes[1].PID()))
+	for _, c := range clients {
+		if _, err := s.stream(c, "?after=0"); err != nil {
+			return err
+		}
+	}
+	return events(ctx, t)
+}

@@ -59,28 +59,30 @@ func (n *needle) refers(files *tree, from, target, text string, match span) stri
 		return ""
 	}
 	exact := text[match.start:match.end] == n.text
-	quoted := before != "" && after != "" && strings.Contains("\"'`>#[", before[len(before)-1:]) && strings.Contains("\"'`<]", after[:1])
+	quoted := before != "" && after != "" && strings.ContainsAny(before[len(before)-1:], "\"'`>#[") && strings.ContainsAny(after[:1], "\"'`<]")
 	if n.kind == byType || n.kind == byRule || n.kind == byID {
-		// An ordinary word is a name only where it is quoted.
-		ordinary := n.kind != byType && strings.Trim(n.text[1:], "abcdefghijklmnopqrstuvwxyz") == ""
-		if !exact || inName(classBefore(before, len(before))) || ordinary && !quoted {
+		if !exact || inName(classBefore(before, len(before))) || n.kind != byType && ordinary(n.text[1:]) && !quoted {
 			return ""
 		}
 		return n.kind
 	}
-	if after != "" && strings.Contains("-./", after[:1]) && inName(classAt(after, 1)) {
+	if after != "" && strings.ContainsAny(after[:1], "-./") && inName(classAt(after, 1)) {
 		return "" // The name or path goes on.
 	}
 	lead := leadOf(before)
 	by := resolve(files, from, target, before, lead)
-	switch {
-	case n.kind == fileName, by == byPath && exact,
-		n.kind == fileStem && by == byName && lead == "" && exact && quoted && before[len(before)-1] != '>',
-		n.kind == folderName && by == byName && lead == "" && exact && strings.HasPrefix(after, "/"):
+	if by == byPath && exact || n.kind == fileName && !ordinary(n.text) {
+		return by
+	}
+	// Without a path, a stem or a folder's name needs some other sign that it is meant.
+	if exact && lead == "" && (n.kind == fileStem && quoted && !ordinary(n.text) || n.kind == folderName && strings.HasPrefix(after, "/")) {
 		return by
 	}
 	return ""
 }
+
+// ordinary reports whether a name could as well be a word in a sentence.
+func ordinary(name string) bool { return strings.Trim(name, "abcdefghijklmnopqrstuvwxyz") == "" }
 
 func inName(c class, _ int) bool { return c >= mark }
 

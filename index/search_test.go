@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math/rand"
 	"slices"
 	"strings"
 	"testing"
@@ -113,6 +114,21 @@ func FuzzTextFindsItself(f *testing.F) {
 			require.Contains(t, line.HTML, "<mark>")
 		}
 	})
+}
+
+func TestNoQueryIsAnError(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	names, random := n.furnish(), rand.New(rand.NewSource(1))
+	pieces := strings.Split(` | | |"|“|”|-|*|:|/|\\|(|[|.|_|OR|word|wrod|é|天|2020|path:|ref:|tag:|type:|repo:|after:|author:|locked:|`+"\u0301|\xff|\x00", "|")
+	for range 3000 {
+		var text strings.Builder
+		for range 1 + random.Intn(8) {
+			text.WriteString(pieces[random.Intn(len(pieces))])
+		}
+		result := n.search(Query{Text: text.String(), Repos: names, Typing: random.Intn(2) == 0, Facets: true})
+		require.Len(t, result.Hits, result.Total, "%q", text.String())
+	}
 }
 
 func TestLinesHaveTheirNumbers(t *testing.T) {

@@ -13,12 +13,13 @@ import (
 	"github.com/cairnrepo/cairn/repo/lfs"
 )
 
+// The sizes of the largest files whose text is searched. Larger ones, like binary ones, are found by name.
 const (
-	// MaxTextBytes and MaxDocumentBytes are the sizes of the largest files
-	// whose text is searched. Larger ones, like binary ones, are found by name.
 	MaxTextBytes     = 32 << 20
 	MaxDocumentBytes = 128 << 20
+)
 
+const (
 	// Only largeFiles files of more than smallFileBytes, and one such document, are in memory at once.
 	smallFileBytes = 4 << 20
 	largeFiles     = 2

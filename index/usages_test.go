@@ -30,7 +30,10 @@ func TestUsages(t *testing.T) {
 		"rules/own.drl":   "declare Refusal\nend",
 		"flows/main.bpmn": `<callActivity calledElement="payOut"/><task ruleFlowGroup="checks"/><task decisionRef="d_1"/>`,
 		"dec/loan.dmn":    `<variable typeRef="tGrade"/>`,
-		"web/app.ts":      `import { rate } from "./pricing"`,
+		"etc/hosts":       "", "forms/Order-form.frm": "",
+		"setup.sh":   `cp ./etc/hosts .; open "Order-form"`,
+		"words.txt":  `all hosts have "pricing" on an Order-form`,
+		"web/app.ts": `import { rate } from "./pricing"`,
 	})
 	usages := func(page Page, paths ...string) Usages {
 		found, err := n.Usages(t.Context(), UsageQuery{Snapshot: n.headOf(r).snapshot, Paths: paths, Page: page})
@@ -49,6 +52,8 @@ func TestUsages(t *testing.T) {
 		"flows":                          "README.md name",
 		"dec/risk.dmn":                   "dec/loan.dmn type, flows/main.bpmn id",
 		"web/pricing.ts":                 "web/app.ts path",
+		"etc/hosts":                      "setup.sh path",
+		"forms/Order-form.frm":           "setup.sh name",
 		"README.md":                      "",
 		"":                               "",
 	} {

@@ -121,19 +121,20 @@ func (c *census) list() {
 	c.idsMu.Lock()
 	known := maps.Clone(c.ids)
 	c.idsMu.Unlock()
-	present := make(map[string]bool, len(listed))
 	for name := range listed {
-		if known[name] != "" {
-			present[known[name]] = true
-		} else if c.ctx.Err() == nil {
+		if known[name] == "" && c.ctx.Err() == nil {
 			c.visit(name)
 		}
 	}
-	if !complete {
+	if !complete || c.ctx.Err() != nil {
 		return
 	}
+	present := make(map[string]bool, len(listed))
 	c.idsMu.Lock()
 	maps.DeleteFunc(c.ids, func(name repo.Name, _ string) bool { return !listed[name] })
+	for _, id := range c.ids {
+		present[id] = true
+	}
 	c.idsMu.Unlock()
 	c.sweep(present)
 }

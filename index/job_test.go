@@ -70,6 +70,17 @@ func TestBackgroundIndexing(t *testing.T) {
 	n.finds(r, "word", "")
 }
 
+func TestALongFirstListingSweepsNothingThatIsThere(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	r := n.create("r", files{"a": "word"})
+	n.timing.grace, n.timing.listing = 0, time.Hour
+	n.restart()
+	n.eventually(func() bool { return n.Progress().State == "current" })
+	require.EqualValues(t, 1, n.Progress().Files)
+	require.Equal(t, 1, n.documents(n.idOf(r)))
+}
+
 func TestASmallRepositoryDoesNotWaitForALargeOne(t *testing.T) {
 	t.Parallel()
 	n := newNode(t)

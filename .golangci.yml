@@ -12,7 +12,7 @@ linters:
         - (io.ReadCloser).Close
     depguard:
       rules:
-        # A folder imports only those before it: repo, cluster, watch, index, tenant, topic, web, cmd.
+        # A folder imports only those before it: repo, cluster, watch, index, tenant, topic, relay, web, cmd.
         before-cluster:
           files: ["${base-path}/repo/**"]
           deny:
@@ -33,8 +33,12 @@ linters:
           files: ["${base-path}/{repo,cluster,watch,index,tenant}/**"]
           deny:
             - { pkg: github.com/cairnrepo/cairn/topic, desc: *order }
-        before-web:
+        before-relay:
           files: ["${base-path}/{repo,cluster,watch,index,tenant,topic}/**"]
+          deny:
+            - { pkg: github.com/cairnrepo/cairn/relay, desc: *order }
+        before-web:
+          files: ["${base-path}/{repo,cluster,watch,index,tenant,topic,relay}/**"]
           deny:
             - { pkg: github.com/cairnrepo/cairn/web, desc: *order }
         before-cmd:

@@ -40,6 +40,8 @@ type bus struct {
 	name   string
 	prefix string
 
+	clusterID string
+
 	online atomic.Bool
 	outbox chan *nats.Msg
 	done   chan struct{}
@@ -52,7 +54,7 @@ func subjectPrefix(clusterID string) string { return "cairn-nodes." + clusterID 
 
 func newBus(ctx context.Context, cfg Config, to broker) *bus {
 	return &bus{
-		ctx: ctx, log: cfg.Log, broker: to,
+		ctx: ctx, log: cfg.Log, broker: to, clusterID: cfg.ClusterID,
 		name:    fmt.Sprintf("cairn %s/%s", cfg.Cell, cfg.Name),
 		prefix:  subjectPrefix(cfg.ClusterID),
 		outbox:  make(chan *nats.Msg, queueLength),

@@ -38,10 +38,7 @@ func (b *bus) start(onConnect func()) {
 			release()
 			if err != nil {
 				b.log.Warn("the connection to NATS has ended; making another", "nats", b.broker.hosts, "error", err)
-				select {
-				case <-time.After(slowestRedial):
-				case <-b.ctx.Done():
-				}
+				pause(b.ctx, slowestRedial)
 			}
 		}
 	}()

@@ -12,4 +12,7 @@
 // Messages are hints. Each arrives at most once, those of one sender and topic
 // arrive in order, and any may be lost, so a receiver must be able to find the
 // same fact in the git directory.
+//
+// On an external NATS, a Gateway also reaches other services. It answers their
+// requests, and appends to a Stream of JetStream, whose messages are no hints.
 package cluster

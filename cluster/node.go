@@ -19,6 +19,8 @@ type Node struct {
 	links  *links
 	mesh   *mesh // nil with an external NATS
 
+	gateway *Gateway // nil without one
+
 	questions questions
 
 	upkeep *pulse
@@ -66,6 +68,9 @@ func join(cfg Config) (*Node, error) {
 	n.stop = stop
 	n.bus = newBus(ctx, cfg, to)
 	n.links = newLinks(self.ID, n.bus, n.upkeep.hurry)
+	if n.mesh == nil {
+		n.gateway = &Gateway{bus: n.bus}
+	}
 	n.listen()
 	n.bus.start(n.links.pulse.hurry)
 	go n.links.pulse.run(ctx, n.links.announce)

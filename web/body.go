@@ -86,18 +86,26 @@ func (r *request) decode(into any) error { return r.decodeUpTo(maxJSON, into) }
 
 // decodeUpTo reads a JSON body. An empty one leaves into as it is.
 func (r *request) decodeUpTo(limit int64, into any) error {
-	tooLarge := func() error {
-		return repo.Errorf(repo.ErrTooLarge, "The body is over %d MiB. Send large files one at a time with PUT.", limit>>20)
-	}
 	if r.Request().ContentLength > limit {
-		return tooLarge()
+		return bodyOver(limit)
 	}
-	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r.body(), unicode.BOMOverride(transform.Nop)), limit+1))
+	if err := decodeJSON(r.body(), limit, into); err != nil {
+		return err
+	}
+	return r.readmit()
+}
+
+func bodyOver(limit int64) error {
+	return repo.Errorf(repo.ErrTooLarge, "The body is over %d MiB. Send large files one at a time with PUT.", limit>>20)
+}
+
+func decodeJSON(body io.Reader, limit int64, into any) error {
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(body, unicode.BOMOverride(transform.Nop)), limit+1))
 	switch {
 	case err != nil:
 		return invalid("The body broke off. Nothing was changed; send it again.")
 	case int64(len(data)) > limit:
-		return tooLarge()
+		return bodyOver(limit)
 	case len(data) == 0:
 		return nil
 	case !utf8.Valid(data) || hasLoneSurrogate(data): // the decoder would replace those in silence
@@ -112,5 +120,5 @@ func (r *request) decodeUpTo(limit int64, into any) error {
 	} else if err != nil {
 		return invalid("The body is not the JSON that this call takes: %v.", err)
 	}
-	return r.readmit()
+	return nil
 }

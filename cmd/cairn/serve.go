@@ -109,6 +109,7 @@ func serve(ctx context.Context, s *settings) error {
 	cfg.Log.Info("serving", "node", s.node, "cluster_id", cfg.Dir.ClusterID(), "version", buildVersion())
 	go cfg.Accounts.KeepForwarding(ctx)
 	go cfg.Hub.ReportNodes(ctx, cfg.Cluster.Nodes)
+	defer openGateway(ctx, cfg, s.cell)()
 	go returnIdleMemory(ctx, cfg.Dir)
 	return serveUntil(ctx, handler, listener, secure, s.drainDelay)
 }

@@ -68,7 +68,7 @@ func TestNATSDownRestartedAndSplit(t *testing.T) {
 			if old := relays[i].broker.Swap(broker); old != nil {
 				old.Shutdown()
 			}
-			clients[broker]++
+			clients[broker] += 2 // its bus and its gateway
 		}
 		delete(clients, nil)
 		for broker, n := range clients {

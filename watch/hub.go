@@ -46,13 +46,13 @@ type Hub struct {
 
 	mu        sync.Mutex
 	followers map[repo.Name]*follower
-	feeds     map[string]map[*feed]bool // by tenant
+	feeds     map[string]*feed // by tenant
 }
 
 // Start returns a running hub. It calls onChange, which must not block, when a
 // repository has changed on any node.
 func Start(dir *repo.Directory, bus Bus, log *slog.Logger, onChange func(repo.Name)) (*Hub, error) {
-	h := &Hub{dir: dir, bus: bus, log: log, onChange: onChange, files: watchFiles(log), followers: map[repo.Name]*follower{}, feeds: map[string]map[*feed]bool{}}
+	h := &Hub{dir: dir, bus: bus, log: log, onChange: onChange, files: watchFiles(log), followers: map[repo.Name]*follower{}, feeds: map[string]*feed{}}
 	h.ctx, h.stop = context.WithCancel(context.Background())
 	var err error
 	if h.Presence, err = startPresence(bus); err == nil {

@@ -72,6 +72,7 @@ var routes = slices.Concat(
 	linkRoutes,
 	uploadRoutes,
 	topicRoutes,
+	subscriptionRoutes,
 )
 
 // doorRoutes speak the protocols of other programs.

@@ -16,6 +16,7 @@ import (
 	"github.com/cairnrepo/cairn/cluster"
 	"github.com/cairnrepo/cairn/index"
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/subscription"
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/topic"
 	"github.com/cairnrepo/cairn/watch"
@@ -32,6 +33,8 @@ type Config struct {
 	Exchange *repo.Exchange
 	Metrics  *Metrics
 	Log      *slog.Logger
+	// Subscriptions has the durable subscriptions and the webhooks.
+	Subscriptions *subscription.Service
 	// PublicURL is where users reach the cluster. If nil, each request says.
 	PublicURL *url.URL
 	// TrustedProxies are the only peers whose X-Forwarded headers count.

@@ -24,6 +24,8 @@ import (
 	"github.com/cairnrepo/cairn/cluster"
 	"github.com/cairnrepo/cairn/index"
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/repo/outbound"
+	"github.com/cairnrepo/cairn/subscription"
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/topic"
 	"github.com/cairnrepo/cairn/watch"
@@ -105,6 +107,10 @@ func serveTour(t *testing.T) (url string) {
 	require.NoError(t, err)
 	cfg.Exchange, err = repo.NewExchange(cfg.Dir, repo.ExchangeOptions{Local: t.TempDir(), ImportFolders: []string{os.TempDir()}})
 	require.NoError(t, err)
+	loopback, err := outbound.NewGuard([]string{"127.0.0.1"})
+	require.NoError(t, err)
+	cfg.Subscriptions = subscription.Start(subscription.Config{Dir: cfg.Dir, Hub: cfg.Hub, Accounts: cfg.Accounts, Topics: cfg.Topics, Guard: loopback, Log: cfg.Log})
+	t.Cleanup(cfg.Subscriptions.Close)
 	handler, err := New(cfg)
 	require.NoError(t, err)
 	server := httptest.NewServer(handler)

@@ -13,6 +13,7 @@ import (
 	"github.com/cairnrepo/cairn/cluster"
 	"github.com/cairnrepo/cairn/index"
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/subscription"
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/topic"
 	"github.com/cairnrepo/cairn/watch"
@@ -97,6 +98,10 @@ func serve(ctx context.Context, s *settings) error {
 	if err = cmp.Or(err, cfg.Accounts.ShareFailures(cfg.Cluster)); err != nil {
 		return err
 	}
+	cfg.Subscriptions = subscription.Start(subscription.Config{
+		Dir: cfg.Dir, Hub: cfg.Hub, Accounts: cfg.Accounts, Topics: cfg.Topics, Guard: exchange.Guard, Log: cfg.Log,
+	})
+	defer cfg.Subscriptions.Close()
 	handler, err := web.New(cfg)
 	if err != nil {
 		return err

@@ -54,7 +54,7 @@ func (s *settings) addNodeFlags(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&s.trustedProxies, "trusted-proxy", nil, "addresses or ranges of the proxies whose X-Forwarded-For and X-Forwarded-Proto count")
 	flags.BoolVar(&s.insecureHTTP, "insecure-http", false, "accept credentials over plain HTTP from other machines")
 	flags.Uint32Var(&s.maxPackMiB, "max-pack-mib", repo.DefaultMaxPack>>20, "the size of the largest push or import, without its LFS files")
-	flags.StringSliceVar(&s.allowOutbound, "allow-outbound", nil, "private addresses, ranges or host names that imports may connect to")
+	flags.StringSliceVar(&s.allowOutbound, "allow-outbound", nil, "private addresses, ranges or host names that imports and webhooks may connect to")
 	flags.StringSliceVar(&s.importFolders, "allow-import-from", nil, "folders on this node whose repositories any editor may import")
 	flags.DurationVar(&s.drainDelay, "drain-delay", 0, "after SIGTERM, keep serving this long while /readyz fails")
 	flags.StringVar(&s.logFormat, "log-format", "text", "text or json")

@@ -12,7 +12,7 @@ linters:
         - (io.ReadCloser).Close
     depguard:
       rules:
-        # A folder imports only those before it: repo, cluster, watch, index, tenant, topic, subscription, relay, web, cmd.
+        # A folder imports only those before it: repo, cluster, watch, index, tenant, topic, relay, web, cmd.
         before-cluster:
           files: ["${base-path}/repo/**"]
           deny:
@@ -37,12 +37,8 @@ linters:
           files: ["${base-path}/{repo,cluster,watch,index,tenant,topic}/**"]
           deny:
             - { pkg: github.com/cairnrepo/cairn/relay, desc: *order }
-        before-subscription:
-          files: ["${base-path}/{repo,cluster,watch,index,tenant,topic}/**"]
-          deny:
-            - { pkg: github.com/cairnrepo/cairn/subscription, desc: *order }
         before-web:
-          files: ["${base-path}/{repo,cluster,watch,index,tenant,topic,subscription,relay}/**"]
+          files: ["${base-path}/{repo,cluster,watch,index,tenant,topic,relay}/**"]
           deny:
             - { pkg: github.com/cairnrepo/cairn/web, desc: *order }
         before-cmd:

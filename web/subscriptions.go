@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/cairnrepo/cairn/repo"
-	"github.com/cairnrepo/cairn/subscription"
 	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/tenant/subscription"
 	"github.com/cairnrepo/cairn/watch"
 )
 

@@ -25,8 +25,8 @@ import (
 	"github.com/cairnrepo/cairn/index"
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/repo/outbound"
-	"github.com/cairnrepo/cairn/subscription"
 	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/tenant/subscription"
 	"github.com/cairnrepo/cairn/topic"
 	"github.com/cairnrepo/cairn/watch"
 )

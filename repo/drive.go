@@ -108,17 +108,7 @@ func scratchItem(s scratch) Item {
 }
 
 // temporaries lists the visitor's temporary files on the branch.
-func (d Drive) temporaries() (own []scratch) {
-	if d.state.Scratch.Len() == 0 {
-		return nil
-	}
-	for s := range scratchFrom(d.state, journal.ScratchUnder(true, d.view.Ref, "")) {
-		if s.Owner == d.Actor.Name {
-			own = append(own, s)
-		}
-	}
-	return own
-}
+func (d Drive) temporaries() []scratch { return temporariesOf(d.state, d.view.Ref, d.Actor.Name) }
 
 func vacates(at string, id ObjectID) func(scratch) bool {
 	return func(s scratch) bool { return ObjectID(s.ID) == id && samePath(s.Vacated, at) }

@@ -110,7 +110,7 @@ func (d Drive) Unlock(ctx context.Context, at, id string) error {
 		if err != nil {
 			return err
 		}
-		e.then(func(t *turn) { t.release(TopicLockRelease, h.Owner, h) })
+		e.then(func(t *turn) { t.endHold(TopicLockRelease, h.Owner, h) })
 		item, err := e.Find(h.Path)
 		if item.Reserved && len(e.Holds(h.Path)) == 1 {
 			e.dropProperties(h.Path)

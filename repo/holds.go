@@ -110,9 +110,14 @@ func (t *turn) shares(branch, path string, other Hold, who party) bool {
 
 func (t *turn) release(topic, actor string, holds ...Hold) {
 	for _, h := range holds {
-		t.setHold(h.Key(), nil)
-		t.emit(lockEvent(topic, h, cmp.Or(actor, h.Owner)))
+		t.putBack(h)
+		t.endHold(topic, actor, h)
 	}
+}
+
+func (t *turn) endHold(topic, actor string, h Hold) {
+	t.setHold(h.Key(), nil)
+	t.emit(lockEvent(topic, h, cmp.Or(actor, h.Owner)))
 }
 
 // releaseVacated ends a user's holds at and under the paths that they have moved

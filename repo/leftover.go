@@ -31,6 +31,20 @@ func isLeftover(state *journal.State, s scratch, now time.Time) bool {
 	return !holdsIn(state, s.Ref, folderOf(s.Path), s.Owner, now)
 }
 
+// putBack returns to their names the files that a program moved aside under a hold which
+// it has not ended itself. It died in the middle of a save, and never meant to rename them.
+func (t *turn) putBack(h Hold) {
+	if h.Door != DoorDAV {
+		return
+	}
+	for _, s := range temporariesOf(t.state, h.Ref, h.Owner) {
+		if s.Vacated != "" && covers(h, s.Vacated) {
+			s.Vacated = ""
+			t.setScratch(s.Key(), &s)
+		}
+	}
+}
+
 func (r *Repo) dueLeftovers() (due []scratch) {
 	state := r.Latest().state
 	if state.Scratch.Len() == 0 {

@@ -73,6 +73,18 @@ func scratchUnder(state *journal.State, branch, folder string, deep bool) (found
 	return found
 }
 
+func temporariesOf(state *journal.State, branch, user string) (own []scratch) {
+	if state.Scratch.Len() == 0 {
+		return nil
+	}
+	for s := range scratchFrom(state, journal.ScratchUnder(true, branch, "")) {
+		if s.Owner == user {
+			own = append(own, s)
+		}
+	}
+	return own
+}
+
 func scratchAt(state *journal.State, branch, at string) (s scratch, ok bool) {
 	if state.Scratch.Len() == 0 {
 		return s, false

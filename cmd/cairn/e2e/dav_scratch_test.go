@@ -155,8 +155,15 @@ func TestClusterLeftOverFilesAreCommitted(t *testing.T) {
 			for name, content := range (files{"t1.tmp": "new", "t2.tmp": "old", "clash.tmp": "bob's", "clash (2).tmp": "ana's"}) {
 				s.wantFile(name, content)
 			}
-			d.wantNames("", "t1.tmp", "t2.tmp", "clash.tmp", "clash (2).tmp")
-			require.Equal(t, []string{s.ana.Name, s.ana.Name}, s.bob.Get(s.At("history", "t2.tmp")).Column(t, "commits", "author"))
+			left := []string{"t1.tmp", "t2.tmp", "clash.tmp", "clash (2).tmp"}
+			if name == "unlocked" { // only then has the program meant its move
+				d.wantNames("", left...)
+				require.Equal(t, []string{s.ana.Name, s.ana.Name}, s.bob.Get(s.At("history", "t2.tmp")).Column(t, "commits", "author"))
+			} else {
+				d.wantNames("", append(left, "a.docx")...)
+				s.wantFile("a.docx", "old")
+				require.Len(t, s.bob.Get(s.At("history", "a.docx")).Column(t, "commits", "id"), 1)
+			}
 			s.fsck()
 		})
 	}

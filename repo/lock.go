@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"regexp"
-	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -90,7 +89,7 @@ func (t *turn) wishFor(c Claim, ttl time.Duration) (w wish, err error) {
 	}
 	old, renewing := t.state.Holds.Get(h.Key())
 	if renewing {
-		old.Comment = cmp.Or(h.Comment, old.Comment)
+		old.Comment, old.Expires = cmp.Or(h.Comment, old.Comment), time.Time{}
 		h, missing = old, nil
 	}
 	if w = (wish{Hold: h, isNew: !renewing}); ttl != Forever {
@@ -161,7 +160,7 @@ func (r *Repo) Unlock(ctx context.Context, c Claim, force bool) error {
 				others = append(others, h)
 			}
 		}
-		if len(others) > 0 && !slices.ContainsFunc(ending, func(h Hold) bool { return h.Shared }) {
+		if len(others) > 0 && len(ending) == 0 {
 			return &LockedError{others[0]}
 		}
 		t.release(TopicLockRelease, c.User, ending...)

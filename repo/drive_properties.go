@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path"
@@ -210,7 +211,7 @@ func (e *driveTurn) isDescribed(at string) bool {
 // Modified returns when each of some items last changed: the time that a client
 // gave this version, or else that of its commit. Nothing else moves it.
 func (d Drive) Modified(ctx context.Context, items ...Item) ([]time.Time, error) {
-	times, folders := make([]time.Time, len(items)), map[string]map[string]*Revision{}
+	times, committed := make([]time.Time, len(items)), map[string][]int{}
 	for i, item := range items {
 		if text := d.notedFor(item)[modifiedProperty]; text != "" && strings.HasPrefix(text, item.ID.String()) {
 			seconds, _ := strconv.ParseInt(text[len(item.ID.String()):], 10, 64) // as stamp wrote it
@@ -231,16 +232,20 @@ func (d Drive) Modified(ctx context.Context, items ...Item) ([]time.Time, error)
 			}
 			times[i] = commit.Author.When
 		default:
-			if folders[folder] == nil {
-				latest, complete, err := d.view.Latest(ctx, folder)
-				if err != nil {
-					return nil, err
-				} else if !complete {
-					return nil, context.Cause(ctx)
-				}
-				folders[folder] = latest
-			}
-			if revision := folders[folder][path.Base(item.Path)]; revision != nil {
+			committed[folder] = append(committed[folder], i)
+		}
+	}
+	for folder, positions := range committed {
+		names := make([]string, len(positions))
+		for n, i := range positions {
+			names[n] = path.Base(items[i].Path)
+		}
+		latest, complete, err := d.view.Latest(ctx, folder, names...)
+		if err != nil || !complete {
+			return nil, cmp.Or(err, context.Cause(ctx))
+		}
+		for n, i := range positions {
+			if revision := latest[names[n]]; revision != nil {
 				times[i] = revision.Time
 			}
 		}

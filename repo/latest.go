@@ -28,6 +28,7 @@ type latestWalk struct {
 	size  int64
 	found map[string]*Revision
 	leads trails
+	err   error // of a step, which may have left the leads half changed
 }
 
 var (
@@ -35,9 +36,9 @@ var (
 	latestWalks, _ = lru.NewWithEvict(20_000, func(_ latestKey, w *latestWalk) { latestEntries.Add(-w.size) }) // fails only for a size below one
 )
 
-// Latest returns, by name, the last commit that changed each entry of a
-// folder. When ctx ends it returns those that it has, and the next call goes on from there.
-func (v View) Latest(ctx context.Context, path string) (found map[string]*Revision, complete bool, err error) {
+// Latest returns, by name, the last commit that changed each entry of a folder or, if any are
+// named, each of those. When ctx ends it returns those that it has, and the next call goes on from there.
+func (v View) Latest(ctx context.Context, path string, names ...string) (found map[string]*Revision, complete bool, err error) {
 	folder, stored, err := findPath(v.repo.objects, v.Commit, path)
 	if err == nil && !folder.IsDir() {
 		err = Errorf(ErrWrongType, "%.200q is not a folder. Ask for its history instead.", path)
@@ -61,18 +62,38 @@ func (v View) Latest(ctx context.Context, path string) (found map[string]*Revisi
 	}
 	w.Lock()
 	defer w.Unlock()
-	for len(w.leads) > 0 {
-		if ctx.Err() != nil {
-			return maps.Clone(w.found), false, nil
+	for skipper, wanted := newSkipper(v.repo, stored), names; w.err == nil; {
+		for len(wanted) > 0 && w.found[wanted[0]] != nil {
+			wanted = wanted[1:]
+		}
+		if complete = len(w.leads) == 0 || len(names) > 0 && len(wanted) == 0; complete || ctx.Err() != nil {
+			return w.known(names), complete, nil
 		}
 		if !w.borrow(key) {
-			if err := w.step(v.repo, stored); err != nil {
-				latestWalks.Remove(key)
-				return nil, false, err
+			w.err = w.step(key, skipper)
+		}
+		w.Unlock() // for callers who want less, or have less time
+		w.Lock()
+	}
+	latestWalks.Remove(key)
+	return nil, false, w.err
+}
+
+// known returns what has been found of some names or of all, in a map that does not change.
+func (w *latestWalk) known(names []string) map[string]*Revision {
+	switch {
+	case len(names) > 0:
+		found := make(map[string]*Revision, len(names))
+		for _, name := range names {
+			if revision := w.found[name]; revision != nil {
+				found[name] = revision
 			}
 		}
+		return found
+	case len(w.leads) > 0:
+		return maps.Clone(w.found)
 	}
-	return w.found, true, nil
+	return w.found
 }
 
 func (v View) startLatest(id ObjectID) (*latestWalk, error) {
@@ -104,7 +125,7 @@ func (w *latestWalk) borrow(key latestKey) bool {
 		return false
 	}
 	defer other.Unlock()
-	if len(other.leads) > 0 && other.leads[0].commit.ID == first.commit.ID {
+	if other.err != nil || len(other.leads) > 0 && other.leads[0].commit.ID == first.commit.ID {
 		return false
 	}
 	w.leads = w.leads[1:]
@@ -124,9 +145,24 @@ func (w *latestWalk) borrow(key latestKey) bool {
 	return true
 }
 
-// step moves the first lead on, for the entries of a folder.
-func (w *latestWalk) step(r *Repo, segments []string) error {
-	commit, changed, err := w.leads.step(r, segments, changedEntries)
+// step moves the first lead on: past the commits that leave the folder alone, or else past one.
+func (w *latestWalk) step(key latestKey, s skipper) error {
+	first := w.leads[0]
+	reached, err := s.skip(first.commit.ID, func(at ObjectID) bool {
+		key.commit = at
+		return latestWalks.Contains(key)
+	})
+	if err == nil && reached != first.commit.ID {
+		if first.commit, err = s.repo.objects.Commit(reached); err == nil {
+			w.leads = w.leads[1:]
+			w.leads.follow(first)
+			return nil
+		}
+	}
+	if err != nil {
+		return err
+	}
+	commit, changed, err := w.leads.step(s.repo, s.folder, changedEntries)
 	if len(changed) > 0 {
 		revision := revisionOf(commit)
 		for name := range changed {

@@ -46,7 +46,26 @@ func TestLatestMatchesGit(t *testing.T) {
 	for i := range 2 { // the second builds on the first
 		n.wantLatestAsGit("")
 		n.wantLatestAsGit("d")
+		n.wantLatestAsGit("d/e")
 		n.save(create(fmt.Sprint("d/new", i), "1"), replace("old", fmt.Sprint(i+1)))
+	}
+}
+
+func TestLatestGoesBackOnlyAsFarAsItIsAsked(t *testing.T) {
+	n := emptyRepo(t)
+	n.save(create("a/old", "0"), create("b/c/old", "0"), create("b/d/old", "0"))
+	for i := range 20 {
+		n.save(create(fmt.Sprint([]string{"a/", "b/c/", "b/d/", "top"}[i%4], i), "1"))
+	}
+	view := n.view("")
+	found, complete, err := view.Latest(t.Context(), "a", "16")
+	require.NoError(t, err)
+	require.True(t, complete)
+	require.Equal(t, "Create a/16", found["16"].Message)
+	w, _ := latestWalks.Peek(latestKey{view.repo, view.Commit, "a"})
+	require.Len(t, w.found, 1)
+	for _, folder := range []string{"a", "b/c", "b/d", "b"} {
+		n.wantLatestAsGit(folder)
 	}
 }
 

@@ -1,6 +1,7 @@
 import type { Draft, MergePart } from '../api/drafts';
 import type { ApiError } from '../api/error';
 import type { Lock } from '../api/locks';
+import { Store } from '../state/store';
 import type { Content } from './content';
 import type { DraftState } from './draftKeeper';
 import type { Encoding } from './encoding';
@@ -62,18 +63,29 @@ export interface SessionState extends LockState, DraftState {
   syncError?: ApiError;
 }
 
-export const initialState = (path: string): SessionState => ({
-  path,
-  content: 'loading',
-  isNew: false,
-  dirty: false,
-  saving: false,
-  saved: false,
-  merged: false,
-  holding: false,
-  kept: true,
-  otherDrafts: [],
-});
+export class SessionStore extends Store<SessionState> {
+  constructor(path: string) {
+    super({
+      path,
+      content: 'loading',
+      isNew: false,
+      dirty: false,
+      saving: false,
+      saved: false,
+      merged: false,
+      holding: false,
+      kept: true,
+      otherDrafts: [],
+    });
+  }
+
+  update(change: Partial<SessionState>): void {
+    const differs = Object.entries(change).some(
+      ([key, value]) => this.value[key as keyof SessionState] !== value,
+    );
+    if (differs) this.set({ ...this.value, ...change });
+  }
+}
 
 /** Somebody who has unsaved text may always go on typing, whoever has the lock: it is kept as a draft. */
 export const takesTyping = ({ encoding, dirty, lockedBy, obstacle, review }: SessionState) =>

@@ -94,7 +94,7 @@ func (r *Repo) install(j journal.Journal, state *journal.State, events []Event) 
 		defer close(old.superseded)
 		added := int(state.Sequence - old.state.Sequence)
 		if added <= len(events) && (added == 0 || events[len(events)-1].Sequence == state.Sequence) {
-			next.tail = old.tail[max(0, len(old.tail)-tailEvents):]
+			next.tail = lastOf(old.tail)
 			next.tail = append(next.tail, events[len(events)-added:]...)
 			if added > 4*tailEvents {
 				next.tail = nil
@@ -102,6 +102,15 @@ func (r *Repo) install(j journal.Journal, state *journal.State, events []Event) 
 		}
 	}
 	r.current.Store(next)
+}
+
+// lastOf returns as many of the last events as are worth their memory.
+func lastOf(events []Event) []Event {
+	from := len(events)
+	for weight := 0; from > max(0, len(events)-tailEvents) && weight < journal.PageBytes; from-- {
+		weight += len(events[from-1].Data)
+	}
+	return events[from:]
 }
 
 func (d *Directory) announce(name Name, segment uint64) {

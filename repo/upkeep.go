@@ -154,12 +154,12 @@ func (d *Directory) tend() {
 	ticker := time.NewTicker(time.Minute)
 	defer ticker.Stop()
 	for {
+		d.finishPurges()
 		select {
 		case <-d.closing.Done():
 			return
 		case <-ticker.C:
 		}
-		d.finishPurges()
 		if err := errors.Join(d.clock.set(d.ScratchDir()), disk.Sweep(d.ScratchDir(), d.Now().Add(-scratchLife))); err != nil {
 			d.log.Warn("cannot tend the git directory", "error", err)
 		}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -199,7 +200,10 @@ func reasons(err error) string {
 			}
 		} else if len(found) < maxReasons {
 			text := []rune(strings.ReplaceAll(err.Error(), schemaAddress, ""))
-			found = append(found, string(text[:min(len(text), 300)]))
+			if len(text) > 300 { // it quotes a long value, which the reason may follow
+				text = slices.Concat(text[:150], []rune("…"), text[len(text)-150:])
+			}
+			found = append(found, string(text))
 		}
 	}
 	collect(err)

@@ -21,6 +21,7 @@ type follower struct {
 	touched chan struct{} // a ref file has changed on this host
 	streams int           // guarded by the hub's mutex
 
+	watchers   watchers
 	began      time.Time
 	introduced bool
 }

@@ -1,8 +1,6 @@
 package watch
 
 import (
-	"context"
-	"iter"
 	"strings"
 
 	"github.com/cairnrepo/cairn/repo"
@@ -33,44 +31,6 @@ func Place(s *repo.Snapshot, changes []repo.Event) []Event {
 		events[i] = Event{Version(change.Topic), change, name.Tenant, name.Repo, s.Epoch()}
 	}
 	return events
-}
-
-// Watch yields the events that follow after, in runs, oldest first, whichever
-// node made them. A reader that falls behind is served from the journal and
-// never delays a save. It ends with ctx or the hub, or with repo.ErrNotFound
-// once the repository has left its name. To resume, pass the last sequence handled.
-func (h *Hub) Watch(ctx context.Context, r *repo.Repo, after uint64) iter.Seq2[[]Event, error] {
-	return func(yield func([]Event, error) bool) {
-		f := h.follow(r, 1)
-		defer func() {
-			h.mu.Lock()
-			defer h.mu.Unlock()
-			f.streams--
-		}()
-		signal(f.noticed) // a notice may have passed while there was no stream
-		for ctx.Err() == nil && h.ctx.Err() == nil {
-			s := r.Latest()
-			changes, err := s.Events(after)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			if len(changes) > 0 {
-				if after += uint64(len(changes)); !yield(Place(s, changes), nil) {
-					return
-				}
-				continue
-			}
-			select {
-			case <-s.Superseded():
-			case <-ctx.Done():
-			case <-h.ctx.Done():
-			case <-r.Gone():
-				yield(nil, repo.Errorf(repo.ErrNotFound, "The repository was renamed or deleted."))
-				return
-			}
-		}
-	}
 }
 
 // Done is closed when the hub is.

@@ -32,9 +32,10 @@ type eventStream struct {
 	// ids, and it outlives any one of them.
 	shared bool
 	// whole is set if it carries a tenant, or the cluster, and checks that the caller still may have that.
-	whole      func() error
-	deliveries chan delivery
-	audiences  chan watch.Audience // of a shared stream
+	whole     func() error
+	watcher   *watch.Watcher
+	runs      chan []watch.Event  // of a whole stream
+	audiences chan watch.Audience // of a shared stream
 }
 
 // delivery is a run of one repository's events, or why there are no more.
@@ -62,7 +63,7 @@ func streamRepo(r *request) error {
 		return err
 	}
 	defer stop()
-	stream.follow(s.Repo(), after)
+	stream.watcher.Add(s.Repo(), after)
 	return stream.run()
 }
 
@@ -91,7 +92,7 @@ func streamRepos(r *request) error {
 			continue
 		}
 		stream.frame("event: ready\n", object{"tenant": name.Tenant, "repo": name.Repo, "epoch": s.Epoch(), "sequence": s.Sequence()})
-		stream.follow(s.Repo(), s.Sequence())
+		stream.watcher.Add(s.Repo(), s.Sequence())
 		context.AfterFunc(r.ctx, r.Hub.Presence.Listen(name, stream.audiences))
 	}
 	return stream.run()
@@ -114,39 +115,31 @@ func streamWhole(r *request, of string) error {
 	if err != nil {
 		return err
 	}
+	stream.runs = make(chan []watch.Event)
 	go func() {
 		// A journal that cannot be read is tried again, and does not hold up the others.
 		for run := range r.Hub.Follow(r.ctx, of, present) {
-			if len(run.Events) > 0 {
-				stream.deliver(delivery{events: run.Events})
+			if len(run.Events) == 0 {
+				continue
+			}
+			select {
+			case stream.runs <- run.Events:
+			case <-r.ctx.Done():
 			}
 		}
 	}()
 	return stream.run()
 }
 
-func newEventStream(r *request, shared bool) (_ *eventStream, stop context.CancelFunc, _ error) {
+func newEventStream(r *request, shared bool) (_ *eventStream, stop func(), _ error) {
 	filter, err := watch.ParseFilter(r.query["topic"]...)
 	if err != nil {
 		return nil, nil, err
 	}
-	r.ctx, stop = context.WithCancel(r.ctx)
-	return &eventStream{request: r, filter: filter, shared: shared, deliveries: make(chan delivery)}, stop, nil
-}
-
-func (s *eventStream) deliver(d delivery) {
-	select {
-	case s.deliveries <- d:
-	case <-s.ctx.Done():
-	}
-}
-
-func (s *eventStream) follow(from *repo.Repo, after uint64) {
-	go func() {
-		for events, err := range s.Hub.Watch(s.ctx, from, after) {
-			s.deliver(delivery{name: from.Name(), events: events, err: err})
-		}
-	}()
+	s := &eventStream{request: r, filter: filter, shared: shared, watcher: r.Hub.NewWatcher()}
+	var cancel context.CancelFunc
+	r.ctx, cancel = context.WithCancel(r.ctx)
+	return s, func() { cancel(); s.watcher.Close() }, nil
 }
 
 func (s *eventStream) frame(head string, data any) {
@@ -194,7 +187,11 @@ func (s *eventStream) run() error {
 			return nil
 		case <-heartbeat.C:
 			s.out.WriteString(":\n\n")
-		case next = <-s.deliveries:
+		case <-s.watcher.Ready():
+			if next.name, next.events, next.err = s.watcher.Next(); next.name == (repo.Name{}) {
+				continue
+			}
+		case next.events = <-s.runs:
 		case audience := <-s.audiences:
 			next = delivery{name: repo.Name{Tenant: audience.Tenant, Repo: audience.Repo}, audience: &audience}
 		}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"path/filepath"
@@ -43,15 +44,14 @@ func (j Journal) readArchive(a archive, after uint64) ([]Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines, events := bufio.NewScanner(unzipped), []Event{}
-	lines.Buffer(nil, math.MaxInt32)
+	lines, events := bufio.NewScanner(unzipped), make([]Event, 0, min(a.last-after, archiveEvents))
+	lines.Buffer(make([]byte, 64<<10), math.MaxInt32)
 	for sequence := a.first; lines.Scan(); sequence++ {
 		if sequence > after {
-			var e Event
-			if err := json.Unmarshal(lines.Bytes(), &e); err != nil {
+			events = append(events, Event{})
+			if err := json.Unmarshal(lines.Bytes(), &events[len(events)-1]); err != nil {
 				return nil, fmt.Errorf("%w: event %d: %w", object.ErrDamaged, sequence, err)
 			}
-			events = append(events, e)
 		}
 	}
 	if lines.Err() == nil && uint64(len(events)) != a.last-after {
@@ -120,7 +120,9 @@ func (j Journal) extendArchive(c contents, upTo uint64, publish func(string, []b
 			if err != nil {
 				return nil, err
 			}
-			next.first, out, superseded = newest.first, bytes.NewBuffer(old), append(superseded, j.archivePath(newest))
+			if isLight(old) {
+				next.first, out, superseded = newest.first, bytes.NewBuffer(old), append(superseded, j.archivePath(newest))
+			}
 		}
 		if err := appendEvents(out, events[:count]); err != nil {
 			return nil, err
@@ -131,6 +133,14 @@ func (j Journal) extendArchive(c contents, upTo uint64, publish func(string, []b
 		newest, events = next, events[count:]
 	}
 	return superseded, nil
+}
+
+func isLight(archived []byte) bool {
+	unzipped, err := gzip.NewReader(bytes.NewReader(archived))
+	if err == nil {
+		_, err = io.CopyN(io.Discard, unzipped, PageBytes)
+	}
+	return errors.Is(err, io.EOF)
 }
 
 func appendEvents(out *bytes.Buffer, events []Event) error {

@@ -178,7 +178,11 @@ func (j Journal) Events(after uint64) (events []Event, err error) {
 	return events, err
 }
 
-const eventPage = 4096
+const (
+	eventPage = 4096
+	// PageBytes is about the most data that a page of events, or an archive, holds. Only published messages come near it.
+	PageBytes = 4 << 20
+)
 
 // lastSequence reads no more of a segment than its first field. The events that it leads to are checked in full.
 func (j Journal) lastSequence(n uint64) (last uint64, err error) {
@@ -211,6 +215,7 @@ func (j Journal) segmentEvents(segments []uint64, after uint64, enough int) (eve
 	if err != nil {
 		return nil, err
 	}
+	weight := 0
 	for _, n := range segments[first:] {
 		r, err := readRecord(j.SegmentPath(n))
 		if err != nil {
@@ -218,12 +223,12 @@ func (j Journal) segmentEvents(segments []uint64, after uint64, enough int) (eve
 		}
 		for _, e := range r.Events {
 			if next := after + uint64(len(events)) + 1; e.Sequence == next {
-				events = append(events, e)
+				events, weight = append(events, e), weight+len(e.Data)
 			} else if e.Sequence > next {
 				return nil, fs.ErrNotExist // archived since the listing
 			}
 		}
-		if len(events) >= enough {
+		if len(events) >= enough || weight >= PageBytes {
 			break
 		}
 	}

@@ -12,7 +12,7 @@ linters:
         - (io.ReadCloser).Close
     depguard:
       rules:
-        # A folder imports only those before it: repo, cluster, watch, index, tenant, topic, relay, web, cmd.
+        # A folder imports only those before it: repo, cluster, watch, index, tenant, relay, web, cmd.
         before-cluster:
           files: ["${base-path}/repo/**"]
           deny:
@@ -29,16 +29,12 @@ linters:
           files: ["${base-path}/{repo,cluster,watch,index}/**"]
           deny:
             - { pkg: github.com/cairnrepo/cairn/tenant, desc: *order }
-        before-topic:
-          files: ["${base-path}/{repo,cluster,watch,index,tenant}/**"]
-          deny:
-            - { pkg: github.com/cairnrepo/cairn/topic, desc: *order }
         before-relay:
-          files: ["${base-path}/{repo,cluster,watch,index,tenant,topic}/**"]
+          files: ["${base-path}/{repo,cluster,watch,index,tenant}/**"]
           deny:
             - { pkg: github.com/cairnrepo/cairn/relay, desc: *order }
         before-web:
-          files: ["${base-path}/{repo,cluster,watch,index,tenant,topic,relay}/**"]
+          files: ["${base-path}/{repo,cluster,watch,index,tenant,relay}/**"]
           deny:
             - { pkg: github.com/cairnrepo/cairn/web, desc: *order }
         before-cmd:

@@ -16,7 +16,7 @@ import (
 	"github.com/cairnrepo/cairn/cluster"
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
-	"github.com/cairnrepo/cairn/topic"
+	"github.com/cairnrepo/cairn/tenant/topic"
 )
 
 const (

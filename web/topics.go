@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"net/http"
 
-	"github.com/cairnrepo/cairn/topic"
+	"github.com/cairnrepo/cairn/tenant/topic"
 )
 
 const ofTopic = inTenant + "/topics/:topic"

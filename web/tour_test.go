@@ -27,7 +27,7 @@ import (
 	"github.com/cairnrepo/cairn/repo/outbound"
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/tenant/subscription"
-	"github.com/cairnrepo/cairn/topic"
+	"github.com/cairnrepo/cairn/tenant/topic"
 	"github.com/cairnrepo/cairn/watch"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/tenant/subscription"
-	"github.com/cairnrepo/cairn/topic"
+	"github.com/cairnrepo/cairn/tenant/topic"
 	"github.com/cairnrepo/cairn/watch"
 	"github.com/cairnrepo/cairn/web"
 )

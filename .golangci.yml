@@ -12,7 +12,7 @@ linters:
         - (io.ReadCloser).Close
     depguard:
       rules:
-        # A folder imports only those before it: repo, cluster, watch, index, tenant, relay, web, cmd.
+        # A folder imports only those before it: repo, cluster, watch, index, tenant, web, cmd.
         before-cluster:
           files: ["${base-path}/repo/**"]
           deny:
@@ -29,12 +29,8 @@ linters:
           files: ["${base-path}/{repo,cluster,watch,index}/**"]
           deny:
             - { pkg: github.com/cairnrepo/cairn/tenant, desc: *order }
-        before-relay:
-          files: ["${base-path}/{repo,cluster,watch,index,tenant}/**"]
-          deny:
-            - { pkg: github.com/cairnrepo/cairn/relay, desc: *order }
         before-web:
-          files: ["${base-path}/{repo,cluster,watch,index,tenant,relay}/**"]
+          files: ["${base-path}/{repo,cluster,watch,index,tenant}/**"]
           deny:
             - { pkg: github.com/cairnrepo/cairn/web, desc: *order }
         before-cmd:

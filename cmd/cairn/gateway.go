@@ -4,7 +4,8 @@ import (
 	"context"
 	"sync"
 
-	"github.com/cairnrepo/cairn/relay"
+	"github.com/cairnrepo/cairn/tenant/topic"
+	"github.com/cairnrepo/cairn/watch/relay"
 	"github.com/cairnrepo/cairn/web"
 )
 
@@ -14,7 +15,7 @@ func openGateway(ctx context.Context, cfg web.Config, cell string) (closeGateway
 	ctx, stop := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	if gateway := cfg.Cluster.Gateway(); gateway != nil {
-		r := &relay.Relay{Dir: cfg.Dir, Hub: cfg.Hub, Gateway: gateway, Cell: cell, Log: cfg.Log}
+		r := &relay.Relay{Dir: cfg.Dir, Hub: cfg.Hub, Gateway: gateway, Cell: cell, Domains: topic.Domains, Log: cfg.Log}
 		cfg.Metrics.WatchRelay(r.Active)
 		running.Go(func() { r.Run(ctx) })
 		running.Go(func() { gateway.Serve(ctx, cfg.AnswerNATS) })

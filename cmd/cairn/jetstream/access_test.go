@@ -22,7 +22,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
-	"github.com/cairnrepo/cairn/relay"
+	"github.com/cairnrepo/cairn/watch/relay"
 )
 
 const confining = "Confining a consumer to one tenant"

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
-	"github.com/cairnrepo/cairn/relay"
+	"github.com/cairnrepo/cairn/watch/relay"
 )
 
 // A site is a cluster with a repository, and an operator's connection to its NATS.

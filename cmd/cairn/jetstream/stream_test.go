@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
-	"github.com/cairnrepo/cairn/relay"
 	"github.com/cairnrepo/cairn/repo/gittest"
+	"github.com/cairnrepo/cairn/watch/relay"
 )
 
 func TestEveryEventHasItsSubjectOnceJetStreamIsSwitchedOn(t *testing.T) {
@@ -88,7 +88,8 @@ func requirePrivate(t *testing.T, root string, others fs.FileMode) {
 
 func TestTheOperatorsStreamIsObeyed(t *testing.T) {
 	t.Parallel()
-	s := prepare(t, 1, newBroker(t).start().address)
+	b := newBroker(t).start()
+	s := prepare(t, 1, b.address)
 	s.configure(func(c *jetstream.StreamConfig) { c.Retention = jetstream.InterestPolicy })
 	s.start().save(0, s.loans, 10)
 	s.awaitLog("make it again with the retention limits")
@@ -109,7 +110,10 @@ func TestTheOperatorsStreamIsObeyed(t *testing.T) {
 
 	t.Log("purged")
 	require.NoError(t, s.stream().Purge(t.Context()))
-	require.NoError(t, s.Nodes[0].Restart())
+	require.NoError(t, s.Nodes[0].Stop())
+	b.kill()
+	b.start()
+	require.NoError(t, s.Nodes[0].Start())
 	s.save(0, s.loans, 2)
 	require.Equal(t, span(last+1, last+2), sequences(s.await(0, s.loans)[s.journal(s.loans)]))
 

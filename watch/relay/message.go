@@ -6,7 +6,6 @@ import (
 
 	"github.com/cairnrepo/cairn/cluster"
 	"github.com/cairnrepo/cairn/repo"
-	"github.com/cairnrepo/cairn/tenant/topic"
 	"github.com/cairnrepo/cairn/watch"
 )
 
@@ -27,8 +26,8 @@ type entry struct {
 // ledger, which tells a cluster from one that was restored from its backup.
 type sender struct{ cell, cluster, source string }
 
-func streamSubjects() (subjects []string) {
-	for _, domain := range topic.Domains {
+func (r *Relay) subjects() (subjects []string) {
+	for _, domain := range r.Domains {
 		subjects = append(subjects, "cairn."+domain+".>")
 	}
 	return subjects

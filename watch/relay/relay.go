@@ -38,6 +38,8 @@ type Relay struct {
 	Hub     *watch.Hub
 	Gateway *cluster.Gateway
 	Cell    string
+	// Domains are the second tokens of all topics.
+	Domains []string
 	Log     *slog.Logger
 
 	active    atomic.Bool

@@ -39,7 +39,7 @@ func (t *term) align(ctx context.Context) error {
 }
 
 func (t *term) open(ctx context.Context) (*cluster.Stream, error) {
-	stream, err := t.Gateway.OpenStream(ctx, StreamName, streamSubjects())
+	stream, err := t.Gateway.OpenStream(ctx, StreamName, t.subjects())
 	if err != nil {
 		return nil, err
 	}

@@ -108,13 +108,17 @@ func (c *Client) readEvents(stream io.Reader, each func(Event) bool) error {
 			return err
 		}
 		if data, ok := bytes.CutPrefix(line, []byte("data:")); ok {
-			e := Event{Raw: bytes.TrimSpace(data)}
-			if json.Unmarshal(data, &e) != nil {
-				return &Error{Code: Unexpected, Detail: c.address + " sent something else in place of an event."}
-			}
-			if !each(e) {
-				return nil
+			if e, err := c.decodeEvent(data); err != nil || !each(e) {
+				return err
 			}
 		}
 	}
+}
+
+func (c *Client) decodeEvent(data []byte) (Event, error) {
+	e := Event{Raw: bytes.TrimSpace(data)}
+	if json.Unmarshal(data, &e) != nil {
+		return e, &Error{Code: Unexpected, Detail: c.address + " sent something else in place of an event."}
+	}
+	return e, nil
 }

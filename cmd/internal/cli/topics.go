@@ -123,6 +123,10 @@ func readJSON(name string) (json.RawMessage, error) {
 	return data, err
 }
 
+func describePlacedEvent(e client.Event) string {
+	return fmt.Sprintf("%s  %s  %s  %s  %s%s", when(e.Time), e.Actor, e.Topic, cmp.Or(path.Join(e.Tenant, e.Repo), "-"), e.Path, e.Data)
+}
+
 func (a *app) tailCommand() *cobra.Command {
 	var pattern string
 	var limit uint
@@ -133,7 +137,7 @@ It ends when its connection does, since it cannot resume. With --json, each even
 			if err != nil {
 				return err
 			}
-			_ = a.answer(e.Raw, nil, "%s  %s  %s  %s  %s%s", when(e.Time), e.Actor, e.Topic, cmp.Or(path.Join(e.Tenant, e.Repo), "-"), e.Path, e.Data)
+			_ = a.answer(e.Raw, nil, "%s", describePlacedEvent(e))
 			if err := a.out.Flush(); err != nil || limit == 1 {
 				return err
 			}

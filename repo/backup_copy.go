@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -51,13 +52,7 @@ func (c *copier) repository() error {
 		err = c.tree(scratchFolder, transient) // before the refs, since a scratch file goes once it is committed
 	}
 	if err == nil {
-		err = c.tree("refs", transient)
-	}
-	// A long listing can miss a ref that is being replaced. And git packs a ref before it removes the loose file.
-	for _, name := range append(known, "packed-refs") {
-		if err == nil && filepath.IsLocal(name) {
-			err = c.file(name)
-		}
+		err = c.refs(known)
 	}
 	if err == nil {
 		err = c.objects("objects", transient)
@@ -68,6 +63,50 @@ func (c *copier) repository() error {
 	return c.tree(".", func(name string) bool {
 		return transient(name) || name == "cairn/journal" || name == "refs" || name == "packed-refs" || name == "objects"
 	})
+}
+
+// refs copies until packed-refs has stayed the same throughout. An atomic push
+// changes all its refs there, and a loose file from before it would hide one of them.
+func (c *copier) refs(known []string) error {
+	for pass := 1; ; pass++ {
+		before, err := c.packedRefs()
+		if err == nil {
+			err = c.tree("refs", transient)
+		}
+		for _, name := range known { // a long listing can miss a ref that is being replaced
+			if err == nil && filepath.IsLocal(name) {
+				err = c.file(name)
+			}
+		}
+		if err != nil {
+			return err
+		}
+		// It comes last, because git packs a ref before it removes the loose file.
+		after, err := c.packedRefs()
+		if err != nil || after == nil {
+			return err
+		}
+		if bytes.Equal(before, after) || pass == copyPasses {
+			return os.WriteFile(filepath.Join(c.to, "packed-refs"), after, disk.FileMode)
+		}
+		if err := disk.RemoveAll(filepath.Join(c.to, "refs")); err != nil {
+			return err
+		}
+	}
+}
+
+// packedRefs returns what that file holds now, or nil if there is none.
+func (c *copier) packedRefs() (text []byte, err error) {
+	for range copyPasses {
+		_ = disk.Revalidate(c.from.Name()) // which fails only if the repository has moved
+		if text, err = c.from.ReadFile("packed-refs"); !errors.Is(err, syscall.ESTALE) {
+			break
+		}
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return text, err
 }
 
 // journal copies until the copy is whole, and returns the names of the refs that it knows.

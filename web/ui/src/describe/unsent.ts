@@ -10,7 +10,7 @@ export interface Unsent {
   version?: number;
 }
 
-const unsent = stored<Record<string, Unsent | undefined>>('unsent', {});
+const unsent = stored<Record<string, Unsent | undefined>>('unsent-notes', {});
 
 /** Text that is being typed about a place. It outlasts the page, and follows an open file that moves. */
 export function useUnsent({ tenant, repo, ref, path }: Place, field: string) {

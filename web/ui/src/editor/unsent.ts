@@ -21,7 +21,7 @@ interface Unsent extends Named, Pick<Draft, 'base'> {
   encoding?: Encoding;
 }
 
-const unsent = stored<Unsent[]>('unsent', []);
+const unsent = stored<Unsent[]>('unsent-drafts', []);
 
 export function keepUnsent(place: Place, draft: Named & Pick<Draft, 'base'>, bytes: Uint8Array): void {
   const { id, revision, base } = draft;

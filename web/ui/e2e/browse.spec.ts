@@ -198,9 +198,25 @@ test('text that is being typed survives the rename of its repository', async ({ 
   await repo.create({ 'a.txt': '' });
   await openFile(ben, repo.page('a.txt'));
   await ben.keyboard.type('before');
+  await expect(ben.getByText('Draft kept on the server')).toBeVisible();
+  const alerts = await ben.evaluateHandle(() => {
+    const seen = new Set<string>();
+    new MutationObserver(() => {
+      for (const alert of document.querySelectorAll('[role=alert]')) seen.add(alert.textContent);
+    }).observe(document.body, { childList: true, subtree: true });
+    // The page learns the new name only after the editor has missed its file.
+    const send = fetch;
+    window.fetch = async (url, options) => {
+      if (typeof url === 'string' && url.endsWith('/repos/default'))
+        await new Promise((done) => setTimeout(done, 300));
+      return send(url, options);
+    };
+    return seen;
+  });
   const renamed = new TestRepo(nodes.a, nodes.gitDir, `${repo.name}-renamed`);
   await asAdmin(nodes.a, 'PATCH', `repos/default/${repo.name}`, { name: renamed.name });
   await expect(ben).toHaveURL(renamed.page('a.txt'));
+  expect(await alerts.evaluate((seen) => [...seen].join())).not.toContain('This file was deleted');
   await expect(editor(ben)).toHaveText('before');
   await ben.keyboard.type(' and after');
   await save(ben);

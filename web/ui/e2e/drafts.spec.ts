@@ -148,6 +148,15 @@ test.describe('on two nodes', () => {
     await expect(ana.getByRole('alert')).toBeHidden();
   });
 
+  test('a draft and an unsent comment both come back', async ({ ana }) => {
+    await ana.keyboard.type('draft ');
+    await ana.getByLabel('Write a comment').fill('Half a thought');
+    await expect(ana.getByText('Draft kept on the server')).toBeVisible();
+    await ana.reload();
+    await expect(editor(ana)).toContainText('draft one');
+    await expect(ana.getByLabel('Write a comment')).toHaveValue('Half a thought');
+  });
+
   test('what was typed offline outlives its page', async ({ repo, ana }) => {
     await ana.context().setOffline(true);
     await ana.keyboard.type('offline ');
@@ -181,6 +190,33 @@ test.describe('on two nodes', () => {
     await save(ana);
     expect(repo.text('a.txt')).toBe(`first second ${lines}`);
     expect(repo.git('rev-list', '--count', 'main').toString()).toBe('3\n');
+  });
+
+  test('a draft that a node never answers is sent again beside it', async ({ repo, ana }) => {
+    const overtaken = await ana.evaluateHandle(() => {
+      const seen = { hanging: false };
+      const send = fetch;
+      let first: AbortSignal | null | undefined;
+      window.fetch = (url, options) => {
+        if (options?.method !== 'PUT' || typeof url !== 'string' || !url.includes('/drafts/'))
+          return send(url, options);
+        if (first) {
+          seen.hanging ||= !first.aborted;
+          return send(url, options);
+        }
+        first = options.signal;
+        return new Promise((_, reject) =>
+          first?.addEventListener('abort', () => reject(new Error('Given up'))),
+        );
+      };
+      return seen;
+    });
+    await ana.keyboard.type('!');
+    await expect(ana.getByText('Draft kept on the server')).toBeVisible();
+    expect([await drafts(ana, repo), await overtaken.jsonValue()]).toEqual([
+      [`!${lines}`],
+      { hanging: true },
+    ]);
   });
 
   test('a save that a node never answers is sent again', async ({ repo, ana }) => {

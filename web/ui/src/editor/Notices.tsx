@@ -118,13 +118,20 @@ function Trouble(props: Props) {
     );
   }
   const failure = (saving ? syncError : undefined) ?? (dirty && !kept ? draftError : undefined);
-  if (!failure) return <Failure error={syncError ?? (dirty ? lockError : undefined)} retry={retry} />;
+  if (!failure && !(dirty && syncError))
+    return <Failure error={syncError ?? (dirty ? lockError : undefined)} retry={retry} />;
   const actions = (
     <>
       <button onClick={() => downloadText(props)}>Download my text</button>
       <button onClick={retry}>Try now</button>
     </>
   );
+  if (!failure)
+    return (
+      <Notice tone="error" actions={actions}>
+        {syncError?.message}
+      </Notice>
+    );
   return (
     <Notice tone="error" actions={actions}>
       {saving ? 'Not saved yet.' : 'Your latest typing has not reached the server.'} {failure.message} Keep

@@ -1,10 +1,15 @@
 import type { Draft } from '../api/drafts';
 import type { ApiError } from '../api/error';
 import { Chore } from './chore';
+import { hedged } from './hedged';
 import type { Remote } from './remote';
 
 /** From a keystroke to the request that carries it, however the typing goes on. */
-export const draftDelayMs = 800;
+export const draftDelayMs = 600;
+/** How long a request may take before another is sent beside it. Two more fit into the promised 2 s. */
+const patienceMs = (size: number) => 500 + size / 200;
+/** By then, a slow node has stored a draft whose request was given up. */
+const stragglerMs = 10_000;
 
 export interface DraftState {
   /** The server has all that was typed. */
@@ -21,6 +26,9 @@ export class DraftKeeper {
   private settled = 0;
   /** A draft may be on the server: a request that got no answer may still have stored it. */
   private written = false;
+  /** A request was given up, and may yet store a draft. */
+  private straggling = false;
+  private lastSize = 0;
   private readonly superseded: Draft[] = [];
   /** How many of those are deleted. */
   private retired = 0;
@@ -32,7 +40,11 @@ export class DraftKeeper {
     private readonly report: (state: Partial<DraftState>) => void,
   ) {
     this.chore = new Chore(
-      () => this.step(),
+      () =>
+        hedged(
+          (signal) => this.step(signal),
+          () => patienceMs(this.lastSize),
+        ),
       (draftError) => report({ draftError }),
     );
   }
@@ -64,36 +76,41 @@ export class DraftKeeper {
 
   /** Sends the text without waiting for other requests, for a page that is going away. */
   abandon(): void {
-    this.send({ lastChance: true }).catch(() => undefined);
+    this.send(undefined, { lastChance: true }).catch(() => undefined);
   }
 
   stop(): void {
     this.chore.stop();
   }
 
-  private async step(): Promise<void> {
+  private async step(signal: AbortSignal): Promise<void> {
     const covered = this.superseded.length;
-    await this.send();
-    for (const draft of this.superseded.slice(this.retired, covered)) {
-      await this.remote.deleteDraft(draft);
-      this.retired++;
-    }
+    await this.send(signal);
+    for (const draft of this.superseded.slice(this.retired, covered))
+      await this.remote.deleteDraft(draft, signal);
+    this.retired = Math.max(this.retired, covered);
   }
 
-  private async send({ lastChance = false } = {}): Promise<void> {
+  private async send(signal?: AbortSignal, { lastChance = false } = {}): Promise<void> {
     const { id, revision } = this;
     if (revision === this.settled) return;
     const unsaved = this.unsaved();
     if (unsaved) {
       this.written = true;
       const { bytes, ...draft } = { id, revision, ...unsaved };
+      this.lastSize = bytes.length;
       if (lastChance) this.remote.keepUnsent(draft, bytes);
-      await this.remote.writeDraft(draft, bytes).catch((error: unknown) => {
-        this.remote.keepUnsent(draft, bytes);
+      await this.remote.writeDraft(draft, bytes, signal).catch((error: unknown) => {
+        this.straggling = true;
+        if (revision > this.settled) this.remote.keepUnsent(draft, bytes);
         throw error;
       });
     } else if (this.written) {
-      await this.remote.deleteDraft({ id, revision });
+      this.lastSize = 0;
+      await this.remote.deleteDraft({ id, revision }, signal);
+      if (this.straggling)
+        setTimeout(() => void this.remote.deleteDraft({ id, revision }).catch(() => undefined), stragglerMs);
+      this.straggling = false;
       if (revision === this.revision) this.written = false;
     }
     this.settled = Math.max(this.settled, revision);

@@ -3,6 +3,7 @@ import { ApiError, unless } from '../api/error';
 import { type Place, readFile, type Saved, type Stat, stat, writeFile } from '../api/files';
 import { diff } from '../api/history';
 import { dropRequest, type Lock, releaseLock, requestLock, takeLock } from '../api/locks';
+import { getRepo } from '../api/repos';
 import { reloadLocks } from '../locks/useLocks';
 import { samePath } from '../paths';
 import { allDrafts, dropUnsent, keepUnsent } from './unsent';
@@ -10,6 +11,7 @@ import { allDrafts, dropUnsent, keepUnsent } from './unsent';
 export type Version = Pick<Stat, 'type' | 'size' | 'id' | 'commit'>;
 
 type Bytes = Uint8Array<ArrayBuffer>;
+type Revision = Pick<Draft, 'id' | 'path' | 'base' | 'revision'>;
 
 /** What an editing session needs from one branch on the server. */
 export interface Remote {
@@ -30,14 +32,16 @@ export interface Remote {
 
   drafts(path: string): Promise<Draft[]>;
   readDraft(draft: Draft): Promise<Uint8Array | undefined>;
-  writeDraft(draft: Pick<Draft, 'id' | 'path' | 'base' | 'revision'>, bytes: Bytes): Promise<unknown>;
+  writeDraft(draft: Revision, bytes: Bytes, cancel?: AbortSignal): Promise<unknown>;
   /** Keeps a draft in this browser, until a later `drafts` sends it or it is written or deleted. */
-  keepUnsent(draft: Pick<Draft, 'id' | 'path' | 'base' | 'revision'>, bytes: Bytes): void;
-  deleteDraft(draft: Pick<Draft, 'id' | 'revision'>): Promise<unknown>;
+  keepUnsent(draft: Revision, bytes: Bytes): void;
+  deleteDraft(draft: Pick<Draft, 'id' | 'revision'>, cancel?: AbortSignal): Promise<unknown>;
 }
 
 /** Three renewals long, so that two may fail. */
 const ttl = 45;
+
+const repositoryGone = 'This repository was renamed or deleted, or you may no longer read it. Ask an admin.';
 
 const shortestWaitMs = 8_000;
 const longestWaitMs = 120_000;
@@ -49,10 +53,10 @@ const slowestBytesPerMs = 50;
  */
 function impatient() {
   let waitMs = shortestWaitMs;
-  return async <T>(send: (signal: AbortSignal) => Promise<T>, size = 0): Promise<T> => {
+  return async <T>(send: (signal: AbortSignal) => Promise<T>, size = 0, cancel?: AbortSignal): Promise<T> => {
     const signal = AbortSignal.timeout(Math.ceil(waitMs + size / slowestBytesPerMs));
     try {
-      const answer = await send(signal);
+      const answer = await send(cancel ? AbortSignal.any([signal, cancel]) : signal);
       waitMs = Math.max(shortestWaitMs, waitMs * 0.9);
       return answer;
     } finally {
@@ -81,7 +85,11 @@ export function remoteFor(branch: () => Place): Remote {
       limit((signal) => mergeFile(at(path), base, bytes, signal), 2 * bytes.length).catch(unlessUnmergeable),
     async movedTo(path, from) {
       const to = (await find(''))?.commit;
-      if (to === undefined) return undefined;
+      if (to === undefined) {
+        if (await unless(404, getRepo(branch()))) return undefined;
+        // It is tried again quietly, as the page is about to follow a rename.
+        throw new ApiError(503, { detail: repositoryGone });
+      }
       let cursor: string | undefined;
       do {
         const page = await unless(404, diff(at(''), { from, to, cursor }));
@@ -102,13 +110,13 @@ export function remoteFor(branch: () => Place): Remote {
     drafts: (path) => limit((signal) => allDrafts(at(path), signal)),
     readDraft: ({ id, size }) => limit((signal) => unless(404, readDraft(branch(), id, signal)), size),
     keepUnsent: (draft, bytes) => keepUnsent(at(draft.path), draft, bytes),
-    async writeDraft(draft, bytes) {
-      await limit((signal) => writeDraft(at(draft.path), draft, bytes, signal), bytes.length);
+    async writeDraft(draft, bytes, cancel) {
+      await limit((signal) => writeDraft(at(draft.path), draft, bytes, signal), bytes.length, cancel);
       dropUnsent(draft);
     },
-    deleteDraft(draft) {
+    deleteDraft(draft, cancel) {
       dropUnsent(draft);
-      return limit((signal) => unless(404, deleteDraft(branch(), draft, signal)));
+      return limit((signal) => unless(404, deleteDraft(branch(), draft, signal)), 0, cancel);
     },
   };
 }

@@ -277,6 +277,27 @@ describe('a draft', () => {
     }
   });
 
+  test('is not 2 s behind while a node hangs, nor left behind by a request that arrives late', async () => {
+    const ana = await server.open('ana');
+    let tries = 0;
+    server.network = (call, phase) =>
+      call === 'writeDraft' && phase === 'request' && ++tries <= 2 ? sleep(6_000) : fine();
+    ana.type('!');
+    await pass(1_900);
+    expect([server.draftTexts, ana.state().kept]).toEqual([['a!\nb\nc\n'], true]);
+    await ana.session.save();
+    await pass(20_000);
+    expect(server.draftTexts).toEqual([]);
+  });
+
+  test('gets through to a cluster that is only slow', async () => {
+    const ana = await server.open('ana');
+    slow('writeDraft', 3_000);
+    ana.type('!');
+    await pass(7_000);
+    expect(ana.state().kept).toBe(true);
+  });
+
   test('comes back after a crash, merged with what was saved since, and its lock goes with it', async () => {
     const ana = await server.open('ana');
     ana.type('1');

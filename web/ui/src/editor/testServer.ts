@@ -21,6 +21,13 @@ function mergeLines(base: string, mine: string, theirs: string): MergePart[] {
   });
 }
 
+/** The caller stops waiting, but the request may still arrive. */
+const unlessCancelled = <T>(cancel: AbortSignal | undefined, answer: Promise<T>) =>
+  new Promise<T>((resolve, reject) => {
+    cancel?.addEventListener('abort', () => reject(new ApiError(0)));
+    answer.then(resolve, reject);
+  });
+
 export class Server {
   path: string | undefined = 'a.txt';
   versions = ['a\nb\nc\n'];
@@ -208,19 +215,22 @@ export class Server {
           return draft && new TextEncoder().encode(draft.text);
         }),
       keepUnsent: () => undefined,
-      writeDraft: (draft, bytes) =>
-        answer('writeDraft', () => {
-          if ((this.drafts.get(draft.id)?.revision ?? -1) >= draft.revision) return;
-          this.drafts.delete(draft.id);
-          this.drafts.set(draft.id, {
-            ...draft,
-            user,
-            text: decoder.decode(bytes),
-            ref: 'main',
-            size: bytes.length,
-            time: '',
-          });
-        }),
+      writeDraft: (draft, bytes, cancel) =>
+        unlessCancelled(
+          cancel,
+          answer('writeDraft', () => {
+            if ((this.drafts.get(draft.id)?.revision ?? -1) >= draft.revision) return;
+            this.drafts.delete(draft.id);
+            this.drafts.set(draft.id, {
+              ...draft,
+              user,
+              text: decoder.decode(bytes),
+              ref: 'main',
+              size: bytes.length,
+              time: '',
+            });
+          }),
+        ),
       deleteDraft: ({ id, revision }) =>
         answer(
           'deleteDraft',

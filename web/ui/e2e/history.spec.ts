@@ -132,3 +132,25 @@ test('a folder is restored as a whole, unless a colleague has a file in it locke
   await expect(link(ana, 'a.txt')).toBeVisible();
   expect(repo.paths()).toEqual(['docs/a.txt', 'other.txt']);
 });
+
+test('a whole repository is restored in one save, whatever has become of its entries', async ({
+  repo,
+  ana,
+}) => {
+  await repo.create({ 'docs/a.txt': 'a', 'edited.txt': 'old', turned: '', '.hidden': '', 'same.txt': '' });
+  const tree = () => repo.git('rev-parse', 'main^{tree}').toString();
+  const before = tree();
+  await repo.change(
+    { op: 'move', from: 'docs', path: 'moved' },
+    { op: 'put', path: 'edited.txt', content: 'new', if_match: '*' },
+    { op: 'delete', path: '.hidden' },
+    { op: 'delete', path: 'turned' },
+    { op: 'put', path: 'turned/folder.txt', content: '' },
+  );
+  await repo.call('PUT', 'locks/same.txt');
+  await ana.goto(`${repo.page()}?view=history`);
+  await button(ana, 'Restore').click();
+  await submit(ana, 'Restore');
+  await expect(ana).toHaveURL(repo.page());
+  expect([tree(), repo.git('rev-list', '--count', 'main').toString()]).toEqual([before, '3\n']);
+});

@@ -1,16 +1,13 @@
 import { useState } from 'preact/hooks';
-import { commit as makeCommit } from '../../api/files';
 import type { Commit } from '../../api/history';
 import { Blank } from '../../components/Blank';
-import { ask } from '../../components/Dialog';
 import { Loaded } from '../../components/Loaded';
 import { Time } from '../../components/Time';
 import { shortId } from '../../format';
-import { baseName } from '../../paths';
-import { navigate } from '../../routing/navigation';
 import { links } from '../../routing/routes';
 import type { RepoContext } from '../repo/context';
 import { Changes } from './Changes';
+import { askRestore } from './restore';
 import { compareLink, subjectOf, useVersions } from './useVersions';
 
 export function Versions(context: RepoContext) {
@@ -56,26 +53,6 @@ export function Versions(context: RepoContext) {
   );
 }
 
-function askRestore({ place, entry }: RepoContext, commit: Commit, from: string): void {
-  const { path } = place;
-  ask({
-    title: `Restore ${baseName(path)}?`,
-    submit: 'Restore',
-    body: (
-      <p>
-        It goes back to how {commit.author} left it <Time value={commit.time} />
-        {entry?.type === 'dir' && ', without the files that were added since'}. Later versions stay in the
-        history.
-      </p>
-    ),
-    async action() {
-      const change = { op: 'restore', path, from, commit: commit.id, if_match: entry?.id } as const;
-      await makeCommit(place, `Restore ${path} to ${shortId(commit.id)}`, change);
-      navigate(links.place(place));
-    },
-  });
-}
-
 interface Props {
   context: RepoContext;
   commit: Commit;
@@ -112,7 +89,7 @@ function Version({ context, commit, isLatest, ticked, onTick }: Props) {
           </div>
         </div>
         <div class="actions">
-          {exists && writable && path !== '' && !isLatest && (
+          {exists && writable && !isLatest && (
             <button onClick={() => askRestore(context, commit, path)}>Restore</button>
           )}
           {exists && (

@@ -41,6 +41,25 @@ for (const [encoding, separator] of [
   });
 }
 
+test('typing stays in its cell when a colleague adds a row above it', async ({ repo, ana }) => {
+  await repo.create({ 'r.csv': 'h,i\na,1\nb,2\nc,3\n' });
+  await openTable(ana, repo.page('r.csv'));
+  await press(ana, 'ArrowDown', 'ArrowDown', 'ArrowDown', 'ArrowRight', 'Enter');
+  await repo.change({ op: 'put', path: 'r.csv', content: 'h,i\nnew,0\na,1\nb,2\nc,3\n', if_match: '*' });
+  await expect(cell(ana, 'new')).toBeVisible();
+  await press(ana, '5');
+  await save(ana);
+  expect(repo.text('r.csv')).toBe('h,i\nnew,0\na,1\nb,2\nc,35\n');
+});
+
+test('Esc leaves a short row as short as it was', async ({ repo, ana }) => {
+  await repo.create({ 'r.csv': 'a,b,c\nd\ne,f,g\n' });
+  await openTable(ana, repo.page('r.csv'));
+  await press(ana, 'ArrowDown', 'End', 'x', 'Escape', 'ArrowDown', 'y');
+  await save(ana);
+  expect(repo.text('r.csv')).toBe('a,b,c\nd\ne,f,y\n');
+});
+
 test('rows and columns are added, deleted, pasted into and undone, on a phone', async ({ repo, ana }) => {
   await repo.create({ 'r.csv': 'a,"b"\r\nc,d\r\n' });
   await ana.setViewportSize({ width: 375, height: 667 });

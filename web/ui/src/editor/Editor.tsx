@@ -82,7 +82,7 @@ export function Editor(props: EditorProps) {
                 </button>
               </div>
             )}
-            <Status state={state} editable={editable} />
+            <Status state={state} editable={editable} hint={asText ? undefined : other.hint} />
             <IconButton icon="search" label="Find and replace" aria-keyshortcuts="Control+F" onClick={find} />
             {writable && state.encoding && <SaveForm open={open} state={state} />}
           </div>

@@ -3,20 +3,31 @@ import { Icon } from '../components/Icon';
 import type { OpenDocument } from './documents';
 import { type SessionState, takesTyping } from './state';
 
-function statusOf({ saving, dirty, holding, saved, isNew }: SessionState, editable: boolean): string {
+function statusOf(
+  { saving, dirty, holding, saved, isNew }: SessionState,
+  editable: boolean,
+  hint: string,
+): string {
   if (saving) return 'Saving…';
   if (dirty) return holding ? 'Unsaved changes · you hold the lock' : 'Unsaved changes';
   if (!editable) return 'Read-only';
   if (isNew) return 'New file, not saved yet';
-  if (holding) return 'Type to edit · you hold the lock';
-  return saved ? 'Saved' : 'Type to edit';
+  if (holding) return `${hint} · you hold the lock`;
+  return saved ? 'Saved' : hint;
 }
 
-export function Status({ state, editable }: { state: SessionState; editable: boolean }) {
+interface StatusProps {
+  state: SessionState;
+  editable: boolean;
+  /** How to begin an edit in the view that is shown. */
+  hint?: string;
+}
+
+export function Status({ state, editable, hint = 'Type to edit' }: StatusProps) {
   return (
     <span class={`editor-status grow ${state.dirty ? 'dirty' : 'muted'}`} role="status">
       <Icon name={editable ? (state.saved && !state.dirty ? 'check' : 'pencil') : 'lock'} />
-      <span class="line">{statusOf(state, editable)}</span>
+      <span class="line">{statusOf(state, editable, hint)}</span>
     </span>
   );
 }

@@ -16,7 +16,7 @@ import {
   type Transaction,
   type TransactionSpec,
 } from '@codemirror/state';
-import { changesBetween } from './changes';
+import { changesBetween, withLineFeeds } from '../textChanges';
 
 const lineBreak = /\r\n?|\n/g;
 const names: Record<string, string> = { '\n': 'LF', '\r\n': 'CRLF', '\r': 'CR' };
@@ -91,7 +91,7 @@ export const keepLineEndings: Extension = [endings, invertedEffects.of(deletedMa
 /** Makes `text` the content, changing only the parts that differ, so that the cursor and undo keep their places. */
 export function replaceText(state: EditorState, text: string): TransactionSpec {
   return {
-    changes: changesBetween(state.doc.toString(), text.replace(/\r\n?/g, '\n')),
+    changes: changesBetween(state.doc.toString(), withLineFeeds(text)),
     effects: reset.of(endingsOf(text)),
   };
 }

@@ -1,7 +1,7 @@
 import { ChangeSet, Text } from '@codemirror/state';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { changesBetween } from './changes';
+import { changesBetween } from '../textChanges';
 import { resolve } from './merge';
 
 test('each conflict takes its own choice', () => {
@@ -28,5 +28,11 @@ test('the changes between two texts turn one into the other', () => {
       expect(changes.apply(Text.of(before.split('\n'))).toString()).toBe(after);
     }),
     { numRuns: 500 },
+  );
+});
+
+test('changes far apart spare the line ends between and after them', () => {
+  expect(changesBetween('a1\nb\nc1\nd\ne1\n', 'a2\nb\nc2\nd\ne2\n')).toEqual(
+    [1, 6, 11].map((from) => ({ from, to: from + 1, insert: '2' })),
   );
 });

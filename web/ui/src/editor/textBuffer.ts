@@ -21,7 +21,7 @@ import {
 import { classHighlighter } from '@lezer/highlight';
 import { styleNonce } from '../nonce';
 import { Store } from '../state/store';
-import type { TextChange } from '../viewers';
+import type { TextChange } from '../textChanges';
 import { languageOf } from './languages';
 import { exactText, keepLineEndings, replaceText } from './lineEndings';
 import { linkedLineNumbers } from './lineLinks';

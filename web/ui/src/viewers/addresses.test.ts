@@ -8,6 +8,7 @@ test.each([
   ['100%.md', 'a #1/100%.md'],
   ['./', 'a #1'],
   ['#part', 'a #1/read.md'],
+  ['..%2F..%2F..%2Faccount', undefined],
   ['//example.com/a', undefined],
   ['mailto:ana@example.com', undefined],
 ])('%s leads to %s', (address, path) => {

@@ -5,7 +5,9 @@ export function resolveAddress(address: string, from: string): { path: string; h
   const document = new URL(`https://repository.invalid/${encodePath(from)}`);
   const url = URL.canParse(address, document) ? new URL(address, document) : undefined;
   if (url?.origin !== document.origin) return undefined;
-  return { path: url.pathname.split('/').filter(Boolean).map(unescaped).join('/'), hash: url.hash };
+  const path = url.pathname.split('/').filter(Boolean).map(unescaped).join('/');
+  // An escaped slash hides ".." from the parser.
+  return path.split('/').includes('..') ? undefined : { path, hash: url.hash };
 }
 
 /** A stray percent sign stands for itself. */

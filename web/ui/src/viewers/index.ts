@@ -2,13 +2,7 @@
 
 import type { ComponentType } from 'preact';
 import type { Place } from '../api/files';
-
-/** Replaces a range of the text. Changes that are made together are in order, and all refer to the same text. */
-export interface TextChange {
-  from: number;
-  to: number;
-  insert: string;
-}
+import type { TextChange } from '../textChanges';
 
 /** A view of the editor's document. After `onEdit`, it expects the changed text in the next render. */
 export interface TextViewProps {
@@ -26,6 +20,8 @@ export interface TextViewProps {
 
 export interface TextView {
   label: string;
+  /** How to begin an edit. */
+  hint?: string;
   /** The file opens in this view rather than as text. */
   preferred: boolean;
   load: () => Promise<ComponentType<TextViewProps>>;
@@ -60,12 +56,35 @@ export type Kind = keyof typeof extensions;
 export const kindOf = (name: string) =>
   (Object.keys(extensions) as Kind[]).find((kind) => extensions[kind].test(name));
 
+const inText = 'Edit it in Text';
+const inPlace = 'Click to edit';
+
 const textViews: Partial<Record<Kind, TextView>> = {
-  markdown: { label: 'Preview', preferred: false, load: async () => (await import('./Markdown')).Markdown },
-  svg: { label: 'Picture', preferred: true, load: async () => (await import('./Media')).Drawing },
+  markdown: {
+    label: 'Preview',
+    hint: inText,
+    preferred: false,
+    load: async () => (await import('./Markdown')).Markdown,
+  },
+  svg: {
+    label: 'Picture',
+    hint: inText,
+    preferred: true,
+    load: async () => (await import('./Media')).Drawing,
+  },
   csv: { label: 'Table', preferred: true, load: async () => (await import('./table/CsvView')).CsvView },
-  bpmn: { label: 'Diagram', preferred: true, load: async () => (await import('./diagram/Bpmn')).Bpmn },
-  dmn: { label: 'Diagram', preferred: true, load: async () => (await import('./diagram/Dmn')).Dmn },
+  bpmn: {
+    label: 'Diagram',
+    hint: inPlace,
+    preferred: true,
+    load: async () => (await import('./diagram/Bpmn')).Bpmn,
+  },
+  dmn: {
+    label: 'Diagram',
+    hint: inPlace,
+    preferred: true,
+    load: async () => (await import('./diagram/Dmn')).Dmn,
+  },
 };
 
 const fileViews: Partial<Record<Kind, FileView>> = {

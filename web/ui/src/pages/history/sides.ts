@@ -1,8 +1,10 @@
 import { ApiError } from '../../api/error';
 import { type Place, readFile, stat } from '../../api/files';
 import type { FileDiff } from '../../api/history';
+import { maxTextBytes } from '../../editor/content';
 import { decode } from '../../editor/encoding';
 import { formatSize } from '../../format';
+import { withLineFeeds } from '../../textChanges';
 
 /** Where a file's two versions are. One that was added or deleted has only one. */
 export type Sides = [before: Place | undefined, after: Place | undefined];
@@ -11,8 +13,6 @@ export interface DiffProps {
   file: FileDiff;
   sides: Sides;
 }
-
-const maxTextBytes = 16 << 20;
 
 export const sidesOf = (place: Place, file: FileDiff): Sides => [
   file.old_id ? { ...place, path: file.from ?? file.path, ref: file.old_commit } : undefined,
@@ -32,4 +32,4 @@ export async function readText(side: Place | undefined): Promise<string> {
 }
 
 /** As the editor's views take it. */
-export const readLines = async (side: Place | undefined) => (await readText(side)).replace(/\r\n?/g, '\n');
+export const readLines = async (side: Place | undefined) => withLineFeeds(await readText(side));

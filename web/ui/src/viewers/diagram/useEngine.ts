@@ -1,7 +1,7 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { TextViewProps } from '..';
-import { changeBetween } from '../changes';
+import { changesBetween } from '../../textChanges';
 import { canvasOf, fit, panByTouch, service, writeAsTyped } from './drawing';
 import type { Engine, Notation } from './engine';
 import { respell } from './respell';
@@ -44,7 +44,7 @@ export function useEngine(
       if (text !== drawn) return;
       latest.current.text = drawn = respell(text, written);
       const typed = Boolean(document.activeElement?.closest('input, [contenteditable=true]'));
-      if (drawn !== text) onEdit(changeBetween(text, drawn), typed);
+      if (drawn !== text) onEdit(changesBetween(text, drawn), typed);
     };
     const read = async () => {
       const { text } = latest.current;

@@ -1,11 +1,12 @@
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { TextChange, TextViewProps } from '..';
+import type { TextViewProps } from '..';
 import { Blank } from '../../components/Blank';
 import { Menu } from '../../components/Menu';
 import { Notice } from '../../components/Notice';
 import { plural } from '../../format';
 import { baseName } from '../../paths';
-import { handleUndoKey } from '../changes';
+import { type TextChange, withLineFeeds } from '../../textChanges';
+import { handleUndoKey } from '../undoKey';
 import { Csv, guessSeparator, separators } from './csv';
 import { Grid, within } from './Grid';
 import { GridBar } from './GridBar';
@@ -14,8 +15,8 @@ import { useClipboard } from './useClipboard';
 
 /** A cell is open for typing. */
 interface Typing {
-  /** How it was written before the first keystroke. */
-  original?: string;
+  /** How it and its row were written before the first keystroke. */
+  original?: { cell: string; line: string };
 }
 
 export function CsvView(props: TextViewProps) {
@@ -37,8 +38,18 @@ export function CsvView(props: TextViewProps) {
   const value = tooWide ? '' : (csv.row(row)[column] ?? '');
   const editable = !props.readOnly && csv.unclosedRow === undefined;
 
+  // The selection stays on its row when a colleague's save or an undo adds or removes rows above it.
+  const last = useRef({ csv, edited: false });
+  useLayoutEffect(() => {
+    const { csv: before, edited } = last.current;
+    last.current = { csv, edited: false };
+    if (!edited && before.text !== csv.text) setPosition((at) => ({ ...at, row: before.rowIn(csv, at.row) }));
+  }, [csv]);
+
   const edit = (changes: TextChange[], typed = false) => {
-    if (editable && changes.length > 0) onEdit(changes, typed);
+    if (!editable || changes.length === 0) return;
+    last.current.edited = true;
+    onEdit(changes, typed);
   };
   const moveTo = (to: Position) => {
     setTyping(undefined);
@@ -48,12 +59,12 @@ export function CsvView(props: TextViewProps) {
     if (editable && !typing) setTyping({});
   };
   const type = (typed: string) => {
-    const original = typing?.original ?? csv.source(active) ?? '';
+    const original = typing?.original ?? { cell: csv.source(active) ?? '', line: csv.line(row) };
     setTyping({ original });
-    edit(csv.write(active, [[csv.spell(typed, original)]]), true);
+    edit(csv.write(active, [[csv.spell(typed, original.cell)]]), true);
   };
   const cancel = () => {
-    if (typing?.original !== undefined) edit(csv.write(active, [[typing.original]]));
+    if (typing?.original) edit(csv.writeLine(row, typing.original.line));
   };
   const finish = (down: number, across: number) => {
     grid.current?.focus();
@@ -69,7 +80,7 @@ export function CsvView(props: TextViewProps) {
   useLayoutEffect(() => setTyping(undefined), [editable]);
   useClipboard(grid, value, (pasted) => {
     // Spreadsheets copy their cells with tabs between them.
-    const cells = new Csv(pasted.replace(/\r\n?/g, '\n'), '\t');
+    const cells = new Csv(withLineFeeds(pasted), '\t');
     const block = Array.from({ length: cells.height }, (_, down) =>
       cells
         .row(down)

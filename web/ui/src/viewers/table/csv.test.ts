@@ -1,8 +1,18 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyChanges } from '../changes';
+import type { TextChange } from '../../textChanges';
 import { Csv, guessSeparator, separators } from './csv';
 import { columnName, findCell } from './table';
+
+function applyChanges(text: string, changes: TextChange[]): string {
+  let done = 0;
+  let result = '';
+  for (const { from, to, insert } of changes) {
+    result += text.slice(done, from) + insert;
+    done = to;
+  }
+  return result + text.slice(done);
+}
 
 const cellsOf = (csv: Csv) => Array.from({ length: csv.height }, (_, row) => csv.row(row));
 
@@ -106,4 +116,10 @@ test('quotes count only at the start of a cell, and one that is never closed is 
 test('cells are named and found as in a spreadsheet', () => {
   expect([0, 25, 26, 701, 702].map(columnName)).toEqual(['A', 'Z', 'AA', 'ZZ', 'AAA']);
   expect(findCell(new Csv('Été,b\nc,d', ','), 'été', { row: 0, column: 1 })).toEqual({ row: 0, column: 0 });
+});
+
+test('a row is found again after rows above it come and go, or it changes', () => {
+  const before = new Csv('h\na\n"b\nb"\nc\nd', ',');
+  const after = new Csv('new\nnewer\nh\n"b\nb"\nC\nd', ',');
+  expect([0, 2, 3, 4].map((row) => before.rowIn(after, row))).toEqual([2, 3, 4, 5]);
 });

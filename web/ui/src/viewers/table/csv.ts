@@ -3,8 +3,8 @@
  * Quotes are read as spreadsheets read them: they count only at the start of a cell.
  */
 
-import type { TextChange } from '..';
-import { changeBetween } from '../changes';
+import { diffArrays } from 'diff';
+import { changeBetween, maxEditLength, type TextChange } from '../../textChanges';
 import type { Position, Table } from './table';
 
 /** In order of preference: a comma is the likeliest to be part of a value. */
@@ -89,6 +89,27 @@ export class Csv implements Table {
   source({ row, column }: Position): string | undefined {
     const span = this.spans(row)[column];
     return span && this.text.slice(span.from, span.to);
+  }
+
+  /** A row as it is written, with its line end. */
+  line(row: number): string {
+    return this.text.slice(this.starts[row] ?? this.text.length, this.starts[row + 1]);
+  }
+
+  writeLine(row: number, line: string): TextChange[] {
+    return changeBetween(this.line(row), line, this.starts[row] ?? this.text.length);
+  }
+
+  /** Where a row is in a later version of the table. */
+  rowIn(later: Csv, row: number): number {
+    const lines = (csv: Csv) => csv.starts.map((_, at) => csv.line(at));
+    let [from, to] = [0, 0];
+    for (const { added, removed, count } of diffArrays(lines(this), lines(later), { maxEditLength }) ?? []) {
+      if (!added && row < from + count) break;
+      if (!added) from += count;
+      if (!removed) to += count;
+    }
+    return to + row - from;
   }
 
   /** How to write a value in place of `old`. A cell that had quotes keeps them. */

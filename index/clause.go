@@ -79,6 +79,11 @@ func (c *clause) find(ctx context.Context, text string, within span) (span, bool
 	last, _ := classBefore(string(p), len(p))
 	tries := 0
 	for start := within.start; start < within.end; start++ {
+		if start%8 == 0 {
+			if start = p.skip(text, span{start, within.end}); start >= within.end {
+				break
+			}
+		}
 		if b := text[start]; b|0x20 != p[0]|0x20 && b < 0xc0 {
 			continue
 		}

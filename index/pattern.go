@@ -1,6 +1,8 @@
 package index
 
 import (
+	"encoding/binary"
+	"math"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,6 +15,27 @@ const maxGapBytes = 256
 // except at the parts of an identifier. A space between two words stands for
 // any separators, and a space beside punctuation for any white space.
 type pattern string
+
+// skip passes over text, eight bytes at a time, while that is ASCII and lacks the pattern's first two bytes.
+func (p pattern) skip(text string, within span) int {
+	const ones, cases, highs = 0x0101010101010101, 0x2020202020202020, 0x8080808080808080
+	first := ones*uint64(p[0]) | cases
+	var second, compared uint64
+	if len(p) > 1 && p[1] != ' ' {
+		second, compared = ones*uint64(p[1])|cases, math.MaxUint64
+	}
+	at := within.start
+	for end := min(within.end, len(text)-8); at < end; at += 8 {
+		nine := []byte(text[at : at+9])
+		a, b := binary.LittleEndian.Uint64(nine), binary.LittleEndian.Uint64(nine[1:])
+		// A byte of this is zero where both agree.
+		differ := (a | cases ^ first) | (b|cases^second)&compared
+		if ((differ-ones)&^differ|a|b)&highs != 0 {
+			break
+		}
+	}
+	return at
+}
 
 func (p pattern) matchAt(text string, start int) (end int, ok bool) {
 	end = start

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
@@ -252,6 +253,34 @@ func TestLargeFiles(t *testing.T) {
 	require.NoError(t, n.indexer().look(t.Context(), func(l *lookup) {
 		require.Empty(t, l.candidates(parse("absent OR lacking*", false), sources), "a file is read although its summary lacks the word")
 	}))
+}
+
+func TestALargeBinaryIsNotRead(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, func(t *timing) { t.listing = time.Hour }) // so that nothing resets the count of bytes
+	noise, text := make([]byte, 2*unseenBytes), strings.Repeat(" ", unseenBytes)+"needle"
+	rand.New(rand.NewSource(1)).Read(noise)
+	r := n.create("r", files{".gitattributes": "*.big filter=lfs"})
+	n.put(r, files{"a.bin": string(noise), "b.big": string(noise)})
+	n.finds(r, "bin OR b.big", "a.bin b.big")
+	require.Less(t, n.texts.bytesRead.Load(), int64(unseenBytes))
+
+	n.put(r, files{"c.big": text, "holed.log": string(make([]byte, 2*sampleBytes)) + text})
+	n.finds(r, "needle", "c.big holed.log")
+}
+
+func TestAMatchIsFoundAtEveryOffset(t *testing.T) {
+	t.Parallel()
+	for query, written := range map[string]string{"ab": "AB", "x": "x", "a b": "a\tb", "ete": "été", "cafe": "CAFÉ", "de": "dé", "天": "天", "{[": "{["} {
+		c := newClause(query, false)
+		for before := range 20 {
+			for after := range 20 {
+				text := strings.Repeat(".", before) + written + strings.Repeat(".", after)
+				match, _ := c.find(t.Context(), text, span{0, len(text)})
+				require.Equal(t, span{before, before + len(written)}, match, "%q in %q", query, text)
+			}
+		}
+	}
 }
 
 func distinctWords(from, count int) string {

@@ -21,11 +21,19 @@ func eachTerm(word string, report func(term string, kind termKind)) {
 		eachGram(fold(word), report)
 		return
 	}
+	whole, ascii := fold(word), utf8.RuneCountInString(word) == len(word)
 	term := func(start, end int, kind termKind) {
-		if kind != wholeTerm && end-start == len(word) {
+		folded := whole
+		switch {
+		case kind == wholeTerm:
+		case end-start == len(word):
 			return
+		case ascii:
+			folded = whole[start:end]
+		default:
+			folded = fold(word[start:end])
 		}
-		if folded := fold(word[start:end]); folded != "" {
+		if folded != "" {
 			report(folded[:min(len(folded), maxTermBytes)], kind)
 		}
 	}

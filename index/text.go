@@ -23,6 +23,10 @@ const (
 	// Only largeFiles files of more than smallFileBytes, and one such document, are in memory at once.
 	smallFileBytes = 4 << 20
 	largeFiles     = 2
+
+	// A file of more than unseenBytes is read only if its first sampleBytes are text.
+	unseenBytes = 1 << 20
+	sampleBytes = 32 << 10
 )
 
 // errNotUploaded is no failure, but the file's text may yet arrive without a commit.
@@ -40,21 +44,34 @@ func newTexts(documents *extract.Reader, log *slog.Logger) *texts {
 	return &texts{log: log, documents: documents, largeText: semaphore.NewWeighted(largeFiles), largeDocuments: semaphore.NewWeighted(1)}
 }
 
+// load returns a file's bytes, or none if they are too many or not worth reading. The caller releases them.
+func (t *texts) load(ctx context.Context, r *repo.Repo, p placed) (content []byte, release func(), err error) {
+	large, limit, unseen := t.largeText, int64(MaxTextBytes), int64(unseenBytes)
+	if release = func() {}; p.format.Document() {
+		large, limit, unseen = t.largeDocuments, MaxDocumentBytes, smallFileBytes
+	}
+	if content, err = r.ReadBlob(p.blob, unseen); !errors.Is(err, repo.ErrTooLarge) {
+		return content, release, err
+	}
+	start, size, err := r.BlobStart(p.blob, sampleBytes)
+	if err != nil || size > limit || !p.format.Document() && extract.FromFile(extract.Plain, start).Body == "" {
+		return nil, release, err
+	}
+	if size > smallFileBytes {
+		if err := large.Acquire(ctx, 1); err != nil {
+			return nil, release, err
+		}
+		release = func() { large.Release(1) }
+	}
+	content, err = r.ReadBlob(p.blob, size)
+	return content, release, err
+}
+
 // read lends the text of a file in git to use. It is empty if the file has none.
 func (t *texts) read(ctx context.Context, r *repo.Repo, p placed, use func(extract.Text)) error {
-	content, err := r.ReadBlob(p.blob, smallFileBytes)
-	if errors.Is(err, repo.ErrTooLarge) {
-		large, limit := t.largeText, int64(MaxTextBytes)
-		if p.format.Document() {
-			large, limit = t.largeDocuments, MaxDocumentBytes
-		}
-		if err := large.Acquire(ctx, 1); err != nil {
-			return err
-		}
-		defer large.Release(1)
-		content, err = r.ReadBlob(p.blob, limit)
-	}
-	if err != nil && !errors.Is(err, repo.ErrTooLarge) {
+	content, release, err := t.load(ctx, r, p)
+	defer release()
+	if err != nil {
 		return err
 	}
 	if _, ok := lfs.ParsePointer(content); ok {

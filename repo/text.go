@@ -13,12 +13,15 @@ import (
 // byte order mark says, or else UTF-8, or else Windows' Latin. It reports false
 // for binary content, which has a NUL.
 func Text(content []byte) (string, bool) {
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	decoded, err := bytes.TrimPrefix(content, []byte("\ufeff")), error(nil)
+	if !utf8.Valid(content) {
+		decoded, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+		if err == nil && !utf8.Valid(decoded) && bytes.IndexByte(decoded, 0) < 0 {
+			decoded, err = charmap.Windows1252.NewDecoder().Bytes(decoded)
+		}
+	}
 	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
 		return "", false
 	}
-	if !utf8.Valid(decoded) {
-		decoded, err = charmap.Windows1252.NewDecoder().Bytes(decoded)
-	}
-	return string(decoded), err == nil
+	return string(decoded), true
 }

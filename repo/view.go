@@ -223,4 +223,20 @@ func (r *Repo) ReadBlob(id ObjectID, limit int64) ([]byte, error) {
 	return data, err
 }
 
+// BlobStart returns the first n bytes of content that ReadBlob has found too large, and its size.
+func (r *Repo) BlobStart(id ObjectID, n int64) (start []byte, size int64, err error) {
+	read := func(content io.ReadCloser, length int64, err error) error {
+		if size = length; err != nil {
+			return err
+		}
+		start, err = io.ReadAll(io.LimitReader(content, n))
+		return errors.Join(err, content.Close())
+	}
+	err = read(r.objects.OpenBlob(id))
+	if p, ok := lfs.ParsePointer(start); ok && err == nil {
+		err = read(r.OpenLarge(p.OID))
+	}
+	return start, size, err
+}
+
 func errOver(limit int64) error { return Errorf(ErrTooLarge, "The file is over %d bytes.", limit) }

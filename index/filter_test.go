@@ -147,3 +147,28 @@ func TestBranchesShareWhatIsTheSame(t *testing.T) {
 	n.finds(r, "f7 ref:"+first, "d/f7")
 	require.Equal(t, 150, n.documents(n.idOf(r)), "a move reads nothing")
 }
+
+func TestARefIsChargedForWhatItKeeps(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	content := files{}
+	for i := range 10 * nodeFiles {
+		content[fmt.Sprint("f", i)] = "old"
+	}
+	r := n.create("r", content)
+	n.finds(r, "f1", "f1")
+	n.branch(r, "side")
+	n.putOn(r, "side", ana, files{"f1": "new"})
+	n.finds(r, "new ref:side", "f1")
+	n.put(r, files{"f100": "new", "f200": "new"})
+	n.finds(r, "new", "f100 f200")
+
+	s := n.indexer().shelf(n.idOf(r))
+	require.NoError(t, s.turn.enter(t.Context()))
+	require.Equal(t, 3*nodeFiles, s.refs["side"].own, "its own node, and two that the default branch has left")
+	s.refs["side"].own = maxRefFiles + 1
+	s.makeRoom(s.main)
+	require.Len(t, s.refs, 1)
+	s.turn.leave()
+	n.finds(r, "new ref:side", "f1")
+}

@@ -5,15 +5,13 @@ import (
 	"slices"
 	"sync/atomic"
 	"time"
-
-	"github.com/tidwall/btree"
 )
 
 // Besides its default branch, a repository keeps up to maxRefs refs ready,
-// which may differ from it by maxRefFiles files in all.
+// whose trees may hold maxRefFiles files in all that they do not share with it.
 const (
 	maxRefs     = 256
-	maxRefFiles = 250_000
+	maxRefFiles = 1 << 20
 )
 
 // A shelf is what the index has of one repository.
@@ -38,7 +36,8 @@ type ref struct {
 	tree    *tree
 	lacking []placed // the files whose contents were not indexed then
 	used    time.Duration
-	own     int // how many of its files it may not share with another ref
+	own     int           // how many files its tree may hold that no later one shares
+	derived time.Duration // when its tree was made
 	authors atomic.Pointer[authors]
 }
 
@@ -109,7 +108,7 @@ func (ix *indexer) scope(ctx context.Context, h head) (*scope, error) {
 func (s *shelf) advance(h head) (*ref, error) {
 	s.dirty.CompareAndSwap(0, int64(uptime()))
 	var err error
-	for _, base := range []*ref{s.refs[h.Ref], s.main, {tree: &tree{files: new(btree.Map[string, file])}}} {
+	for _, base := range []*ref{s.refs[h.Ref], s.main, {tree: emptyTree()}} {
 		if base == nil {
 			continue
 		}
@@ -119,7 +118,6 @@ func (s *shelf) advance(h head) (*ref, error) {
 		if next, lacking, err = s.derive(base.tree, h); err != nil {
 			continue
 		}
-		changed := len(lacking)
 		for _, p := range base.lacking {
 			if f, _ := next.files.Get(p.path); f.content == p.content {
 				lacking = append(lacking, p)
@@ -129,11 +127,25 @@ func (s *shelf) advance(h head) (*ref, error) {
 			s.refs[h.Ref] = new(ref)
 		}
 		r := s.refs[h.Ref]
-		r.tree, r.lacking, r.own = next, lacking, min(r.own+changed, next.files.Len())
+		r.tree, r.lacking, r.derived = next, lacking, uptime()
+		s.charge(r, next.copied)
 		s.makeRoom(r)
 		return r, nil
 	}
 	return nil, err
+}
+
+// charge counts the files that a ref's new tree no longer shares. What the
+// default branch leaves behind is held by the ref that was made from it last.
+func (s *shelf) charge(r *ref, files int) {
+	if r == s.main {
+		for _, other := range s.refs {
+			if other != s.main && (r == s.main || other.derived > r.derived) {
+				r = other
+			}
+		}
+	}
+	r.own = min(r.own+files, r.tree.files.Len())
 }
 
 // makeRoom forgets the refs that were searched longest ago.

@@ -12,7 +12,13 @@ import (
 type tree struct {
 	commit repo.ObjectID
 	files  *btree.Map[string, file]
+	copied int // at most this many files are not shared
 }
+
+// A change to a tree copies the node that it falls in, which has up to nodeFiles files.
+const nodeFiles = 32
+
+func emptyTree() *tree { return &tree{files: btree.NewMap[string, file](nodeFiles / 2)} }
 
 type file struct {
 	content *content // nil for a link or submodule
@@ -38,13 +44,13 @@ func (l letters) has(other letters) bool { return other[0]&^l[0]|other[1]&^l[1] 
 
 // derive returns the tree of a head, and its files that differ from base and have a content.
 func (s *shelf) derive(base *tree, h head) (next *tree, changed []placed, err error) {
-	next = &tree{h.Commit, base.files.Copy()}
+	next = &tree{commit: h.Commit, files: base.files.Copy()}
 	set := next.files.Set
 	if base.files.Len() == 0 {
 		set = next.files.Load // It packs nodes full.
 	}
 	err = h.repo().Diff(base.commit, h.Commit, func(d repo.Difference) error {
-		if d.New.ID.IsZero() {
+		if next.copied += nodeFiles; d.New.ID.IsZero() {
 			next.files.Delete(d.Path)
 			return nil
 		}

@@ -42,7 +42,7 @@ func TestDocumentsAreFoundByTheirText(t *testing.T) {
 
 func TestAnLFSObjectThatComesLateIsFound(t *testing.T) {
 	t.Parallel()
-	n := newNode(t)
+	n := newNode(t, func(t *timing) { t.retry = time.Hour })
 	letter := sample(t, "letter.odt")
 	text := fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize %d\n", sha256.Sum256([]byte(letter)), len(letter))
 	r := named("r")

@@ -23,7 +23,7 @@ var ana = repo.Actor{Name: "ana"}
 // patient never lets a slow machine make a search fall behind.
 var patient = timing{
 	patience: 10 * time.Minute, checking: 10 * time.Minute, grace: time.Hour, keepRef: time.Hour,
-	listing: 20 * time.Millisecond, coalesce: time.Millisecond,
+	trifle: time.Hour, listing: 20 * time.Millisecond, coalesce: time.Millisecond,
 }
 
 type logBuffer struct {

@@ -25,6 +25,7 @@ type timing struct {
 	listing  time.Duration // between looks for new repositories
 	coalesce time.Duration // between looks at the notified ones
 	retry    time.Duration // before a file that could not be read is tried again
+	trifle   time.Duration // that every search may spend on looking for LFS objects that were missing
 	grace    time.Duration // for which what is no longer used is kept
 	keepRef  time.Duration // for which a ref is kept ready after its last search
 }
@@ -35,6 +36,7 @@ var defaultTiming = timing{
 	listing:  3 * time.Second,
 	coalesce: 500 * time.Millisecond,
 	retry:    3 * time.Second,
+	trifle:   2 * time.Millisecond,
 	grace:    time.Minute,
 	keepRef:  24 * time.Hour,
 }

@@ -43,6 +43,8 @@ type job struct {
 	size          int64
 	taken, stored atomic.Int64 // how much of the work batches have claimed, and finished
 
+	wasted atomic.Int64 // the time spent on files that could not be read
+
 	asked   time.Duration
 	urgent  context.Context // ends when a search starts to wait
 	hurry   func()
@@ -70,8 +72,17 @@ func (j *job) over() bool {
 }
 
 // worthRepeating reports whether to try again what the job could not read.
+// A few LFS objects that are missing are looked for by every search, and
+// thousands take no more than a twentieth of the time.
 func (j *job) worthRepeating(h head) bool {
-	return j.over() && (uptime()-j.ended >= j.timing.retry || j.repo != h.repo())
+	if !j.over() {
+		return false
+	}
+	rest := j.timing.retry
+	if j.err == nil {
+		rest = 20 * (time.Duration(j.wasted.Load()) - j.timing.trifle)
+	}
+	return uptime()-j.ended >= rest || j.repo != h.repo()
 }
 
 // await hurries jobs, and reports whether they have indexed all. Every search
@@ -129,12 +140,18 @@ func (j *job) run() error {
 	if j.size >= hugeJob {
 		defer saveMemory()()
 	}
-	lanes, atOnce := j.bulkLanes, workers()
 	if j.documents {
-		lanes, atOnce = j.documentLanes, 1
-	} else if err := j.writeBatch(j.quickLanes, quickBatchWeight); err != nil || !j.remaining() {
+		return j.writeRest(j.documentLanes, 1)
+	}
+	if err := j.writeBatch(j.quickLanes, quickBatchWeight); err != nil || !j.remaining() {
 		return err
 	}
+	j.store.bulkJobs.Add(1)
+	defer j.store.bulkJobs.Add(-1)
+	return j.writeRest(j.bulkLanes, workers())
+}
+
+func (j *job) writeRest(lanes *semaphore.Weighted, atOnce int) error {
 	var group errgroup.Group
 	for range atOnce {
 		group.Go(func() (err error) {
@@ -201,7 +218,7 @@ func (j *job) fill(full int) (batch *bleveapi.Batch, contents []*content, weight
 		if i >= j.size {
 			break
 		}
-		p := j.work[i]
+		p, reading := j.work[i], uptime()
 		err := j.texts.read(j.ctx, j.repo, p, func(text extract.Text) {
 			doc, terms := a.document(p.documentID(j.shelf.id), text, p.format != extract.Plain)
 			batch.Update(doc)
@@ -210,6 +227,7 @@ func (j *job) fill(full int) (batch *bleveapi.Batch, contents []*content, weight
 		})
 		if err != nil {
 			j.unreadable.Add(1)
+			j.wasted.Add(int64(uptime() - reading))
 		}
 		if err != nil && !errors.Is(err, errNotUploaded) {
 			j.once.Do(func() { j.err = fmt.Errorf("read %q: %w", p.path, err) })

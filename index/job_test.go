@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/quick"
 	"time"
@@ -194,6 +195,35 @@ func TestWhatCannotBeReadStopsNothing(t *testing.T) {
 
 	gittest.Run(t, n.folder(r), "hash-object", "-w", filepath.Join(work, "lost"))
 	n.finds(r, "word", "a lost")
+}
+
+func TestARepositoryThatIsNotServedLeavesNoSearchBehind(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	r, other := n.create("r", files{"a": "word"}), named("other")
+	made := filepath.Join(t.TempDir(), "other.git")
+	gittest.Run(t, filepath.Dir(made), "init", "--bare", "--object-format=sha256", made)
+	require.NoError(t, os.Rename(made, n.folder(other)))
+	require.Len(t, n.hits("word", r, other), 1)
+}
+
+func TestMergesWaitForBulkWork(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	resume, s := n.stall(), n.indexer().store
+	r := n.create("r", manyBatches("word"))
+	n.Notify(r)
+	n.eventually(s.mergeCanWait)
+	small := n.create("small", nil)
+	for i := range 30 {
+		n.put(small, files{fmt.Sprint(i): fmt.Sprint("saved w", i)})
+		n.finds(small, fmt.Sprint("w", i), fmt.Sprint(i))
+		n.awaitFlush()
+	}
+	segments := func() uint64 { return atomic.LoadUint64(&s.stats().TotFileSegmentsAtRoot) }
+	require.GreaterOrEqual(t, segments(), uint64(30))
+	resume()
+	n.eventually(func() bool { return segments() < 15 })
 }
 
 func TestARepositoryIsFollowedByItsID(t *testing.T) {

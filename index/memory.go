@@ -60,7 +60,7 @@ func saveMemory() (end func()) {
 
 // merging reports whether bleve is at work in the background.
 func (s *store) merging() bool {
-	stats := s.engine.Stats().(*scorch.Stats)
+	stats := s.stats()
 	return atomic.LoadUint64(&stats.TotFileMergeZapBeg) != atomic.LoadUint64(&stats.TotFileMergeZapEnd)
 }
 

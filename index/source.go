@@ -69,7 +69,8 @@ func (ix *indexer) freshen(ctx context.Context, names []repo.Name, refs []string
 	var jobs []*job
 	for i := range outcomes {
 		o := outcomes[i].Load()
-		if behind = behind || o == nil || o.err != nil; o == nil {
+		// A conflict is a repository in a format that is not served. Waiting would not help.
+		if behind = behind || o == nil || o.err != nil && !errors.Is(o.err, repo.ErrConflict); o == nil {
 			continue
 		}
 		for _, s := range o.scopes {

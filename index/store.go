@@ -25,11 +25,15 @@ const (
 
 	flushWait = 500 * time.Millisecond
 	closeWait = 3 * time.Second
+	mergePoll = 50 * time.Millisecond
+
+	// Every search looks into each segment, so no more than this many wait for a merge.
+	maxUnmerged = 128
 )
 
-// failureHandlers maps the folder of each open store to its fail function.
+// openStores has each open store under its folder and under its engine.
 // Bleve takes callbacks only by name, from a table that is not locked.
-var failureHandlers sync.Map
+var openStores sync.Map
 
 func init() {
 	// Left alone, zap sizes a segment's buffer as if every file were like those
@@ -39,14 +43,19 @@ func init() {
 	// This runs on bleve's merging goroutine, which recovers from panics but
 	// would otherwise end the process at a mapped file that was cut short.
 	scorch.RegistryEventCallbacks[callbackName] = func(event scorch.Event) bool {
-		if event.Kind == scorch.EventKindPreMergeCheck {
-			debug.SetPanicOnFault(true)
+		if event.Kind != scorch.EventKindPreMergeCheck {
+			return true
+		}
+		debug.SetPanicOnFault(true)
+		if s, ok := openStores.Load(event.Scorch); ok && s.(*store).mergeCanWait() {
+			time.Sleep(mergePoll) // Bleve asks again at once.
+			return false
 		}
 		return true
 	}
 	scorch.RegistryAsyncErrorCallbacks[callbackName] = func(err error, folder string) {
-		if fail, ok := failureHandlers.Load(folder); ok {
-			fail.(func(error))(err)
+		if s, ok := openStores.Load(folder); ok {
+			s.(*store).fail(err)
 		}
 	}
 }
@@ -63,6 +72,7 @@ type store struct {
 	fail   func(error)
 
 	unflushed atomic.Int64 // batches that are searchable but not yet on disk
+	bulkJobs  atomic.Int64 // that are writing one batch after another
 
 	// serials holds, by segment, the serial of each document in it.
 	serials sync.Map
@@ -74,7 +84,7 @@ type store struct {
 func openStore(folder string, readOnly bool) (*store, error) {
 	s := &store{folder: folder, queue: bleveapi.NewAnalysisQueue(1)}
 	s.failed, s.fail = context.WithCancelCause(context.Background())
-	failureHandlers.Store(folder, s.fail)
+	openStores.Store(folder, s)
 	err := s.use(func() error {
 		engine, err := scorch.NewScorch(scorch.Name, map[string]any{
 			"path":                   folder,
@@ -95,6 +105,7 @@ func openStore(folder string, readOnly bool) (*store, error) {
 			return err
 		}
 		s.engine = engine.(*scorch.Scorch)
+		openStores.Store(s.engine, s)
 		return nil
 	})
 	if err != nil {
@@ -102,6 +113,13 @@ func openStore(folder string, readOnly bool) (*store, error) {
 	}
 	return s, nil
 }
+
+// mergeCanWait leaves the processor to the files that cannot be found yet.
+func (s *store) mergeCanWait() bool {
+	return s.bulkJobs.Load() > 0 && atomic.LoadUint64(&s.stats().TotFileSegmentsAtRoot) < maxUnmerged
+}
+
+func (s *store) stats() *scorch.Stats { return s.engine.Stats().(*scorch.Stats) }
 
 // guard turns a panic into an error, as it does a fault in a mapped file that
 // was cut short.
@@ -155,7 +173,8 @@ func (s *store) write(batch *bleveapi.Batch) (<-chan struct{}, error) {
 
 // close gives up on a store that hangs, as one does whose loops have panicked.
 func (s *store) close() error {
-	defer failureHandlers.Delete(s.folder)
+	defer openStores.Delete(s.folder)
+	defer openStores.Delete(s.engine)
 	for limit := time.Now().Add(flushWait); s.unflushed.Load() > 0 && s.failed.Err() == nil && time.Now().Before(limit); {
 		time.Sleep(time.Millisecond)
 	}

@@ -164,7 +164,7 @@ func (p *Push) describe(m *refMove, founding bool, room int) error {
 }
 
 // findTouched lists the paths in which a branch's two tips differ, and those that
-// any commit changes that it gains or loses. A new branch gains only commits that are new to the repository.
+// any commit changes that it gains or loses. A new branch gains only commits that no branch has.
 func (p *Push) findTouched(s *Snapshot, m *refMove) error {
 	paths := map[string]bool{}
 	note := func(path string) error {
@@ -175,7 +175,7 @@ func (p *Push) findTouched(s *Snapshot, m *refMove) error {
 	}
 	known := []ObjectID{m.Old}
 	if m.Old.IsZero() {
-		known = s.knownCommits(true)
+		known = s.knownCommits(false) // no lock stops a tag
 	} else {
 		before, beforeErr := rootOf(p.study, m.Old)
 		after, err := rootOf(p.study, m.New)

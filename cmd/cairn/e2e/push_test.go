@@ -93,6 +93,10 @@ func TestClusterPushIsRefusedByAnothersLock(t *testing.T) {
 	bob.git("push", "-q", "origin", "main:no-new-commits")
 	bob.commit(files{"other.txt": "on a new branch"})
 	s.writesNothing(func() { bob.refused(locked, "push", "origin", "main:new") })
+	bob.git("tag", "-m", "release", "v1")
+	for range 2 { // the first brings the commit in with its tag
+		bob.refused(locked, "push", "--follow-tags", "origin", "main:new")
+	}
 }
 
 func TestPushEndsThePushersLockOnWhatItRemoves(t *testing.T) {

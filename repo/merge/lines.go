@@ -1,6 +1,7 @@
 package merge
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -56,6 +57,22 @@ func sharedEnds(a, b []string) (before, after int) {
 // The library compares characters, so each distinct line is given one. These lie above the surrogates.
 const firstLetter = 0xE000
 
+// The library's short cuts ignore its time limit, and can go through one text for each repeat of a line in the other.
+const maxShortCutSteps = 100_000_000
+
+func compare(from, to []rune, letters int) []diffmatchpatch.Diff {
+	differ, counts := diffmatchpatch.New(), make([]int, letters+1)
+	for _, letter := range slices.Concat(from, to) {
+		counts[letter-firstLetter]++
+	}
+	if slices.Max(counts)*min(len(from), len(to)) > maxShortCutSteps {
+		differ.DiffTimeout = 0 // which turns them off
+		return differ.DiffBisect(string(from), string(to), time.Now().Add(patience))
+	}
+	differ.DiffTimeout = patience
+	return differ.DiffMainRunes(from, to, false)
+}
+
 func changesBetween(base, changed []string) (changes []change) {
 	before, after := sharedEnds(base, changed)
 	base, changed = base[before:len(base)-after], changed[before:len(changed)-after]
@@ -75,10 +92,8 @@ func changesBetween(base, changed []string) (changes []change) {
 	if firstLetter+len(letters) > utf8.MaxRune {
 		return []change{{before, before + len(base), len(changed)}}
 	}
-	differ := diffmatchpatch.New()
-	differ.DiffTimeout = patience
 	at, open := before, false
-	for _, d := range differ.DiffMainRunes(from, to, false) {
+	for _, d := range compare(from, to, len(letters)) {
 		count := utf8.RuneCountInString(d.Text)
 		if d.Type == diffmatchpatch.DiffEqual {
 			at, open = at+count, open && count == 0

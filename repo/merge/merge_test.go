@@ -102,3 +102,11 @@ func TestMoreLinesThanBasicCharacters(t *testing.T) {
 	text, _ := Clean(Texts(base.String(), mine.Replace(base.String()), theirs.Replace(base.String())))
 	require.True(t, text == mine.Replace(theirs.Replace(base.String())))
 }
+
+// Excel writes a row of separators for each empty one that has a format.
+func TestAMillionEmptyRows(t *testing.T) {
+	rows := strings.Repeat(",,,\n", 500_000)
+	text := func(first, middle, last string) string { return first + "\n" + rows + middle + "\n" + rows + last + "\n" }
+	merged, _ := Clean(Texts(text("a", "b", "c"), text("A", "b", "C"), text("a", "B", "c")))
+	require.True(t, merged == text("A", "B", "C"))
+}

@@ -14,9 +14,9 @@ import (
 // id, to which paths are tied. All branches share one set of ties, which
 // follows the default branch; a branch has its own only where it differs.
 // A tie outlives its file, so that a restore finds it again.
-const sharedTies = ""
+const sharedTies, tiesPrefix = "", "p"
 
-func tiesKey(branch string) string      { return "p" + branch + "\x00" }
+func tiesKey(branch string) string      { return tiesPrefix + branch + "\x00" }
 func tieKey(branch, path string) string { return tiesKey(branch) + object.Fold(path) }
 func assetKey(asset string) string      { return "a" + asset }
 
@@ -84,6 +84,8 @@ func (t *turn) follow(events []Event) {
 		switch e.Topic {
 		case TopicBranchCreate:
 			t.inheritTies(e.Ref, e.Commit)
+		case TopicBranchDefault:
+			t.shareTies(e.Ref)
 		case TopicBranchDelete:
 			for _, key := range keysUnder(t.state, tiesKey(e.Ref)) {
 				t.setNote(key, nil)
@@ -158,8 +160,24 @@ func (t *turn) moveAssets(branch string, moves []move) {
 		}
 	}
 	for _, tie := range arrivals {
+		if layer == sharedTies {
+			t.keepTie(branch, tie.Path)
+		}
 		t.setNote(tieKey(branch, tie.Path), nil)
 		t.setNote(tieKey(layer, tie.Path), &tie)
+	}
+}
+
+// shareTies makes the ties of a new default branch the shared ones.
+func (t *turn) shareTies(branch string) {
+	for _, key := range keysUnder(t.state, tiesKey(branch)) {
+		tie, _ := t.state.Notes.Get(key)
+		t.keepTie(branch, tie.Path)
+		if t.setNote(key, nil); tie.Asset == "" {
+			t.setNote(tieKey(sharedTies, tie.Path), nil)
+		} else {
+			t.setNote(tieKey(sharedTies, tie.Path), &tie)
+		}
 	}
 }
 
@@ -176,8 +194,10 @@ func (t *turn) keepTie(moving, path string) {
 // inheritTies gives a new branch the ties of one that is at its commit.
 func (t *turn) inheritTies(branch, commit string) {
 	source := defaultBranch(t.state)
-	for other, at := range branches(t.state) {
-		if other != branch && at.String() == commit && tip(t.state, source).String() != commit {
+	at, _ := ParseObjectID(commit)
+	// Only branches with ties of their own are tried, since one push can make 50,000 others.
+	for other := nextTied(t.state, sharedTies); other != "" && tip(t.state, source) != at; other = nextTied(t.state, other) {
+		if other != branch && tip(t.state, other) == at {
 			source = other
 		}
 	}
@@ -185,4 +205,15 @@ func (t *turn) inheritTies(branch, commit string) {
 		tie, _ := t.state.Notes.Get(key)
 		t.setNote(tieKey(branch, tie.Path), &tie)
 	}
+}
+
+// nextTied returns the first branch after another that has ties of its own, or "".
+func nextTied(state *journal.State, after string) (branch string) {
+	state.Notes.Ascend(tiesPrefix+after+"\x01", func(key string, _ journal.Note) bool {
+		if rest, isTie := strings.CutPrefix(key, tiesPrefix); isTie {
+			branch, _, _ = strings.Cut(rest, "\x00")
+		}
+		return false
+	})
+	return branch
 }

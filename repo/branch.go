@@ -103,3 +103,23 @@ func (r *Repo) DeleteBranch(ctx context.Context, name, user string) error {
 		return nil
 	}})
 }
+
+// SetDefaultBranch makes a branch the default one.
+func (r *Repo) SetDefaultBranch(ctx context.Context, name, user string) error {
+	return r.submit(ctx, &job{plan: func(t *turn) error {
+		if tip(t.state, name).IsZero() {
+			return noBranch(name)
+		}
+		t.relyOn(name)
+		t.announceDefault(name, user)
+		t.setHead(name)
+		return nil
+	}})
+}
+
+// announceDefault comes before HEAD names a branch.
+func (t *turn) announceDefault(name, actor string) {
+	if at := tip(t.state, name); name != t.state.Layout.Branch && !at.IsZero() {
+		t.emit(branchEvent(TopicBranchDefault, name, ObjectID{}, at, actor))
+	}
+}

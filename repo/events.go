@@ -28,6 +28,7 @@ const (
 	TopicBranchCreate  = "cairn.content.branch.v1.create"
 	TopicBranchDelete  = "cairn.content.branch.v1.delete"
 	TopicBranchReset   = "cairn.content.branch.v1.reset"
+	TopicBranchDefault = "cairn.content.branch.v1.default"
 	TopicTagAdd        = "cairn.content.tag.v1.add"
 	TopicTagRemove     = "cairn.content.tag.v1.remove"
 	TopicDescription   = "cairn.content.description.v1.update"

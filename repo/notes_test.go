@@ -112,6 +112,9 @@ func TestEveryBranchKeepsEachTagWithItsFile(t *testing.T) {
 			names, model[name] = append(names, name), maps.Clone(model[branch])
 			continue
 		}
+		if step%7 == 6 {
+			require.NoError(t, n.now().Repo().SetDefaultBranch(t.Context(), branch, "ana"))
+		}
 		tag, to := fmt.Sprint("f", random.IntN(5)), fmt.Sprint("p", random.IntN(8))
 		if _, _, err := n.view(branch).Stat(to); err == nil {
 			continue
@@ -122,6 +125,20 @@ func TestEveryBranchKeepsEachTagWithItsFile(t *testing.T) {
 			require.Equal(t, model[name], n.tagged(name), "%s after step %d", name, step)
 		}
 	}
+}
+
+func TestAMoveOntoADeletedFileLeavesOtherBranchesItsNotes(t *testing.T) {
+	t.Parallel()
+	n := emptyRepo(t)
+	n.save(create("a", "a"), create("b", "b"))
+	n.tag("", "a", "first")
+	n.tag("", "b", "second")
+	_, err := n.now().Repo().CreateBranch(t.Context(), "side", "", "ana")
+	require.NoError(t, err)
+	n.save(Change{Op: Delete, Path: "b"})
+	n.save(moved("a", "b"))
+	require.Equal(t, map[string]string{"first": "b"}, n.tagged(""))
+	require.Equal(t, map[string]string{"first": "a", "second": "b"}, n.tagged("side"))
 }
 
 func asJSON(t *testing.T, value any) string {

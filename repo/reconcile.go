@@ -128,6 +128,9 @@ func (t *turn) reconcile() error {
 		}
 		t.setRef(name, ref)
 	}
+	if !wasEmpty {
+		t.announceDefault(layout.Branch, System)
+	}
 	if t.setLayout(layout); wasEmpty && r.madeByCairn() {
 		t.setHead(defaultBranch(t.state))
 	}

@@ -162,7 +162,8 @@ func TestOpenAPIDescribesRealAnswers(t *testing.T) {
 	}
 	trash()
 	c.call("restoreRepo", "", "", 200)
-	c.call("renameRepo", "", `{"name":"leases"}`, 200)
+	c.call("updateRepo", "", `{"default_branch":"main"}`, 200)
+	c.call("updateRepo", "", `{"name":"leases"}`, 200)
 	c.at["repo"] = "leases"
 	trash()
 	c.call("purgeRepo", "", "", 204)

@@ -83,13 +83,24 @@ func createRepo(r *request) error {
 
 func getRepo(r *request) error { return r.answerRepo(http.StatusOK, r.snapshot, nil) }
 
-func renameRepo(r *request) error {
-	var body named
+func updateRepo(r *request) error {
+	var body struct {
+		Name          string
+		DefaultBranch string `json:"default_branch"`
+	}
 	if err := r.decode(&body); err != nil {
 		return err
 	}
-	s, err := r.Dir.Rename(r.ctx, r.snapshot.Repo().Name(), body.Name, r.caller.User().Name)
-	return r.answerRepo(http.StatusOK, s, err)
+	current, user := r.snapshot.Repo(), r.caller.User().Name
+	switch {
+	case (body.Name == "") == (body.DefaultBranch == ""): // they are two changes, of which one could fail
+		return invalid("Send either name or default_branch.")
+	case body.Name != "":
+		s, err := r.Dir.Rename(r.ctx, current.Name(), body.Name, user)
+		return r.answerRepo(http.StatusOK, s, err)
+	}
+	err := current.SetDefaultBranch(r.ctx, body.DefaultBranch, user)
+	return r.answerRepo(http.StatusOK, current.Latest(), err)
 }
 
 func deleteRepo(r *request) error {

@@ -120,7 +120,7 @@ var coreRoutes = []route{
 	{get, api + "/repos/:tenant", viewer, listRepos},
 	{post, api + "/repos/:tenant", editor, createRepo},
 	{get, inRepo, viewer, getRepo},
-	{patch, inRepo, admin, renameRepo},
+	{patch, inRepo, admin, updateRepo},
 	{del, inRepo, admin, deleteRepo},
 
 	{get, inRepo + "/files/*", viewer, readFile},

@@ -50,6 +50,7 @@ var builtins = []builtin{
 	{repo.TopicBranchCreate, viewer, inRepo("ref commit"), "A branch was made. Its history so far has no file events."},
 	{repo.TopicBranchDelete, viewer, inRepo("ref previous"), "A branch was deleted."},
 	{repo.TopicBranchReset, viewer, inRepo("ref commit previous"), "A branch moved other than by new commits. Read its files again."},
+	{repo.TopicBranchDefault, viewer, inRepo("ref commit"), "A branch became the default one."},
 	{repo.TopicTagAdd, viewer, inRepo("ref path? tag"), "An asset was given a tag."},
 	{repo.TopicTagRemove, viewer, inRepo("ref path? tag"), "A tag was taken off an asset."},
 	{repo.TopicDescription, viewer, inRepo("ref path?"), "An asset's description changed."},

@@ -517,11 +517,20 @@ paths:
         "404": *notFound
         default: *problem
     patch:
-      operationId: renameRepo
+      operationId: updateRepo
       tags: [repositories]
-      summary: Rename a repository
+      summary: Rename a repository, or choose its default branch
       x-role: admin
-      requestBody: *named
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              description: One of the two.
+              properties:
+                name: *newName
+                default_branch: { type: string, description: A branch that exists. }
       responses:
         "200": *aRepo
         "404": *notFound

@@ -38,6 +38,31 @@ func TestClusterRenamedRepositoryKeepsItsState(t *testing.T) {
 	renamed.fsck()
 }
 
+func TestClusterAdminChoosesTheDefaultBranch(t *testing.T) {
+	s := newScene(t)
+	s.create("a.txt", "a")
+	s.branch("side")
+	s.create("b.txt", "pelican")
+	s.wantHits("pelican", "b.txt")
+	s.writesNothing(func() {
+		wantProblem(t, s.ana.Patch(s.Path, object{"default_branch": "side"}), http.StatusForbidden)
+		wantProblem(t, s.admin.Patch(s.Path, object{"default_branch": "absent"}), http.StatusNotFound)
+		wantProblem(t, s.admin.Patch(s.Path, object{"default_branch": "side", "name": "other"}), http.StatusBadRequest)
+	})
+	events := s.bob.Events(t, s.Path+"/events")
+	require.Equal(t, "side", s.admin.Patch(s.Path, object{"default_branch": "side"}).Field(t, "default_branch"))
+	wantProblem(t, s.bob.Get(s.File("b.txt")), http.StatusNotFound)
+	require.Equal(t, []string{"branch.default side"}, gist(events.Next(t)))
+	s.wantHits("pelican")
+	w := s.checkOut(s.bob)
+	require.Equal(t, "side", w.git("branch", "--show-current"))
+	w.refused("Only an admin", "push", "origin", ":side")
+
+	s.git("symbolic-ref", "HEAD", "refs/heads/main")
+	require.Equal(t, []string{"branch.default main"}, gist(events.Next(t)))
+	s.wantFile("b.txt", "pelican")
+}
+
 func TestClusterTrashRestoreAndPurge(t *testing.T) {
 	s := newScene(t)
 	trash := s.tenantPath() + "/trash"

@@ -153,7 +153,9 @@ func (d *Directory) copyResident(ctx context.Context, r resident, copied *Direct
 // copyBlocks copies the packs that a copied repository's large files need. Each was stored before the record that names it.
 func (d *Directory) copyBlocks(ctx context.Context, copied *Directory, r resident) error {
 	return copyFolder(ctx, d.StatePath(""), copied.StatePath(""), func(c *copier) error {
-		return copied.folderOf(r).shelf().Packs(ctx, func(name string) error { return c.file(filepath.Join(blocksFolder, name)) })
+		shelf := copied.folderOf(r).shelf()
+		shelf.Stores = d.StatePath(blocksFolder)
+		return shelf.Packs(ctx, func(name string) error { return c.file(filepath.Join(blocksFolder, name)) })
 	})
 }
 

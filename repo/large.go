@@ -17,13 +17,11 @@ func (r *Repo) shelf() lfs.Shelf {
 
 // HasLarge reports whether the repository has the object of a pointer.
 func (r *Repo) HasLarge(p lfs.Pointer) (bool, error) {
-	content, size, err := r.shelf().Open(p.OID)
+	size, err := r.shelf().Size(p.OID)
 	if errors.Is(err, lfs.ErrMissing) || errors.Is(err, ErrDamaged) { // sending it again repairs it
 		return false, nil
-	} else if err != nil {
-		return false, err
 	}
-	return size == p.Size, content.Close()
+	return err == nil && size == p.Size, err
 }
 
 // OpenLarge returns an object of the repository, and its size. The caller closes it.
@@ -112,9 +110,14 @@ func (r *Repo) ReceiveLarge(p lfs.Pointer, from io.Reader) (*Content, error) {
 	return c, nil
 }
 
+var errCollected = Errorf(ErrConflict, "Nothing was saved: the upload shared stored blocks that an operator has purged meanwhile. Send the file again.")
+
 // Keep makes content that was received as blocks an object of the repository.
 func (r *Repo) Keep(c *Content) error {
 	err := c.large.Keep()
+	if errors.Is(err, lfs.ErrCollected) {
+		return errCollected
+	}
 	if disk.Gone(err) && errors.Is(r.dir.checkRepository(r.home), ErrNotFound) {
 		return noRepo(r.name)
 	}

@@ -194,6 +194,23 @@ func TestMissingObjectIsAClearErrorUntilItArrives(t *testing.T) {
 	n.wantForm("b.bin", "late", true)
 }
 
+func TestObjectThatHasLostAnyPackIsAskedForAgain(t *testing.T) {
+	n, start := trackingRepo(t), noiseText(1, 2<<20)
+	n.save(create("a.bin", start))
+	first, content := n.blockFiles()[0], start+noiseText(2, 1<<20)
+	n.save(create("b.bin", content))
+	for _, pack := range n.blockFiles() {
+		if pack != first {
+			require.NoError(t, os.Remove(pack))
+		}
+	}
+	has, err := n.now().Repo().HasLarge(pointerTo(content))
+	require.NoError(t, err)
+	require.False(t, has)
+	require.NoError(t, n.now().Repo().PutLarge(pointerTo(content), strings.NewReader(content)))
+	n.wantForm("b.bin", content, true)
+}
+
 func TestCompareShowsRealText(t *testing.T) {
 	n := trackingRepo(t)
 	n.save(create("a.bin", "one\n"))

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/gob"
 	"errors"
 	"io"
@@ -165,7 +166,12 @@ func (u *Upload) Content() (*Content, error) {
 	if u.Offset < u.Size {
 		return nil, Errorf(ErrConflict, "The upload %s has %d of its %d bytes. Send the rest first.", u.ID, u.Offset, u.Size)
 	}
-	return contentOf(u.draft()), nil
+	draft := u.draft()
+	err := draft.Secure()
+	if errors.Is(err, lfs.ErrCollected) {
+		err = cmp.Or(u.Discard(), errCollected) // or its sender would resume it for ever
+	}
+	return contentOf(draft), err
 }
 
 // Discard ends the upload. What has been saved from it stays.

@@ -8,13 +8,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 )
 
-// each visits the objects that have a file under a folder of the repository, at the name that they should have.
-func (s Shelf) each(ctx context.Context, folder string, nameOf func(OID) string, visit func(oid OID, name string) error) error {
-	return fs.WalkDir(os.DirFS(s.Repo), folder, func(name string, _ fs.DirEntry, err error) error {
+// each visits the objects that have a file under a folder of a repository, at the name that they should have.
+func each(ctx context.Context, repository fs.FS, folder string, nameOf func(OID) string, visit func(oid OID, name string) error) error {
+	return fs.WalkDir(repository, folder, func(name string, _ fs.DirEntry, err error) error {
 		if oid, ok := ParseOID(path.Base(name)); ok && err == nil && name == nameOf(oid) {
 			err = visit(oid, name)
 		}
@@ -27,7 +28,7 @@ func (s Shelf) each(ctx context.Context, folder string, nameOf func(OID) string,
 
 // eachRecord passes over the records that cannot be read. Verify reports those.
 func (s Shelf) eachRecord(ctx context.Context, visit func(r *record, name string) error) error {
-	return s.each(ctx, recordFolder, recordName, func(oid OID, name string) error {
+	return each(ctx, os.DirFS(s.Repo), recordFolder, recordName, func(oid OID, name string) error {
 		if r, err := s.record(oid); err == nil {
 			return visit(r, name)
 		}
@@ -64,7 +65,7 @@ func (s Shelf) Verify(ctx context.Context, damaged func(oid OID, name string, er
 		}
 	}
 	err = errors.Join(
-		s.each(ctx, recordFolder, recordName, counting(func(oid OID) error {
+		each(ctx, os.DirFS(s.Repo), recordFolder, recordName, counting(func(oid OID) error {
 			r, err := s.record(oid)
 			if err != nil {
 				return err
@@ -72,7 +73,7 @@ func (s Shelf) Verify(ctx context.Context, damaged func(oid OID, name string, er
 			stored += int64(len(r.Tail))
 			return s.check(r, sound)
 		})),
-		s.each(ctx, plainFolder, plainName, counting(func(oid OID) error {
+		each(ctx, os.DirFS(s.Repo), plainFolder, plainName, counting(func(oid OID) error {
 			f, size, err := s.plain(oid)
 			if err != nil {
 				return err
@@ -96,7 +97,8 @@ func (s Shelf) Packs(ctx context.Context, visit func(name string) error) error {
 		for id := range r.packs() {
 			if !seen[id] {
 				seen[id] = true
-				if err := visit(packName(r.Store, id)); err != nil {
+				at, _ := s.locate(r.Store, id) // Verify reports one that is nowhere
+				if err := visit(strings.TrimPrefix(at, s.Stores+"/")); err != nil {
 					return err
 				}
 			}

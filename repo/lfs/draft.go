@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -92,11 +93,11 @@ func (d *Draft) newPack() (id packID) {
 func (d *Draft) ownPath(id packID) string { return filepath.Join(d.folder, id.String()) }
 
 func (d *Draft) packReader() *packReader {
-	return &packReader{path: func(id packID) string {
+	return &packReader{source: func(id packID) (*os.File, error) {
 		if slices.Contains(d.Own, id) {
-			return d.ownPath(id)
+			return disk.Open(d.ownPath(id))
 		}
-		return d.shelf.packPath(d.Record.Store, id)
+		return d.shelf.openPack(d.Record.Store, id)
 	}}
 }
 
@@ -108,9 +109,9 @@ func (d *Draft) Open() io.ReadSeekCloser { return newReader(&d.Record, d.packRea
 // already stays, unless it is damaged.
 func (d *Draft) Keep() error {
 	path := filepath.Join(d.shelf.Repo, recordName(d.Record.OID))
-	_, err := d.rival()
+	kept, err := d.rival()
 	if err == nil {
-		return disk.SyncDir(filepath.Dir(path)) // the node that put it there may not have yet
+		return d.shelf.settle(kept, path) // the node that put it there may not have yet
 	}
 	place := disk.Link
 	if errors.Is(err, object.ErrDamaged) {
@@ -126,15 +127,32 @@ func (d *Draft) Keep() error {
 	if err := errors.Join(d.placePacks(), d.shelf.makeFolder(filepath.Dir(path))); err != nil {
 		return err
 	}
-	if err = place(staged, path); errors.Is(err, fs.ErrExist) {
-		err = d.giveWay()
+	if err := d.Secure(); err != nil {
+		return err
+	}
+	if kept, err = &d.Record, place(staged, path); errors.Is(err, fs.ErrExist) {
+		kept, err = d.giveWay()
 	} else if err == nil {
 		defer d.shelf.hint(&d.Record, staged)
 	}
 	if err != nil {
 		return err
 	}
-	return disk.SyncDir(filepath.Dir(path))
+	return d.shelf.settle(kept, path)
+}
+
+// Secure takes out of quarantine the packs of other objects that the draft relies on, or fails with ErrCollected.
+func (d *Draft) Secure() error {
+	packs := d.Record.packs()
+	for _, id := range d.Own {
+		delete(packs, id)
+	}
+	return d.shelf.secure(d.Record.Store, packs)
+}
+
+// settle flushes the name of a record, and brings back any pack that a collector took before it could see that.
+func (s Shelf) settle(r *record, path string) error {
+	return errors.Join(disk.SyncDir(filepath.Dir(path)), s.secure(r.Store, r.packs()))
 }
 
 // makeFolder makes a folder for records, but never that of a repository that has moved away.
@@ -187,10 +205,9 @@ func (d *Draft) placePacks() error {
 }
 
 // giveWay takes the draft's packs out of the store again, after another node's record has won.
-func (d *Draft) giveWay() error {
-	winner, err := d.rival()
-	if err != nil {
-		return err
+func (d *Draft) giveWay() (winner *record, err error) {
+	if winner, err = d.rival(); err != nil {
+		return nil, err
 	}
 	needed := winner.packs()
 	for _, id := range d.Own {
@@ -198,5 +215,5 @@ func (d *Draft) giveWay() error {
 			disk.Discard(d.shelf.packPath(d.Record.Store, id))
 		}
 	}
-	return nil
+	return winner, nil
 }

@@ -30,7 +30,7 @@ func seeksHint(position int, hash uint64) bool {
 
 func (s Shelf) hintPath(store string, hash uint64) string {
 	name := fmt.Sprintf("%016x", hash)
-	return filepath.Join(s.Stores, store, "hints", name[:1], name)
+	return filepath.Join(s.Stores, store, hintFolder, name[:1], name)
 }
 
 // hinted returns the blocks of an object that has, or had, a block with this hash.

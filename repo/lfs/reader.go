@@ -20,7 +20,7 @@ var blockBuffers = sync.Pool{New: func() any { return new([maxBlock]byte) }}
 
 // packReader reads blocks, and keeps the last pack open.
 type packReader struct {
-	path   func(packID) string
+	source func(packID) (*os.File, error)
 	id     packID
 	file   *os.File
 	buffer *[maxBlock]byte
@@ -32,7 +32,7 @@ func (p *packReader) open(id packID) (err error) {
 	}
 	p.closeFile()
 	p.id = id
-	if p.file, err = disk.Open(p.path(id)); disk.Gone(err) {
+	if p.file, err = p.source(id); disk.Gone(err) {
 		return fmt.Errorf("%w: the pack %s is missing", object.ErrDamaged, id)
 	}
 	return err

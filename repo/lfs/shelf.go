@@ -28,6 +28,13 @@ const (
 	plainFolder  = "lfs/objects"
 )
 
+// The folders of a store.
+const (
+	packFolder       = "packs"
+	hintFolder       = "hints"
+	quarantineFolder = "quarantine"
+)
+
 func recordName(oid OID) string {
 	name := oid.String()
 	return filepath.Join(recordFolder, name[:2], name)
@@ -40,7 +47,7 @@ func plainName(oid OID) string {
 
 func packName(store string, id packID) string {
 	name := id.String()
-	return filepath.Join(store, "packs", name[:2], name)
+	return filepath.Join(store, packFolder, name[:2], name)
 }
 
 func (s Shelf) packPath(store string, id packID) string {
@@ -120,6 +127,36 @@ func (s Shelf) Open(oid OID) (io.ReadSeekCloser, int64, error) {
 	return newPlainReader(f, Pointer{oid, size}), size, nil
 }
 
+// Size returns that of an object, once it has found all of its packs.
+func (s Shelf) Size(oid OID) (int64, error) {
+	content, size, err := s.Open(oid)
+	if err != nil {
+		return 0, err
+	}
+	defer content.Close()
+	if blocks, ok := content.(*reader); ok {
+		for id := range blocks.record.packs() {
+			if err := blocks.packs.open(id); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return size, nil
+}
+
 func (s Shelf) packsOf(r *record) *packReader {
-	return &packReader{path: func(id packID) string { return s.packPath(r.Store, id) }}
+	return &packReader{source: func(id packID) (*os.File, error) { return s.openPack(r.Store, id) }}
+}
+
+// openPack also finds a pack that is in quarantine, or whose folder an NFS client remembers as missing.
+func (s Shelf) openPack(store string, id packID) (*os.File, error) {
+	f, err := disk.Open(s.packPath(store, id))
+	for try := 0; disk.Gone(err) && try < 3; try++ { // a collector may be moving it
+		var at string
+		if at, err = s.locate(store, id); err != nil {
+			break
+		}
+		f, err = disk.Open(at)
+	}
+	return f, err
 }

@@ -32,6 +32,9 @@ func TestNFSLargeFiles(t *testing.T) {
 			t.Logf("%s: %d round trips beside reads and writes: %v", what, total, ops)
 			return total
 		}
+		// The other node has looked for the store before it existed.
+		upload := ana.Post(r.repo.Path+"/uploads", `{"size":2000000}`).Want(t, http.StatusCreated).Field(t, "id")
+		ana.On(1).Put(r.repo.Path+"/uploads/"+upload+"?offset=0", largeContent(8, 2_000_000)).Want(t, http.StatusOK)
 		for i, size := range []int{300_000, 300_000, 10_000, 40 << 20} {
 			content := largeContent(byte(i), size)
 			object := fmt.Sprintf("/git/%s/info/lfs/objects/%x", repoFolder, sha256.Sum256(content))

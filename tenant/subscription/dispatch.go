@@ -24,7 +24,7 @@ type enlistment struct {
 }
 
 func enlistmentOf(es repo.Entries, of string) (e enlistment) {
-	_, _ = es.Get(rosterKey+of, &e) // one that does not decode counts as old
+	_, _ = es.Get(rosterKey+of, &e) // only enlist writes them
 	return e
 }
 

@@ -3,6 +3,7 @@ package subscriptions
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -84,6 +85,26 @@ func TestNoOtherCursorMovesASubscription(t *testing.T) {
 	require.Equal(t, []string{"a", "b", "c"}, paths(all.Messages))
 	mine.Delete(mine.path).Want(t, http.StatusNoContent)
 	s.subscribe(s.Admin, "mine", files).ack(all.Cursor).Want(t, http.StatusConflict)
+}
+
+func TestARestoreKeepsPositionsAndVoidsLaterCursors(t *testing.T) {
+	s := ownCluster(t, tc.Options{Nodes: 1})
+	audit := s.subscribe(s.Admin, "audit", files)
+	s.save(s.loans, "done", "waiting")
+	audit.ack(audit.pull("limit=1").Cursor).Want(t, http.StatusNoContent)
+	shell, node := tc.NewShell(t), s.Nodes[0]
+	shell.Must("backup", "copy", "--git-dir", node.Options.GitDir)
+	s.save(s.loans, "lost")
+	late := audit.pull("").Cursor
+	require.NoError(t, node.Stop())
+
+	node.Options.GitDir = filepath.Join(t.TempDir(), "restored")
+	shell.Must("restore", "copy", "--git-dir", node.Options.GitDir)
+	require.NoError(t, node.Start())
+	defer node.Kill()
+	s.save(s.loans, "with the number of the lost one")
+	audit.ack(late).Want(t, http.StatusConflict)
+	require.Equal(t, []string{"waiting", "with the number of the lost one"}, paths(audit.drain("")))
 }
 
 func TestRewindToATime(t *testing.T) {

@@ -94,6 +94,9 @@ func newDirectory(path string, opts Options) (*Directory, error) {
 	return d, nil
 }
 
+// SpoolIn names a folder on local disk for large files that git has stored as deltas, while they are read.
+func (d *Directory) SpoolIn(folder string) { d.cache.SpoolIn(folder) }
+
 // Open opens the directory at path, and founds a cluster there if it has none.
 // Several nodes may do that at once.
 func Open(path string, opts Options) (*Directory, error) {

@@ -85,6 +85,7 @@ func serve(ctx context.Context, s *settings) error {
 		return err
 	}
 	defer cfg.Index.Close()
+	cfg.Dir.SpoolIn(filepath.Dir(indexPath))
 	exchange.Local = filepath.Join(filepath.Dir(indexPath), "git-views.tmp") // the lock on the index keeps other nodes out
 	if cfg.Exchange, err = repo.NewExchange(cfg.Dir, exchange); err != nil {
 		return err

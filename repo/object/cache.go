@@ -20,6 +20,7 @@ const (
 type Cache struct {
 	files  *lru.Cache[*packFile, *os.File]
 	owners atomic.Uint64
+	spool  atomic.Value // the path of a folder
 
 	mu      sync.Mutex
 	entries *simplelru.LRU[cacheKey, cached]

@@ -267,7 +267,7 @@ func (p *pack) read(at int64) (whole, error) {
 			break
 		}
 		if deltas = append(deltas, e); len(deltas) > maxDeltaChain {
-			return whole{}, fmt.Errorf("%w: the deltas in %s form a loop", ErrDamaged, p.name)
+			return whole{}, p.errLoop()
 		}
 		if at, err = p.baseOf(e); err != nil {
 			return whole{}, err
@@ -288,6 +288,10 @@ func (p *pack) read(at int64) (whole, error) {
 		at = e.at
 	}
 	return object, nil
+}
+
+func (p *pack) errLoop() error {
+	return fmt.Errorf("%w: the deltas in %s form a loop", ErrDamaged, p.name)
 }
 
 // size returns the size of the object at an offset without applying any delta.

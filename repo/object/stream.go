@@ -27,10 +27,11 @@ type blobStream struct {
 	id    ID
 	size  int64
 
-	file   *os.File // nil for a delta, which has to be applied in memory
-	source io.Reader
-	at     int64 // where source is
-	want   int64 // where the caller is
+	file    *os.File
+	patched io.ReaderAt // the result of a delta, in place of source
+	source  io.Reader
+	at      int64 // where source is
+	want    int64 // where the caller is
 }
 
 func (b *blobStream) rewind() error {
@@ -53,9 +54,7 @@ func (b *blobStream) openPacked(p *pack, at int64) error {
 		return err
 	}
 	if e.kind.IsDelta() {
-		object, err := p.read(at)
-		b.source = bytes.NewReader(object.data)
-		return err
+		return b.openDelta(p, e)
 	}
 	f, err := disk.Open(p.data.path)
 	if err != nil {
@@ -69,9 +68,32 @@ func (b *blobStream) openPacked(p *pack, at int64) error {
 	return nil
 }
 
+func (b *blobStream) openDelta(p *pack, e entry) error {
+	chain, err := p.chain(e)
+	if err != nil {
+		return err
+	}
+	if max(b.size, chain[0].size) <= maxPatchedInMemory {
+		object, err := p.read(e.at)
+		if err == nil {
+			b.patched = bytes.NewReader(object.data)
+		}
+		return err
+	}
+	if b.file, err = p.expand(chain); err == nil {
+		b.patched = b.file
+	}
+	return err
+}
+
 func (b *blobStream) Read(p []byte) (int, error) {
 	if b.want >= b.size {
 		return 0, io.EOF
+	}
+	if b.patched != nil {
+		n, err := b.patched.ReadAt(p, b.want)
+		b.want += int64(n)
+		return n, err
 	}
 	if b.want < b.at {
 		if err := b.rewind(); err != nil {

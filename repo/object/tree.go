@@ -17,10 +17,11 @@ type Mode = filemode.FileMode
 
 // The modes that Cairn tells apart. All others are files.
 const (
-	FileMode      = filemode.Regular
-	DirMode       = filemode.Dir
-	SymlinkMode   = filemode.Symlink
-	SubmoduleMode = filemode.Submodule
+	FileMode       = filemode.Regular
+	ExecutableMode = filemode.Executable
+	DirMode        = filemode.Dir
+	SymlinkMode    = filemode.Symlink
+	SubmoduleMode  = filemode.Submodule
 )
 
 // Entry is one name in a tree. The zero Entry stands for none.

@@ -15,7 +15,8 @@ import (
 
 const (
 	maxFindQuery = 256
-	maxFindFiles = 2_000_000
+	maxFindBytes = 128 << 20 // of one list: over a million files of a usual depth
+	findableSize = 32        // beside its texts
 )
 
 type findable struct{ path, plain string }
@@ -60,20 +61,28 @@ func (v View) findable() ([]findable, error) {
 	if err != nil || known {
 		return files, err
 	}
-	visited := 0
+	size := 0
 	err = walk(v.repo.objects, "", root, func(at string, e object.Entry) error {
-		if visited++; visited > maxFindFiles {
-			return Errorf(ErrTooLarge, "The branch has over %d files. Use search instead.", maxFindFiles)
+		f := findable{at, plain(at)}
+		if size += findableSize + len(at); f.plain != at {
+			size += len(f.plain)
+		}
+		if size > maxFindBytes {
+			return Errorf(ErrTooLarge, "The branch has too many files to list their paths. Use search instead.")
 		}
 		if !e.IsDir() {
-			files = append(files, findable{at, plain(at)})
+			files = append(files, f)
 		}
 		return nil
 	})
-	if err == nil {
-		findables.Add(root.ID, files)
+	if err != nil {
+		return nil, err
 	}
-	return files, err
+	findables.Add(root.ID, files)
+	for findables.Len() > maxFindBytes/size { // each save makes another list of about this size
+		findables.RemoveOldest()
+	}
+	return files, nil
 }
 
 // Find returns the best of the files whose paths have the letters of each word in order, and how many do.

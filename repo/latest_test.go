@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -106,4 +107,20 @@ func TestFindPutsTheClosestFirst(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, []any{want[:limit], len(want)}, []any{paths, total})
 	}
+}
+
+func TestFindRefusesAListThatIsTooLargeToHold(t *testing.T) {
+	t.Parallel()
+	n := emptyRepo(t)
+	n.save(create("f", ""))
+	tree := n.git("rev-parse", "main^{tree}")
+	for range 15 { // 32,768 files, with paths of up to 3,800 bytes
+		mktree := gittest.Command(n.bare(), "mktree")
+		mktree.Stdin = strings.NewReader(fmt.Sprintf("40000 tree %[1]s\tA%[2]s\n40000 tree %[1]s\tB%[2]s\n", tree, strings.Repeat("x", 250)))
+		out, err := mktree.Output()
+		require.NoError(t, err)
+		tree = strings.TrimSpace(string(out))
+	}
+	_, _, err := n.view(n.git("commit-tree", "-m", "copies", tree)).Find("x", 1)
+	require.ErrorIs(t, err, ErrTooLarge)
 }

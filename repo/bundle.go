@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -13,7 +14,10 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/object"
 )
+
+var notAssets = []string{".git", "__MACOSX", ".DS_Store", "Thumbs.db"}
 
 // Bundle gathers files that are to be saved in a folder as one commit. The caller closes it.
 type Bundle struct {
@@ -25,7 +29,7 @@ type Bundle struct {
 	changes  []Change
 	folders  []string
 	inMemory int64
-	// Skipped counts what was no asset: links, and what git or macOS keep for themselves.
+	// Skipped counts what was no asset: links, and what git, macOS or Windows keep for themselves.
 	Skipped int
 }
 
@@ -51,6 +55,10 @@ func errManyFiles() error {
 
 // Add reads a file, whose size is -1 if unknown. A name that ends in a slash is a folder's.
 func (b *Bundle) Add(name string, content io.Reader, size int64) error {
+	return b.add(name, content, size, object.FileMode)
+}
+
+func (b *Bundle) add(name string, content io.Reader, size int64, mode object.Mode) error {
 	if len(b.changes)+len(b.folders) >= MaxChanges {
 		return errManyFiles()
 	}
@@ -60,14 +68,14 @@ func (b *Bundle) Add(name string, content io.Reader, size int64) error {
 	switch {
 	case err != nil:
 		return err
-	case slices.Contains(segments, ".git") || slices.Contains(segments, "__MACOSX") || slices.Contains(segments, ".DS_Store"):
+	case slices.ContainsFunc(segments, func(segment string) bool { return slices.Contains(notAssets, segment) }):
 		b.Skipped++
 		return nil
 	case isFolder:
 		b.folders = append(b.folders, path)
 		return nil
 	}
-	c := Change{Op: Put, Path: path}
+	c := Change{Op: Put, Path: path, mode: mode}
 	if c.Content, err = b.snapshot.Receive(b.view.Ref, path, content, size); err != nil {
 		return err
 	}
@@ -104,6 +112,22 @@ func (b *Bundle) Changes() []Change {
 	return changes
 }
 
+// The library holds a ZIP's whole list of files before they can be counted, so it may read only this much of it.
+const maxZipListing = 512 * MaxChanges
+
+// rationed reads a number of bytes, and then fails.
+type rationed struct {
+	from io.ReaderAt
+	left int64
+}
+
+func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
+	if r.left -= int64(len(p)); r.left < 0 {
+		return 0, errManyFiles()
+	}
+	return r.from.ReadAt(p, offset)
+}
+
 // AddZip adds what a ZIP holds. Before it unpacks, it asks admit with the size that it will come to.
 func (b *Bundle) AddZip(from io.Reader, admit func(size int64) error) error {
 	spool := b.view.repo.dir.scratchPath()
@@ -113,8 +137,12 @@ func (b *Bundle) AddZip(from io.Reader, admit func(size int64) error) error {
 		return err
 	}
 	defer file.Close()
-	archive, err := zip.NewReader(file, size)
-	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+	source := &rationed{file, maxZipListing}
+	archive, err := zip.NewReader(source, size)
+	if source.left < 0 {
+		return errManyFiles()
+	}
+	if source.left = math.MaxInt64; err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return Errorf(ErrInvalid, "That is not a whole ZIP file (%v). Make it again, or upload it without unpacking.", err)
 	}
 	if len(archive.File) > MaxChanges {
@@ -157,7 +185,11 @@ func (b *Bundle) addZipped(f *zip.File) error {
 	content, err := f.Open()
 	if err == nil {
 		defer content.Close()
-		addErr := b.Add(name, content, int64(f.UncompressedSize64))
+		mode := object.FileMode
+		if f.Mode()&0o100 != 0 {
+			mode = object.ExecutableMode
+		}
+		addErr := b.add(name, content, int64(f.UncompressedSize64), mode)
 		if addErr != nil && !errors.Is(addErr, ErrInvalid) {
 			return addErr
 		}

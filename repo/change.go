@@ -34,6 +34,8 @@ type Change struct {
 	// IfMatch is the id that Path must have, or several with commas. Without it nothing is
 	// replaced. If a Move or Copy finds Path free, it is the id that From must have.
 	IfMatch string
+
+	mode object.Mode // Put: of a new file, if not the usual one
 }
 
 // draft applies the changes of one save to a branch's tree.
@@ -178,7 +180,7 @@ func (d *draft) put(segments []string, c Change) error {
 	d.add(c.Content)
 	d.arrive(p, arrival{content: c.Content})
 	d.result.ID, d.result.Created = c.Content.id, !old.Exists()
-	return d.replace(p, object.Entry{Mode: cmp.Or(old.Mode, object.FileMode), ID: c.Content.id}, c.IfMatch, c.Content)
+	return d.replace(p, object.Entry{Mode: cmp.Or(old.Mode, c.mode, object.FileMode), ID: c.Content.id}, c.IfMatch, c.Content)
 }
 
 func (d *draft) add(c *Content) {

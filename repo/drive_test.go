@@ -173,6 +173,20 @@ func TestLeftOverFileGoesToTheTopIfItsFolderIsLockedOrGone(t *testing.T) {
 	require.ElementsMatch(t, []string{"d", "e"}, []string{n.read("", "t (2).tmp"), n.read("", "t (3).tmp")})
 }
 
+func TestDocumentStaysIfItsProgramDiesWhileSaving(t *testing.T) {
+	for _, locked := range []string{"a.docx", "~$a.docx"} {
+		n, ctx := emptyRepo(t), t.Context()
+		n.save(create("a.docx", "old"))
+		h, _, err := n.drive().Lock(ctx, DriveLock{Path: locked, TTL: time.Hour})
+		require.NoError(t, err)
+		_, err = n.drive(h.ID).Transfer(ctx, Transfer{Op: Move, From: "a.docx", To: "t.tmp"})
+		require.NoError(t, err)
+		require.NoError(t, n.now().Repo().Unlock(ctx, Claim{Path: locked, User: "ana"}, false))
+		require.Eventually(t, func() bool { return n.now().state.Scratch.Len() == 0 }, time.Minute, time.Millisecond)
+		require.Equal(t, plainDisk{"a.docx": {content: "old"}, "t.tmp": {content: "old"}}, n.readDrive(), locked)
+	}
+}
+
 func TestUpkeepAndVerifyLookAfterScratchFiles(t *testing.T) {
 	n := emptyRepo(t)
 	_, _, err := n.drive().Put(t.Context(), "._a", DriveUpload{Body: strings.NewReader("kept"), Size: 4, Received: func() error { return nil }})

@@ -110,8 +110,8 @@ func (t *turn) shares(branch, path string, other Hold, who party) bool {
 
 func (t *turn) release(topic, actor string, holds ...Hold) {
 	for _, h := range holds {
-		t.putBack(h)
 		t.endHold(topic, actor, h)
+		t.putBack(h)
 	}
 }
 

@@ -38,7 +38,9 @@ func (t *turn) putBack(h Hold) {
 		return
 	}
 	for _, s := range temporariesOf(t.state, h.Ref, h.Owner) {
-		if s.Vacated != "" && covers(h, s.Vacated) {
+		// Windows unlocks the document before the swap, and holds only the files beside it.
+		beside := samePath(folderOf(h.Path), folderOf(s.Path)) && isLeftover(t.state, s, t.now)
+		if s.Vacated != "" && (beside || covers(h, s.Vacated)) {
 			s.Vacated = ""
 			t.setScratch(s.Key(), &s)
 		}

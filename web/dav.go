@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -106,11 +105,14 @@ func (m davMethod) run(r *davRequest, visitor repo.Visitor) (err error) {
 	if r.conditions, err = dav.ParseIf(strings.TrimSpace(strings.Join(req.Header.Values("If"), " "))); err != nil {
 		return invalid("The If header is malformed: %v.", err)
 	}
-	visitor.Actor, visitor.Check = r.caller.Actor(), r.checker()
+	visitor.Actor = r.caller.Actor()
 	for _, token := range r.conditions.Tokens() {
 		visitor.Tokens = append(visitor.Tokens, holdOf(token))
 	}
 	if r.drive, err = r.snapshot.Drive(r.mount.ref, visitor); err != nil {
+		return err
+	}
+	if r.drive.Check, err = r.checker(); err != nil {
 		return err
 	}
 	if err = m.handle(r); errors.Is(err, repo.ErrExists) {
@@ -123,76 +125,6 @@ func (m davMethod) run(r *davRequest, visitor repo.Visitor) (err error) {
 // refusal is an error with a status that only WebDAV gives.
 func refusal(status int, format string, args ...any) error {
 	return echo.NewHTTPError(status).SetInternal(fmt.Errorf(format, args...))
-}
-
-// checker returns the test of the request's preconditions, or nil if it has none.
-// It may run after the request has ended, so it reads no header then.
-func (r *davRequest) checker() func(repo.Drive) error {
-	ifMatch, ifNoneMatch := r.ifMatch(), versions(strings.Join(r.Request().Header.Values("If-None-Match"), ","))
-	if method := r.Request().Method; method == get || method == http.MethodHead {
-		ifMatch, ifNoneMatch = "", "" // they are the download's
-	}
-	if ifMatch == "" && ifNoneMatch == "" && len(r.conditions) == 0 {
-		return nil
-	}
-	tagged := map[string][]string{} // a resource on another drive has no path, and no lock or version
-	for _, list := range r.conditions {
-		if at, err := r.resolve(list.Resource); list.Resource != "" && err == nil {
-			tagged[list.Resource] = []string{at}
-		}
-	}
-	return func(d repo.Drive) error {
-		item, err := d.Find(r.path)
-		switch {
-		case err != nil:
-			return err
-		case ifMatch != "" && !hasVersion(item, ifMatch):
-			return repo.Errorf(repo.ErrStale, "%q has changed or gone since you read it. Read it again, and apply your change to that version.", r.path)
-		case ifNoneMatch != "" && hasVersion(item, ifNoneMatch):
-			return repo.Errorf(repo.ErrStale, "%q exists already. Choose another name, or leave out If-None-Match.", r.path)
-		}
-		return r.checkIf(d, tagged)
-	}
-}
-
-func hasVersion(item repo.Item, ids string) bool {
-	if ids == repo.AnyVersion {
-		return item.Exists()
-	}
-	return item.Type != "" && slices.Contains(strings.Split(ids, ","), item.ID.String())
-}
-
-func (r *davRequest) checkIf(d repo.Drive, tagged map[string][]string) error {
-	for _, list := range r.conditions {
-		paths := tagged[list.Resource]
-		if list.Resource == "" {
-			paths = []string{r.path}
-		}
-		if list.Holds(func(c dav.Condition) bool {
-			return slices.ContainsFunc(paths, func(at string) bool {
-				if c.Token == "" {
-					item, err := d.Find(at)
-					return err == nil && hasVersion(item, versions(c.ETag))
-				}
-				// Clients also present the destination's token without saying so.
-				return d.Bears(holdOf(c.Token), at) || list.Resource == "" && r.destination != "" && d.Bears(holdOf(c.Token), r.destination)
-			})
-		}) {
-			return nil
-		}
-	}
-	if len(r.conditions) == 0 {
-		return nil
-	}
-	return repo.Errorf(repo.ErrStale, "No list of the If header holds: the lock has ended, or the file has changed. Lock it or read it again.")
-}
-
-// checkRead tests the preconditions of a call that takes no turn.
-func (r *davRequest) checkRead() error {
-	if r.drive.Check == nil {
-		return nil
-	}
-	return r.drive.Check(r.drive)
 }
 
 func (r *request) depth(allowed ...dav.Depth) (dav.Depth, error) {

@@ -242,6 +242,19 @@ func TestClusterDAVTimesChangeOnlyWithTheFile(t *testing.T) {
 	}
 }
 
+func TestClusterDAVSaveCanDependOnAFilesTime(t *testing.T) {
+	s := newScene(t)
+	d := s.drive(s.ana)
+	d.with("X-OC-Mtime", "1000000000").put("a", "old").Want(t, http.StatusCreated)
+	since := d.with("If-Unmodified-Since", d.do(http.MethodHead, "a", nil).Header.Get("Last-Modified"))
+	since.put("a", "first").Want(t, http.StatusNoContent)
+	s.writesNothing(func() {
+		wantProblem(t, since.on(1).put("a", "second"), http.StatusPreconditionFailed)
+		wantProblem(t, since.remove("a"), http.StatusPreconditionFailed)
+	})
+	since.put("b", "new").Want(t, http.StatusCreated)
+}
+
 func TestClusterDAVListsLargeFolders(t *testing.T) {
 	s := newScene(t)
 	all := files{}

@@ -284,3 +284,23 @@ func TestPackKeepsEveryFileWithinTheLimits(t *testing.T) {
 		require.True(t, len(batches) == 1 || len(files) > maxUploads)
 	}
 }
+
+func TestPutRefusesTwoFilesForOnePath(t *testing.T) {
+	s := newScene(t)
+	s.save("to/x", "old")
+	s.ana.Write("a/x", "a")
+	s.ana.Write("b/x", "b")
+	s.ana.Run("put", "--force", "a/x", "b/x", s.at("to/")).Want(misused, "a/x and b/x")
+	require.Equal(t, "old", s.stored("to/x"))
+}
+
+func TestPutPassesOverAnUntouchedFileThatHasBecomeAFolder(t *testing.T) {
+	s := newScene(t)
+	s.save("d/a", "a", "d/b", "b")
+	s.ana.Must("get", s.at("d"))
+	s.bob.Must("rm", s.at("d/a"))
+	s.bob.Must("mkdir", s.at("d/a"))
+	s.ana.Write("d/b", "new")
+	s.ana.Must("put", "d")
+	require.Equal(t, "new", s.stored("d/b"))
+}

@@ -99,6 +99,8 @@ func (p *putting) judge(f *departure, withFolder bool) {
 		kind = client.Dir
 	}
 	switch {
+	case !absent && f.there.Type != kind && untouched && withFolder:
+		f.Action, f.Why = skipped, "you have not changed it, and it has been replaced in the repository."
 	case !absent && f.there.Type != kind:
 		f.Action, f.Why = refused, fmt.Sprintf("%s is a %s in the repository. Delete that first, or choose another name.", f.Path, f.there.Type)
 	case f.info.IsDir() && !absent:

@@ -76,6 +76,9 @@ func (p *putting) run(args []string) error {
 	if p.ifMatch != "" && (len(sources) > 1 || sources[0].info.IsDir() || p.force) {
 		return usage("--if-match is for one file, and does not go with --force.")
 	}
+	if err := refuseRivals(all); err != nil {
+		return err
+	}
 	if err := p.readAll(all); err != nil {
 		return err
 	}
@@ -98,6 +101,18 @@ func (p *putting) run(args []string) error {
 		}
 	}
 	return p.report(summarize(all, commits))
+}
+
+// refuseRivals fails if two files would get one path, where the later would replace the other.
+func refuseRivals(all []*departure) error {
+	at := make(map[string]*departure, len(all))
+	for _, f := range all {
+		if other := at[f.Path]; other != nil {
+			return usage("%s and %s would both be saved as %s. Put one of them elsewhere.", other.Local, f.Local, f.Path)
+		}
+		at[f.Path] = f
+	}
+	return nil
 }
 
 func summarize(all []*departure, commits []string) summary {

@@ -1,8 +1,11 @@
 package e2e
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -77,9 +80,34 @@ func TestServesAGiteaRepositoriesRoot(t *testing.T) {
 	project.git("commit-graph", "write", "--reachable")
 	project.git("update-server-info")
 	foreign(t, c.Path("first.last", "rules.js.wiki.git"), hooks)
+	want := giteaLargeFiles(t, project)
 	require.NoError(t, c.StartAll())
 
+	for ref, content := range want {
+		require.Equal(t, content, string(c.Admin.Get(c.Repo("first.last", "rules.js").File("model.bin")+"?ref="+ref).Want(t, http.StatusOK).Body))
+	}
 	require.Equal(t, []string{"rules.js", "rules.js.wiki"}, c.Admin.Get(api+"/repos/first.last").Column(t, "repos", "name"))
 	useAsItIs(t, c, "first.last", "rules.js")
 	project.git("rev-parse", "--verify", "refs/pull/1/head")
+}
+
+// giteaLargeFiles adds versions of a file whose content is where Gitea keeps it, and
+// moves that in as the manual says. It returns the content at each commit.
+func giteaLargeFiles(t *testing.T, project checkout) files {
+	store, want := t.TempDir(), files{}
+	work := checkout{t, gittest.Work(t, files{".gitattributes": "*.bin filter=lfs -text\n"})}
+	for _, content := range []string{"first version", "second version"} {
+		oid := fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
+		folder := filepath.Join(store, oid[:2], oid[2:4])
+		require.NoError(t, os.MkdirAll(folder, 0o750))
+		require.NoError(t, os.WriteFile(filepath.Join(folder, oid[4:]), []byte(content), 0o600))
+		want[work.commit(files{"model.bin": fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", oid, len(content))})] = content
+	}
+	project.git("fetch", "-q", work.dir, "HEAD:refs/heads/models")
+	script := exec.CommandContext(t.Context(), "bash", "-euo", "pipefail", "-c", tc.Examples(t, "migrating.md", "sh", "From Gitea"))
+	script.Env = append(os.Environ(), "ROOT="+filepath.Dir(filepath.Dir(project.dir)), "LFS="+store)
+	out, err := script.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	require.Empty(t, string(out))
+	return want
 }

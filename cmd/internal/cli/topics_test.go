@@ -12,7 +12,6 @@ import (
 )
 
 func TestTopics(t *testing.T) {
-	t.Parallel()
 	s := newScene(t)
 	const builds = "cairn.custom.build.v1.done"
 	s.bob.Write("schema.json", "\ufeff{\"required\": [\"passed\"]}\r\n")

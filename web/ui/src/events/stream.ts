@@ -8,13 +8,15 @@ const lastRetryMs = 10_000;
 interface Handlers {
   onMessage: (message: EventSourceMessage) => void;
   onBreak: () => void;
+  /** Sees the answer to each attempt, and may read the body of a refusal. */
+  onAnswer?: (response: Response) => Promise<void>;
 }
 
 /**
  * Reads server-sent events until the returned function is called. Unlike EventSource, it also
  * reconnects after an HTTP error and after a silence.
  */
-export function openStream(url: string, { onMessage, onBreak }: Handlers): () => void {
+export function openStream(url: string, { onMessage, onBreak, onAnswer }: Handlers): () => void {
   let closed = false;
   let attempt: AbortController;
   let timer: ReturnType<typeof setTimeout>;
@@ -28,6 +30,7 @@ export function openStream(url: string, { onMessage, onBreak }: Handlers): () =>
   const read = async () => {
     after(silenceMs, () => attempt.abort());
     const response = await fetch(url, { signal: attempt.signal, cache: 'no-store' });
+    await onAnswer?.(response);
     if (!response.ok || !response.body) return;
     const parser = createParser({ onEvent: onMessage });
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();

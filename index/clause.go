@@ -8,6 +8,7 @@ import (
 // A clause is a word or phrase to look for in a file's path and text.
 type clause struct {
 	pattern
+	typed   string
 	prefix  bool // a match may end inside a word
 	letters letters
 	words   []spellings
@@ -30,7 +31,7 @@ type term struct {
 
 func newClause(text string, prefix bool) *clause {
 	text = strings.TrimSpace(text)
-	c := &clause{pattern: pattern(strings.TrimSpace(fold(text)))}
+	c := &clause{pattern: pattern(strings.TrimSpace(fold(text))), typed: text}
 	c.letters = lettersOf(string(c.pattern))
 	for word := range words(text) {
 		byKind := map[termKind][]term{}

@@ -15,9 +15,10 @@ import (
 // An indexer keeps one store in step with the directory.
 type indexer struct {
 	*Index
-	store   *store
-	ctx     context.Context // ends when the store fails or the index is closed
-	serials serials
+	store    *store
+	ctx      context.Context // ends when the store fails or the index is closed
+	serials  serials
+	notebook notebook
 
 	// A job's first batch, which is the whole of most, takes a quick lane. The
 	// batches that follow take bulk lanes, and so hold up no small work.
@@ -50,7 +51,7 @@ func newIndexer(x *Index, s *store) *indexer {
 	context.AfterFunc(s.failed, cancel)
 	lanes := func(n int) *semaphore.Weighted { return semaphore.NewWeighted(int64(n)) }
 	ix := &indexer{
-		Index: x, store: s, ctx: ctx,
+		Index: x, store: s, ctx: ctx, notebook: newNotebook(),
 		quickLanes: lanes(8), bulkLanes: lanes(workers()), documentLanes: lanes(2), intake: lanes(intakeWeight),
 		readLanes: lanes(workers()), termLanes: lanes(max(runtime.GOMAXPROCS(0)/2, 1)), historyLanes: lanes(4),
 		shelves: map[string]*shelf{}, jobs: map[*job]struct{}{},

@@ -146,8 +146,11 @@ func (j *job) run() error {
 	if err := j.writeBatch(j.quickLanes, quickBatchWeight); err != nil || !j.remaining() {
 		return err
 	}
-	j.store.bulkJobs.Add(1)
-	defer j.store.bulkJobs.Add(-1)
+	// A huge job would only fill memory with segments, and then need the merges all the same.
+	if j.size < hugeJob {
+		j.store.bulkJobs.Add(1)
+		defer j.store.bulkJobs.Add(-1)
+	}
 	return j.writeRest(j.bulkLanes, workers())
 }
 

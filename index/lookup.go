@@ -78,8 +78,12 @@ func (s *store) serialsOf(segment *scorch.SegmentSnapshot) ([]uint32, error) {
 
 func (l *lookup) live() bool { return l.err == nil && l.ctx.Err() == nil }
 
-// evidence is the contents that have a clause, and those that may, which is nil for all.
-type evidence struct{ is, may *bitset.BitSet }
+// evidence is the contents that have a clause, those that may, which is nil
+// for all, and those of them that were read and do not.
+type evidence struct {
+	is, may *bitset.BitSet
+	isNot   bitset.BitSet
+}
 
 // evidence reads every term even if no content is left, or else what other
 // tenants have would bear on the scores.

@@ -92,7 +92,7 @@ func (l *lookup) candidates(q *query, sources []*source) (found []*candidate) {
 			l.scores = nil
 		}
 		if c.clause != nil {
-			m.known[c.clause.number] = l.evidence(c.clause)
+			m.known[c.clause.number] = l.ix.notebook.recall(c.clause, l.evidence(c.clause))
 		}
 	}
 	if l.scores = nil; !l.live() {
@@ -165,9 +165,10 @@ func (m *matcher) weigh(c *candidate, f file) bool {
 
 func (m *matcher) weighClause(c *candidate, f file, summary *summary, condition condition) verdict {
 	want, rank, inText := condition.clause, int32(0), no
-	switch e := m.known[want.number]; {
+	switch e := &m.known[want.number]; {
 	case e.is.Test(uint(f.serial)):
 		inText = yes
+	case e.isNot.Test(uint(f.serial)):
 	case e.may == nil && f.content != nil && f.content.indexed.Load(),
 		e.may != nil && e.may.Test(uint(f.serial)),
 		summary != nil && summary.mayHave(want):
@@ -211,7 +212,13 @@ func (ix *indexer) confirm(ctx context.Context, found []*candidate) (matches []*
 	inParallel(ctx, len(doubted), workers(), func(i int) {
 		c := doubted[i]
 		_ = ix.withText(ctx, c.source.scope, c.placed, func(text extract.Text) { // A failure shows in the count.
-			met := func(want condition) bool { return want.clause.in(ctx, text.Body) != want.negated }
+			met := func(want condition) bool {
+				has := want.clause.in(ctx, text.Body)
+				if ctx.Err() == nil {
+					ix.notebook.note(want.clause, c.serial, has)
+				}
+				return has != want.negated
+			}
 			unmet := slices.ContainsFunc(c.doubts, func(group []condition) bool { return !slices.ContainsFunc(group, met) })
 			if ctx.Err() != nil {
 				return

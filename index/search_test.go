@@ -298,3 +298,28 @@ func TestASearchOutOfTimeSaysSo(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, Result{Hits: []Hit{}, Behind: true}, result)
 }
+
+func TestAPhraseIsCheckedOnce(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, func(t *timing) { t.listing = time.Hour }) // so that nothing resets the count of bytes
+	r := n.create("r", files{"a": "os.Open", "b": "Open os", "c": "os.Opened open"})
+	n.finds(r, "os.Open", "a")
+	n.finds(r, "os.Open*", "a c")
+	n.finds(r, "open -os.Open", "b c")
+
+	n.texts.bytesRead.Store(0)
+	require.Equal(t, 1, n.search(Query{Text: "os.Open path:a", Repos: []repo.Name{r}, Page: Page{Offset: 1}}).Total)
+	require.Zero(t, n.texts.bytesRead.Load())
+}
+
+func TestFindingsDoNotPassToANewContent(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, func(t *timing) { t.grace = 200 * time.Millisecond })
+	r := n.create("r", files{"a": "os.Open"})
+	n.finds(r, "os.Open", "a")
+	n.put(r, files{"a": "other"})
+	n.finds(r, "other", "a")
+	n.awaitDocuments(n.idOf(r), 1)
+	n.put(r, files{"b": "Open os"})
+	n.finds(r, "os.Open", "")
+}

@@ -27,8 +27,8 @@ const (
 	closeWait = 3 * time.Second
 	mergePoll = 50 * time.Millisecond
 
-	// Every search looks into each segment, so no more than this many wait for a merge.
-	maxUnmerged = 128
+	// Every search and batch looks into each segment, so no more than this many wait for a merge.
+	maxUnmerged = 64
 )
 
 // openStores has each open store under its folder and under its engine.

@@ -81,6 +81,7 @@ func (s *shelf) drop(contents []*content) {
 	if _, err := s.ix.store.write(batch); err != nil {
 		return // The store keeps its own failures.
 	}
+	s.ix.notebook.Purge()
 	for _, c := range contents {
 		if c.job.Load() != nil {
 			s.ix.unreadable.Add(-1)

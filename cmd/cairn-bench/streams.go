@@ -147,11 +147,41 @@ func replays(ctx context.Context, t *trial) error {
 			next++
 		}
 	}
-	if err == nil {
-		t.record(rate, float64(total)/time.Since(began).Seconds())
-		t.note("The workload event-replay read %d events.", total)
+	if err != nil {
+		return err
 	}
-	return err
+	t.record(rate, float64(total)/time.Since(began).Seconds())
+	t.note("The workload event-replay read %d events.", total)
+	return t.pullAll(clients[0], total)
+}
+
+// pullAll reads the same through a durable subscription, which also gets the tenant's other events.
+func (t *trial) pullAll(c *client, least int) error {
+	const subscription = "/api/v1/tenants/default/subscriptions/replay"
+	auth := t.system.(*cairn).auth
+	_, err := c.do(http.MethodPut, subscription, []byte(`{"topics":["cairn.>"]}`), auth)
+	if err == nil {
+		_, err = c.do(http.MethodPost, subscription+"/rewind", []byte(`{"to":"start"}`), auth)
+	}
+	began, pulled := time.Now(), 0
+	for err == nil {
+		var n int
+		if n, err = c.count(`"sequence":`, http.MethodGet, subscription+"/messages?limit=10000", nil, auth); err != nil || n == 0 {
+			break
+		}
+		_, rest, _ := bytes.Cut(c.body.Bytes(), []byte(`"cursor":"`))
+		cursor, _, _ := bytes.Cut(rest, []byte(`"`))
+		_, err = c.do(http.MethodPost, subscription+"/ack", fmt.Appendf(nil, `{"cursor":"%s"}`, cursor), auth)
+		pulled += n
+	}
+	if err != nil {
+		return err
+	}
+	if pulled < least {
+		return fmt.Errorf("a subscription gave %d of %d events", pulled, least)
+	}
+	t.record(measure{Name: "rate of a subscription, with its acknowledgements", Unit: "/s", Better: higher}, float64(pulled)/time.Since(began).Seconds())
+	return nil
 }
 
 // eventsBesideStalled is events while subscribers on both nodes have asked for the whole history, and read none of it.

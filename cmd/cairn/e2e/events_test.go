@@ -100,7 +100,7 @@ func TestClusterOnExternalNATSOutlivesIt(t *testing.T) {
 	require.True(t, broker.ReadyForConnections(tc.Patience()))
 	c := tc.Start(t, tc.Options{Args: []string{"--nats-url", "nats://cairn:broker-secret@" + broker.Addr().String()}})
 	awaitLinks(t, c)
-	require.Equal(t, len(c.Nodes), broker.NumClients())
+	require.GreaterOrEqual(t, broker.NumClients(), len(c.Nodes)) // each node soon has a second, for topics
 
 	s := sceneOn(t, c)
 	stream := s.bob.Events(t, s.Path+"/events")

@@ -10,7 +10,8 @@ import (
 	"time"
 )
 
-const cloneRounds = 3
+// Most of a clone is the client's own work, so systems differ by less than single rounds do.
+const cloneRounds = 9
 
 // A gitHost is a system that stock git and Git LFS can talk to.
 type gitHost interface {

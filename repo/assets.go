@@ -134,7 +134,7 @@ func (t *turn) withFolders(moves []move, e Event, seen map[move]bool) []move {
 // exists is false only for a path that a commit is known to lack.
 func exists(objects object.Source, commit ObjectID, path string) bool {
 	e, _, err := descend(objects, commit, strings.Split(path, "/"))
-	return err != nil || e.Exists()
+	return path == "" || err != nil || e.Exists()
 }
 
 // moveAssets makes the moves of one commit, all at once. A file that nothing

@@ -104,7 +104,7 @@ func (b *Bundle) Changes() []Change {
 	}
 	slices.SortFunc(b.folders, func(x, y string) int { return cmp.Compare(len(y), len(x)) })
 	for _, path := range b.folders {
-		if !filled[path] && path != "" && !exists(b.view.repo.objects, b.view.Commit, path) {
+		if !filled[path] && !exists(b.view.repo.objects, b.view.Commit, path) {
 			changes = append(changes, Change{Op: Mkdir, Path: path})
 		}
 		fill(path)

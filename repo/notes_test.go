@@ -57,6 +57,14 @@ func TestNotesFollowFilesAndFolders(t *testing.T) {
 	require.Equal(t, want, n.tagged(""))
 }
 
+func TestTheTopFoldersTagsAreListed(t *testing.T) {
+	t.Parallel()
+	n := emptyRepo(t)
+	n.save(create("a", "a"))
+	n.tag("", "", "whole")
+	require.Equal(t, []Tag{{"whole", []string{""}}}, n.now().Tags(n.view(""), ""))
+}
+
 func TestNotesFollowAMoveByStockGit(t *testing.T) {
 	t.Parallel()
 	work := gittest.Work(t, map[string]string{"a.txt": "a"})

@@ -106,7 +106,9 @@ func TestMoreLinesThanBasicCharacters(t *testing.T) {
 // Excel writes a row of separators for each empty one that has a format.
 func TestAMillionEmptyRows(t *testing.T) {
 	rows := strings.Repeat(",,,\n", 500_000)
-	text := func(first, middle, last string) string { return first + "\n" + rows + middle + "\n" + rows + last + "\n" }
+	text := func(first, middle, last string) string {
+		return first + "\n" + rows + middle + "\n" + rows + last + "\n"
+	}
 	merged, _ := Clean(Texts(text("a", "b", "c"), text("A", "b", "C"), text("a", "B", "c")))
 	require.True(t, merged == text("A", "B", "C"))
 }

@@ -187,6 +187,23 @@ func TestDocumentStaysIfItsProgramDiesWhileSaving(t *testing.T) {
 	}
 }
 
+func TestLitterGoesWithItsBranch(t *testing.T) {
+	n, ctx := emptyRepo(t), t.Context()
+	n.save(create("a", "a"))
+	r := n.now().Repo()
+	_, err := r.CreateBranch(ctx, "mai", firstBranch, "ana")
+	require.NoError(t, err)
+	for _, branch := range []string{"mai", firstBranch} {
+		d, err := n.now().Drive(branch, Visitor{Actor: Actor{Name: "ana"}})
+		require.NoError(t, err)
+		_, _, err = d.Put(ctx, "~$a", DriveUpload{Body: strings.NewReader("ana"), Size: 3, Received: func() error { return nil }})
+		require.NoError(t, err)
+	}
+	require.NoError(t, r.DeleteBranch(ctx, "mai", "ana"))
+	require.Equal(t, 1, n.now().state.Scratch.Len())
+	require.Contains(t, n.readDrive(), "~$a")
+}
+
 func TestUpkeepAndVerifyLookAfterScratchFiles(t *testing.T) {
 	n := emptyRepo(t)
 	_, _, err := n.drive().Put(t.Context(), "._a", DriveUpload{Body: strings.NewReader("kept"), Size: 4, Received: func() error { return nil }})

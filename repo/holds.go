@@ -136,8 +136,11 @@ func (t *turn) releaseVacated(branch string, paths []string, user string) {
 	}
 }
 
-// releaseBranch ends the holds on a branch that is gone.
+// releaseBranch ends the holds on a branch that is gone, and its litter, whose files upkeep sweeps away.
 func (t *turn) releaseBranch(branch, actor string) {
+	for _, s := range slices.Collect(scratchFrom(t.state, journal.ScratchUnder(false, branch, ""))) {
+		t.setScratch(s.Key(), nil)
+	}
 	t.release(TopicLockRelease, actor, slices.DeleteFunc(t.state.Holds.Values(), func(h Hold) bool { return h.Ref != branch })...)
 }
 

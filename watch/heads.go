@@ -13,7 +13,7 @@ import (
 	"github.com/cairnrepo/cairn/repo"
 )
 
-// Everything, in place of a tenant, covers every tenant and the events of none.
+// Everything stands in place of a tenant for every tenant and the events of none.
 const Everything = "/"
 
 const (

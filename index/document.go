@@ -12,7 +12,7 @@ import (
 
 // schema names the form of documents and terms, and how text is extracted. Any
 // change to them needs a new value, which makes every node build its index again.
-const schema = "3"
+const schema = "4"
 
 const (
 	textField    = "text"

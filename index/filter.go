@@ -25,9 +25,7 @@ func newFilter(key, value string) *filter {
 	case "path":
 		f.met = pathTest(folded)
 	case "type":
-		f.met = func(_ *source, path string, _ file) bool {
-			return strings.EqualFold(typeOf(path), strings.TrimLeft(value, "*."))
-		}
+		f.met = typeTest(strings.TrimLeft(value, "*."))
 	case "tag":
 		f.met = func(s *source, path string, _ file) bool { return s.tags().has(path, value) }
 	case "locked":
@@ -64,6 +62,14 @@ func (f *filter) names(name repo.Name) bool {
 
 // typeOf returns a file's extension, without its dot.
 func typeOf(filePath string) string { return strings.TrimPrefix(path.Ext(filePath), ".") }
+
+// typeTest also knows extensions of several parts, such as tar.gz.
+func typeTest(extension string) func(*source, string, file) bool {
+	extension = "." + extension
+	return func(_ *source, path string, _ file) bool {
+		return strings.EqualFold(path[max(len(path)-len(extension), 0):], extension)
+	}
+}
 
 // pathTest looks for text anywhere in a path that starts with a slash. A star
 // stands for anything, and makes the text reach to the path's end.

@@ -15,6 +15,7 @@ import (
 // accents are the marks that people leave out when they type. Other marks,
 // such as Indic vowels and Japanese voicing, spell different words.
 var accents = &unicode.RangeTable{R16: []unicode.Range16{
+	{Lo: 0x00ad, Hi: 0x00ad, Stride: 1}, // the soft hyphen, which shows only at a line's end
 	{Lo: 0x0300, Hi: 0x036f, Stride: 1}, // Latin, Greek and Cyrillic
 	{Lo: 0x037a, Hi: 0x037a, Stride: 1},
 	{Lo: 0x0591, Hi: 0x05bd, Stride: 1}, // Hebrew points

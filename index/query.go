@@ -30,7 +30,7 @@ type condition struct {
 // excludes only before a word or phrase, so --force and -> are as written too.
 var (
 	tokenSyntax = regexp.MustCompile(`(-?)(?:([A-Za-z]+):)?(?:["“„](.*?)(?:["”“](\*?)(?: |$)|$)|([^ ]+))`)
-	globSyntax  = regexp.MustCompile(`^\*\.(\w+)$`)
+	globSyntax  = regexp.MustCompile(`^(?:[\pL\d_./][\pL\d_./-]*)?\*[\pL\d_*./-]*\.\w+$`)
 )
 
 // parse reads any text as a query. If typing is set, its last word may be unfinished.
@@ -42,8 +42,8 @@ func parse(text string, typing bool) *query {
 	tokens, joined := tokenSyntax.FindAllStringSubmatchIndex(q.text, -1), false
 	for i, at := range tokens {
 		last := i == len(tokens)-1
-		if q.text[at[0]:at[1]] == "OR" && len(q.groups) > 0 && (!last || typing) {
-			joined = true
+		if word := q.text[at[0]:at[1]]; (word == "OR" || word == "AND") && len(q.groups) > 0 && (!last || typing) {
+			joined = word == "OR"
 			continue
 		}
 		conditions := q.conditions(at, typing && last)
@@ -88,8 +88,8 @@ func (q *query) conditions(at []int, unfinished bool) []condition {
 	c.number, c.written = len(q.clauses), written
 	q.clauses = append(q.clauses, c)
 	conditions := []condition{{negated: negated, clause: c}}
-	if glob := globSyntax.FindStringSubmatch(part(0)); glob != nil {
-		conditions = append(conditions, condition{filter: newFilter("type", glob[1])})
+	if globSyntax.MatchString(part(0)) {
+		conditions = append(conditions, condition{filter: newFilter("path", part(0))})
 	}
 	return conditions
 }

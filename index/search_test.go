@@ -41,8 +41,10 @@ func TestQueries(t *testing.T) {
 		"17":    "\x1b[1;31mfatal\x1b[0m: disk\x1b[32mgreen",
 		"18":    "ｶﾞｿﾘﾝ ﾊﾟﾝ バス",
 		"19":    "run --force; type:string OR not *.tmp",
+		"20":    "Hypo\u00adthek",
 		"x.tmp": "",
 
+		"LoanTest.tar.gz":    "",
 		"art/logo.final.png": "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR\x00\x00\x01\x02 hidden",
 		"empty":              "",
 	})
@@ -65,6 +67,8 @@ func TestQueries(t *testing.T) {
 		`fox -"quick brown"`: "8", "fox -brown": "", "users -list_users": "2", "final -logo": "6", "users -getMess*": "",
 		"marked OR sixteen": "9 10", "fox OR legacy quick": "7 8", `"fox quick" OR "absent word" OR ecart`: "8 11", "marked or sixteen": "", "OR": "19", "not OR": "19",
 		"--force": "19", "->": "1", ":=": "15", `"type:string"`: "19", "*.tmp": "19 x.tmp", "after:stray": "", "*": "19",
+		"hypothek": "20", "quick AND fox": "7 8", `"quick AND fox"`: "", "type:TAR.gz": "LoanTest.tar.gz", "type:ar.gz": "",
+		"*.tar.gz": "LoanTest.tar.gz", "loan*.gz": "LoanTest.tar.gz", "art/*.png": "art/logo.final.png", "*.tar": "",
 		"": "", " \t": "", "/.*/": "", `"`: "", `""`: "", "text:fox": "", "fox~9": "", "\x01": "", "\xff": "", "\u0301": "",
 	} {
 		n.finds(r, query, want)

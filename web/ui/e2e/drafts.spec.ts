@@ -192,33 +192,6 @@ test.describe('on two nodes', () => {
     expect(repo.git('rev-list', '--count', 'main').toString()).toBe('3\n');
   });
 
-  test('a draft that a node never answers is sent again beside it', async ({ repo, ana }) => {
-    const overtaken = await ana.evaluateHandle(() => {
-      const seen = { hanging: false };
-      const send = fetch;
-      let first: AbortSignal | null | undefined;
-      window.fetch = (url, options) => {
-        if (options?.method !== 'PUT' || typeof url !== 'string' || !url.includes('/drafts/'))
-          return send(url, options);
-        if (first) {
-          seen.hanging ||= !first.aborted;
-          return send(url, options);
-        }
-        first = options.signal;
-        return new Promise((_, reject) =>
-          first?.addEventListener('abort', () => reject(new Error('Given up'))),
-        );
-      };
-      return seen;
-    });
-    await ana.keyboard.type('!');
-    await expect(ana.getByText('Draft kept on the server')).toBeVisible();
-    expect([await drafts(ana, repo), await overtaken.jsonValue()]).toEqual([
-      [`!${lines}`],
-      { hanging: true },
-    ]);
-  });
-
   test('a save that a node never answers is sent again', async ({ repo, ana }) => {
     await ana.route(/\/files\//, () => undefined, { times: 1 });
     await ana.keyboard.type('patient ');
@@ -257,6 +230,18 @@ test('when a node dies mid-edit, the editor carries on through the balancer', as
   await expect.poll(() => repo.locks()).toEqual([]);
   await repo.change({ op: 'put', path: 'a.txt', content: 'still live', if_match: '*' });
   await expect(editor(page)).toHaveText('still live');
+});
+
+test('while a node hangs, each draft gets through to the other', async ({ balanced }) => {
+  const { page, repo, hangA } = balanced;
+  await repo.create({ 'a.txt': '' });
+  await openFile(page, repo.page('a.txt'));
+  hangA();
+  // More than the browser has connections.
+  for (const digit of '12345678') {
+    await page.keyboard.type(digit);
+    await expect(page.getByText('Draft kept on the server')).toBeVisible();
+  }
 });
 
 test('an odd name, branch, spelling and encoding make no difference to locks, drafts and merging', async ({

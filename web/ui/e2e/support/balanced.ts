@@ -12,6 +12,8 @@ interface Balanced {
   b: string;
   /** Kills node a, which the balancer then drops. */
   killA: () => Promise<void>;
+  /** Has node a hang, and the balancer not notice. */
+  hangA: () => void;
 }
 
 /** Adds `balanced`: two nodes of the test's own behind a balancer, so that one can be killed. */
@@ -35,7 +37,7 @@ export const test = base.extend<{ balanced: Balanced; nodeEnv: Record<string, st
         await a.kill();
         targets.shift();
       };
-      await use({ page, repo: new TestRepo(b, cluster.gitDir, 'work'), b, killA });
+      await use({ page, repo: new TestRepo(b, cluster.gitDir, 'work'), b, killA, hangA: a.hang });
     } finally {
       proxy.stop();
       await cluster.stop();

@@ -11,6 +11,8 @@ export interface Node {
   output: () => string;
   /** Ends the node as a power cut would. */
   kill: () => Promise<void>;
+  /** Has the node take connections and answer none, until the cluster stops. */
+  hang: () => void;
 }
 
 /** Real node processes on one temporary git directory. */
@@ -35,12 +37,16 @@ export class Cluster {
       child.kill('SIGKILL');
       await once(child, 'exit');
     };
-    return { kill, url: new URL(serving.exec(output)?.[1] ?? '').href, output: () => output };
+    const hang = () => void child.kill('SIGSTOP');
+    return { kill, hang, url: new URL(serving.exec(output)?.[1] ?? '').href, output: () => output };
   }
 
   async stop(): Promise<void> {
     const running = this.processes.filter((child) => child.exitCode === null && child.signalCode === null);
-    for (const child of running) child.kill('SIGTERM');
+    for (const child of running) {
+      child.kill('SIGTERM');
+      child.kill('SIGCONT');
+    }
     await Promise.all(running.map((child) => once(child, 'exit')));
     rmSync(this.folder, { recursive: true });
   }

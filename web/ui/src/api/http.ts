@@ -9,7 +9,7 @@ export interface Options {
   json?: unknown;
   body?: BodyInit;
   ifMatch?: string;
-  /** Lets the request outlive the page. */
+  /** Lets the request outlive the page, if that is going away. */
   keepalive?: boolean;
   /** Gives the request up, in place of the usual time limit. */
   signal?: AbortSignal;
@@ -24,6 +24,14 @@ const retryWaitsMs = [100, 700];
 
 /** True once the server has answered 401, until somebody signs in. */
 export const credentialsRefused = new Store(false);
+
+/** Chromium keeps the connection of a `keepalive` request that was given up, so a node that hangs would get all six. */
+let leaving = false;
+// Workers and unit tests have no page.
+if (typeof document === 'object') {
+  addEventListener('pagehide', () => (leaving = true));
+  addEventListener('pageshow', () => (leaving = false));
+}
 
 export function apiUrl(path: string, query?: Query): string {
   return absolute(withQuery(`api/v1/${path}`, query));
@@ -44,7 +52,7 @@ async function send(method: Method, path: string, options: Options) {
     headers,
     body: json === undefined ? body : JSON.stringify(json),
     cache: 'no-store',
-    keepalive,
+    keepalive: keepalive && leaving,
     signal,
   }).catch(noAnswer);
   if (response.status === 401) credentialsRefused.set(true);

@@ -33,6 +33,8 @@ test('tabs keep their text, undo and lock, and ask before they close', async ({ 
   await ana.keyboard.type('3');
   await expect(ana.getByText('Draft kept')).toBeVisible();
   await link(ana, 'a.txt (tab)').click();
+  await expect(editor(ana)).not.toHaveText('3c');
+  await expectEditable(ana);
   await repo.change({ op: 'move', from: 'a.txt', path: 'z.txt' });
   await expect(ana).toHaveURL(/z\.txt$/);
   await ana.reload();
@@ -43,6 +45,17 @@ test('tabs keep their text, undo and lock, and ask before they close', async ({ 
   await button(ana, 'Discard').click();
   await expect(link(ana, 'z.txt')).toBeVisible();
   await expect(ana.getByText('Your drafts')).toBeHidden();
+});
+
+test('a file that is moved while the editor loads is not taken for a new one', async ({ repo, ana }) => {
+  await repo.create({ 'a.txt': 'a' });
+  await ana.route(/assets\/Editor-.*\.js$/, async (route) => {
+    await repo.change({ op: 'move', from: 'a.txt', path: 'z.txt' });
+    await route.continue();
+  });
+  await ana.goto(repo.page('a.txt'));
+  await expect(ana).toHaveURL(repo.page('z.txt'));
+  await expect(editor(ana)).toHaveText('a');
 });
 
 test('the tab of a file that was deleted meanwhile goes', async ({ repo, ana }) => {

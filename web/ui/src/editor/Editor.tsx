@@ -19,6 +19,8 @@ export interface EditorProps {
   user: string;
   /** Where the file was when it was opened. The editor follows it from there. */
   place: Required<Place>;
+  /** A commit that has the file there. A new file has none. */
+  seenIn?: string;
   onBranch: boolean;
   writable: boolean;
   onMove: (path: string) => void;
@@ -27,10 +29,10 @@ export interface EditorProps {
 }
 
 /** Shows a file's document, which is opened if it is not open in a tab already. */
-function useDocument({ place, user, onBranch, writable }: EditorProps): TextDocument {
+function useDocument({ place, seenIn, user, onBranch, writable }: EditorProps): TextDocument {
   const [open] = useState(() => {
     const known = findDocument(place);
-    return known instanceof TextDocument ? known : new TextDocument(place, user, onBranch);
+    return known instanceof TextDocument ? known : new TextDocument(place, user, onBranch, seenIn);
   });
   useLayoutEffect(() => {
     open.enter();

@@ -43,10 +43,11 @@ export class TextDocument implements OpenDocument {
     private opened: Required<Place>,
     user: string,
     onBranch: boolean,
+    seenIn?: string,
   ) {
     const remote = remoteFor(() => this.opened);
     if (!onBranch) remote.drafts = () => Promise.resolve([]);
-    this.session = new EditSession(newId(), remote, this.buffer, user, opened.path);
+    this.session = new EditSession(newId(), remote, this.buffer, user, opened.path, seenIn);
     this.buffer.onEdit = () => this.session.edited();
     this.unwatch = this.watch();
     this.followState();

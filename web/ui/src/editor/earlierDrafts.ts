@@ -9,7 +9,7 @@ import type { WorkingCopy } from './workingCopy';
 export class EarlierDrafts {
   /** The one that the user has chosen to carry on with. */
   wanted?: Draft;
-  /** They could not be listed. */
+  /** They could not be listed, or the file moved meanwhile. */
   unknown = false;
 
   constructor(

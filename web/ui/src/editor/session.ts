@@ -43,6 +43,8 @@ export class EditSession {
     private readonly buffer: Buffer,
     private readonly user: string,
     path: string,
+    /** A commit that had the file at `path`, in case it is moved before it has opened. */
+    private readonly seenIn?: string,
   ) {
     this.state = new SessionStore(path);
     const report = (change: Partial<SessionState>) => this.state.update(change);
@@ -266,7 +268,7 @@ export class EditSession {
       this.locate(),
       this.remote.drafts(askedAt).catch(() => undefined),
     ]);
-    this.earlier.unknown = !drafts;
+    this.earlier.unknown = !drafts || askedAt !== this.now.path;
     const latest = version && (await this.copy.fetch(version));
     if (drafts && askedAt === this.now.path) await this.earlier.lookAt(drafts);
 
@@ -283,8 +285,9 @@ export class EditSession {
   /** The file's current version. It is looked for under a new name too, in case a move's event was missed. */
   private async locate(): Promise<Version | undefined> {
     let version = await this.remote.stat(this.now.path);
-    if (!version && this.copy.latest && this.now.obstacle?.kind !== 'deleted') {
-      const path = await this.remote.movedTo(this.now.path, this.copy.latest.commit);
+    const seenIn = this.now.content === 'loading' ? this.seenIn : this.copy.latest?.commit;
+    if (!version && seenIn && this.now.obstacle?.kind !== 'deleted') {
+      const path = await this.remote.movedTo(this.now.path, seenIn);
       if (path === undefined) return undefined;
       this.moveTo(path);
       version = await this.remote.stat(path);

@@ -65,7 +65,7 @@ export function FilePage({ file, ...context }: RepoContext & { file?: Stat }) {
     if (inEditor) {
       return (
         <Editor
-          {...{ user: user.name, place: at, onBranch, writable }}
+          {...{ user: user.name, place: at, seenIn: file?.commit, onBranch, writable }}
           onMove={follow}
           otherwise={(reason) => <NoPreview {...props} title={notShown[reason]} />}
         />

@@ -1,8 +1,8 @@
 import { expect, type Page } from '@playwright/test';
 import { expectAccessible } from './support/accessible';
-import { asAdmin, TestRepo } from './support/api';
+import { asAdmin, password, TestRepo } from './support/api';
 import { test } from './support/fixtures';
-import { button, choose, editor, link, openFile, save, search, submit } from './support/ui';
+import { button, choose, editor, link, openFile, save, search, signIn, submit } from './support/ui';
 
 const rows = (page: Page) => page.getByRole('list', { name: 'Files' }).getByRole('listitem');
 const row = (page: Page, name: string) => rows(page).filter({ has: link(page, name) });
@@ -48,6 +48,31 @@ test('odd branch names work, and a save stays on its branch', async ({ repo, ana
   await submit(ana, 'Delete');
   await expect(button(ana, 'Branch: main')).toBeVisible();
   expect(repo.git('branch', '--list', 'fix*').toString()).toBe('');
+});
+
+test('an admin changes the default branch, and an editor stays on the old one', async ({
+  repo,
+  nodes,
+  browse,
+  ben,
+}) => {
+  await repo.create({ 'a.txt': 'a' });
+  await repo.call('POST', 'branches', { name: 'next', from: 'main' });
+  await openFile(ben, repo.page('a.txt'));
+  await ben.keyboard.type('1');
+
+  await asAdmin(nodes.a, 'POST', 'users', { name: 'ada', password });
+  await asAdmin(nodes.a, 'PUT', 'tenants/default/members/ada', { role: 'admin' });
+  const ada = await browse(nodes.a);
+  await ada.goto(`${repo.page()}?ref=next`);
+  await signIn(ada, 'ada');
+  await choose(ada, 'Branch: next', 'Make this the default');
+  await submit(ada, 'Make default');
+
+  await expect(ben).toHaveURL(`${repo.page('a.txt')}?ref=main`);
+  await ben.keyboard.type('2');
+  await save(ben);
+  expect([repo.text('a.txt'), repo.text('a.txt', 'HEAD')]).toEqual(['12a', 'a']);
 });
 
 test('markup in a name or in content stays text', async ({ repo, ana }) => {

@@ -38,6 +38,7 @@ function wordsFor(event: PastEvent): string {
     'lock withdraw': 'closed a request for',
     'branch create': 'created the branch',
     'branch delete': 'deleted the branch',
+    'branch default': 'changed the default branch to',
     'branch reset': 'rewrote the branch',
     'repo rename': `renamed ${from} to`,
     'repo delete': 'deleted',

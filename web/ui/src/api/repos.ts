@@ -40,6 +40,9 @@ export const getRepo = (repo: RepoName) => call<Repo>('GET', repoRoute(repo));
 export const renameRepo = (repo: RepoName, name: string) =>
   call('PATCH', repoRoute(repo), { json: { name } });
 
+export const setDefaultBranch = (repo: RepoName, name: string) =>
+  call('PATCH', repoRoute(repo), { json: { default_branch: name } });
+
 export const deleteRepo = (repo: RepoName) => call('DELETE', repoRoute(repo));
 
 export const listBranches = (repo: RepoName) => getList<Branch>(`${repoRoute(repo)}/branches`, 'branches');

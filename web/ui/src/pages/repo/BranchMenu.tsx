@@ -1,5 +1,5 @@
 import { useCallback, useState } from 'preact/hooks';
-import { createBranch, deleteBranch, listBranches } from '../../api/repos';
+import { createBranch, deleteBranch, listBranches, setDefaultBranch } from '../../api/repos';
 import { ask } from '../../components/Dialog';
 import { Filter, passes } from '../../components/Filter';
 import { Field } from '../../components/Form';
@@ -71,6 +71,19 @@ function Branches({
       },
     });
 
+  const askDefault = () =>
+    ask({
+      title: `Make ${current} the default branch?`,
+      submit: 'Make default',
+      body: (
+        <p>
+          Links, scripts and new clones that name no branch will lead to it instead of {repo.default_branch}.
+        </p>
+      ),
+      action: () => setDefaultBranch(place, current),
+    });
+  const onOtherBranch = writable && current !== repo.default_branch;
+
   if (repo.empty) return <p class="muted">The first file creates this branch.</p>;
   return (
     <Loaded from={branches}>
@@ -88,9 +101,10 @@ function Branches({
             <>
               <hr />
               <button onClick={askNew}>New branch</button>
-              {writable && current !== repo.default_branch && (
-                <button onClick={askDelete}>Delete this branch</button>
+              {onOtherBranch && repo.role === 'admin' && (
+                <button onClick={askDefault}>Make this the default</button>
               )}
+              {onOtherBranch && <button onClick={askDelete}>Delete this branch</button>}
               {repo.role === 'admin' && (
                 <button onClick={() => showFormerTips(place)}>Recover a branch</button>
               )}

@@ -9,13 +9,22 @@ import { links } from '../../routing/routes';
 import { ownChanges } from '../../state/ownChanges';
 import { useLoad } from '../../state/useLoad';
 
-/** Points the page at the new name of a repository that is gone from its old one. */
-async function followRename(place: Place, id: string): Promise<boolean> {
-  const name = (await listRepos(place.tenant)).find((repo) => repo.id === id)?.name;
+/** Changes a part of the page's address, unless the user has gone on from `place`. */
+function redirect(place: Place, change: Partial<Place>): boolean {
   const { route } = visit.value;
-  if (!name || name === place.repo || route.page !== 'repo' || route.place !== place) return false;
-  correctAddress(links.place({ ...place, repo: name }, route.view, route.params) + location.hash);
+  if (route.page !== 'repo' || route.place !== place) return false;
+  correctAddress(links.place({ ...place, ...change }, route.view, route.params) + location.hash);
   return true;
+}
+
+/** Keeps the page on what it shows when its repository is renamed, or gets another default branch. */
+async function stayOn(place: Place, last: Repo, present?: Repo): Promise<boolean> {
+  if (present?.id === last.id) {
+    const strays = !place.ref && !last.empty && present.default_branch !== last.default_branch;
+    return strays && redirect(place, { ref: last.default_branch });
+  }
+  const name = (await listRepos(place.tenant)).find(({ id }) => id === last.id)?.name;
+  return !!name && name !== place.repo && redirect(place, { repo: name });
 }
 
 /** Finds out what is at a place, and keeps that current. The answer names the visit that it is for. */
@@ -32,7 +41,7 @@ export function useLocated(place: Place, visitId: number) {
         place.path === '' ? undefined : unless(404, stat({ ...place, path: '' })),
       ]);
       // The new address starts another load, which supersedes this one.
-      if (last && present?.id !== last.id && (await followRename(place, last.id))) return undefined;
+      if (last && (await stayOn(place, last, present))) return undefined;
       const repo = present ?? (await getRepo(place));
       known.current = { name, repo };
       const root = (place.path === '' ? entry : top) ?? null;

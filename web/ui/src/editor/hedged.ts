@@ -1,3 +1,5 @@
+import { toApiError } from '../api/error';
+
 /**
  * Runs a job that is safe to repeat. While it has no answer, it is run again beside itself, so that the
  * balancer can give it to a node that does not hang. The first try stays, in case the cluster is only slow.
@@ -10,7 +12,7 @@ export async function hedged(job: (signal: AbortSignal) => Promise<void>, patien
   try {
     await new Promise<void>((resolve, reject) => {
       const start = ({ signal }: AbortController) => {
-        job(signal).then(resolve, (error: Error) => signal.aborted || reject(error));
+        job(signal).then(resolve, (error: unknown) => signal.aborted || reject(toApiError(error)));
         timer = setTimeout(() => {
           latest?.abort();
           start((latest = new AbortController()));

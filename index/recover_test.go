@@ -97,7 +97,7 @@ func TestDamageFoundWhileRunning(t *testing.T) {
 	n.awaitFlush()
 	second := n.indexer()
 	require.NoError(t, os.Rename(second.store.folder, filepath.Join(t.TempDir(), "away")))
-	n.put(r, files{"b": "word"})
+	n.put(r, files{"b": "another word"})
 	n.Notify(r)
 	n.eventually(func() bool { return n.indexer() != second })
 	n.finds(r, "word", "a b")

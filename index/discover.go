@@ -60,6 +60,7 @@ func (ix *indexer) watch() {
 			return
 		case <-listing.C:
 			c.list()
+			ix.store.compact()
 			memory.tick(ix.store, ix.texts.bytesRead.Swap(0))
 		}
 	}

@@ -226,6 +226,38 @@ func TestMergesWaitForBulkWork(t *testing.T) {
 	n.eventually(func() bool { return segments() < 15 })
 }
 
+func TestTheRoomOfDeletedFilesIsGivenBack(t *testing.T) {
+	t.Parallel()
+	n := newNode(t, func(t *timing) { t.grace = 200 * time.Millisecond })
+	content := files{"kept": "word"}
+	for i := range 120 { // Every segment keeps a third of its files.
+		content[fmt.Sprintf("%03d", i)] = distinctWords(i*1000, 1000)
+	}
+	r := n.create("r", content)
+	n.finds(r, "word", "kept")
+	n.awaitFlush()
+	full := n.Progress().Bytes
+	var deletes []repo.Change
+	for i := range 120 {
+		if i%3 != 0 {
+			deletes = append(deletes, repo.Change{Op: repo.Delete, Path: fmt.Sprintf("%03d", i), IfMatch: "*"})
+		}
+	}
+	n.commit(r, deletes...)
+	n.finds(r, "word", "kept")
+	n.eventually(func() bool {
+		var onDisk int64
+		segments, _ := filepath.Glob(filepath.Join(n.indexer().store.folder, "*.zap"))
+		for _, segment := range segments {
+			if info, err := os.Stat(segment); err == nil {
+				onDisk += info.Size()
+			}
+		}
+		return onDisk < full/2
+	})
+	n.finds(r, "w7 OR w1007", "000")
+}
+
 func TestARepositoryIsFollowedByItsID(t *testing.T) {
 	t.Parallel()
 	n := newNode(t)

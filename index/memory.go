@@ -4,7 +4,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 
 	"github.com/blevesearch/bleve/v2/index/scorch"
 	"golang.org/x/sys/unix"
@@ -20,7 +19,9 @@ type memoryKeeper struct {
 }
 
 func (m *memoryKeeper) tick(s *store, bytesRead int64) {
-	m.bytesRead += bytesRead
+	if m.bytesRead += bytesRead; s.compacting.Load() {
+		m.bytesRead += bigWorkBytes
+	}
 	if m.bytesRead < bigWorkBytes {
 		return
 	}
@@ -56,12 +57,6 @@ func saveMemory() (end func()) {
 			debug.SetGCPercent(thrift.usual)
 		}
 	}
-}
-
-// merging reports whether bleve is at work in the background.
-func (s *store) merging() bool {
-	stats := s.stats()
-	return atomic.LoadUint64(&stats.TotFileMergeZapBeg) != atomic.LoadUint64(&stats.TotFileMergeZapEnd)
 }
 
 // releaseSegments hands mapped pages back to the system's cache, from which

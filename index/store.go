@@ -25,10 +25,6 @@ const (
 
 	flushWait = 500 * time.Millisecond
 	closeWait = 3 * time.Second
-	mergePoll = 50 * time.Millisecond
-
-	// Every search and batch looks into each segment, so no more than this many wait for a merge.
-	maxUnmerged = 64
 )
 
 // openStores has each open store under its folder and under its engine.
@@ -71,8 +67,9 @@ type store struct {
 	failed context.Context
 	fail   func(error)
 
-	unflushed atomic.Int64 // batches that are searchable but not yet on disk
-	bulkJobs  atomic.Int64 // that are writing one batch after another
+	unflushed  atomic.Int64 // batches that are searchable but not yet on disk
+	bulkJobs   atomic.Int64 // that are writing one batch after another
+	compacting atomic.Bool
 
 	// serials holds, by segment, the serial of each document in it.
 	serials sync.Map
@@ -96,7 +93,7 @@ func openStore(folder string, readOnly bool) (*store, error) {
 			"unsafe_batch": true,
 			// By default segments are sized in documents, and a save of one file
 			// is merged with thousands of others.
-			"scorchMergePlanOptions": map[string]any{"FloorSegmentFileSize": 256 << 10},
+			"scorchMergePlanOptions": map[string]any{"FloorSegmentFileSize": smallestSegment},
 		}, s.queue)
 		if err != nil {
 			return err
@@ -113,13 +110,6 @@ func openStore(folder string, readOnly bool) (*store, error) {
 	}
 	return s, nil
 }
-
-// mergeCanWait leaves the processor to the files that cannot be found yet.
-func (s *store) mergeCanWait() bool {
-	return s.bulkJobs.Load() > 0 && atomic.LoadUint64(&s.stats().TotFileSegmentsAtRoot) < maxUnmerged
-}
-
-func (s *store) stats() *scorch.Stats { return s.engine.Stats().(*scorch.Stats) }
 
 // guard turns a panic into an error, as it does a fault in a mapped file that
 // was cut short.

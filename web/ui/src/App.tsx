@@ -22,6 +22,9 @@ import { Tray } from './upload/Tray';
 
 const Account = lazy(async () => (await import('./pages/Account')).Account);
 const Nodes = lazy(async () => (await import('./pages/admin/Nodes')).Nodes);
+const SubscriptionsPage = lazy(
+  async () => (await import('./pages/subscriptions/SubscriptionsPage')).SubscriptionsPage,
+);
 const TenantPage = lazy(async () => (await import('./pages/admin/TenantPage')).TenantPage);
 const Users = lazy(async () => (await import('./pages/admin/Users')).Users);
 
@@ -73,6 +76,8 @@ function Content({ user, route, visitId }: { user: User; route: Route; visitId: 
       return <Users user={user} />;
     case 'nodes':
       return <Nodes />;
+    case 'subscriptions':
+      return <SubscriptionsPage user={user} tenant={route.tenant} name={route.name} />;
     case 'tenant':
       return <TenantPage tenant={route.tenant} />;
     case 'search':

@@ -11,6 +11,7 @@ export type Params = Record<string, string | undefined>;
 export type Route =
   | { page: 'home' | 'account' | 'users' | 'nodes' | 'locks' | 'missing' }
   | { page: 'welcome'; token: string }
+  | { page: 'subscriptions'; tenant: string; name?: string }
   | { page: 'tenant'; tenant: string }
   | { page: 'search'; q: string; repo?: string }
   | { page: 'repo'; place: Place; view?: RepoView; params: Params };
@@ -22,6 +23,8 @@ export const links = {
   locks: 'locks',
   users: 'admin/users',
   nodes: 'admin/nodes',
+  subscriptions: (tenant: string, name?: string) =>
+    `subscriptions/${encodePath(name ? `${tenant}/${name}` : tenant)}`,
   tenant: (tenant: string) => `admin/tenants/${encodeURIComponent(tenant)}`,
   search: (q: string, repo?: string) => withQuery('search', { q, repo }),
   place: ({ tenant, repo, path, ref }: Place, view?: RepoView, params?: Params) =>
@@ -51,6 +54,7 @@ export function parseRoute(url: URL, base: URL): Route {
     return { page: 'repo', place, view: repoViews.find((view) => view === param('view')), params };
   }
   if (first === undefined || first === 'ui') return { page: 'home' };
+  if (first === 'subscriptions' && second) return { page: 'subscriptions', tenant: second, name: third };
   if (first === 'admin' && second === 'tenants' && third) return { page: 'tenant', tenant: third };
   switch (segments.join('/')) {
     case 'account':

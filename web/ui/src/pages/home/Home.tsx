@@ -67,6 +67,11 @@ function TenantRepos({ tenant: { name: tenant, role } }: { tenant: Tenant }) {
           Members and trash
         </a>
       )}
+      {role === 'admin' && (
+        <a class="button" href={links.subscriptions(tenant)}>
+          Subscriptions
+        </a>
+      )}
       {role !== 'viewer' && <button onClick={() => askImport(tenant, imports.reload)}>Import</button>}
       {role !== 'viewer' && (
         <button class="primary" onClick={() => askNewRepo(tenant)}>

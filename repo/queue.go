@@ -3,13 +3,9 @@ package repo
 import (
 	"context"
 	"errors"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/refs"
@@ -55,6 +51,8 @@ type queue struct {
 
 	expected int // the number of waiting jobs at which to close gathered
 	gathered chan struct{}
+
+	lastTurn time.Duration // how long it took; only for the goroutine that runs
 }
 
 // decide submits a job that has a result.
@@ -123,13 +121,14 @@ func (r *Repo) run() {
 	var retryWait time.Duration
 	for r.keepRunning() {
 		began, taken, again := r.lockedTurn()
+		r.lastTurn = time.Since(began)
 		r.requeue(again)
 		if len(again) > 0 {
 			time.Sleep(retryWait)
 			retryWait = min(2*retryWait+time.Millisecond, maxRetryWait)
 		} else {
 			retryWait = 0
-			r.gather(taken, min(time.Since(began)/2, maxGatherWait))
+			r.gather(taken, min(r.lastTurn/2, maxGatherWait))
 		}
 	}
 }
@@ -160,12 +159,8 @@ func (r *Repo) gather(answered int, patience time.Duration) {
 
 // lockedTurn takes the file lock and one turn, and returns the jobs that need another.
 func (r *Repo) lockedTurn() (began time.Time, taken int, again []*job) {
-	lock := r.newLock("cairn.lock")
-	var err error
 	asked := time.Now()
-	if !disk.Omitted("lock") {
-		err = lock.Lock()
-	}
+	lock, err := r.takeLock()
 	began = time.Now()
 	defer r.release(lock)
 	jobs := r.take()
@@ -178,17 +173,6 @@ func (r *Repo) lockedTurn() (began time.Time, taken int, again []*job) {
 		return began, len(jobs), nil
 	}
 	return began, len(jobs), r.takeTurn(jobs, began.Sub(asked))
-}
-
-// newLock is called for each use, because a Flock that failed to unlock believes that it is still held.
-func (r *Repo) newLock(name string) *flock.Flock {
-	return flock.New(filepath.Join(r.path, name), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
-}
-
-func (r *Repo) release(lock *flock.Flock) {
-	if err := lock.Unlock(); err != nil {
-		r.dir.log.Warn("cannot release the file lock", "repo", r.name, "error", err)
-	}
 }
 
 func (r *Repo) take() []*job {

@@ -88,6 +88,9 @@ func (d *Directory) copyTo(ctx context.Context, copied *Directory, records Recor
 	err = copyFolder(ctx, d.StatePath(""), copied.StatePath(""), func(c *copier) error {
 		return c.tree(".", func(name string) bool { return transient(name) || slices.Contains(leftOut, name) })
 	})
+	if err == nil {
+		err = copied.dropReaped(d)
+	}
 	if err != nil {
 		return report, err
 	}

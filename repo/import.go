@@ -184,7 +184,7 @@ func (im *importing) copy(ctx context.Context, allowed func(context.Context) err
 	}
 	// The repository is there. If this fails, the first request completes its journal.
 	if s, err := d.afterMove(context.WithoutCancel(ctx), im.name.home()); err == nil {
-		_ = s.Introduce(context.WithoutCancel(ctx), im.snapshot().User) // whoever follows the repository makes up for a failure
+		_ = s.introduce(context.WithoutCancel(ctx), im.snapshot().User) // whoever follows the repository makes up for a failure
 		d.announce(im.name, s.Segment())
 	}
 	return nil

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Journals lists all that hold a tenant's events: its ledger, its repositories, and those in its trash.
+// Journals lists all that hold a tenant's events: its ledger, its repositories, those in its trash, and the purged ones that are still awaited.
 func (d *Directory) Journals(tenant string) ([]Name, error) {
 	names := []Name{ledgerName(tenant)}
 	if tenant == NoTenant {
@@ -19,7 +19,8 @@ func (d *Directory) Journals(tenant string) ([]Name, error) {
 	for _, id := range ids {
 		names = append(names, nameAt(trashHome(tenant, id)))
 	}
-	return names, errors.Join(err, trashErr)
+	purged, purgedErr := d.purged(tenant)
+	return append(names, purged...), errors.Join(err, trashErr, purgedErr)
 }
 
 // ledgers lists them, the cluster's first.
@@ -42,16 +43,17 @@ func (d *Directory) Peek(ctx context.Context, name Name) (*Snapshot, error) {
 		if err != nil {
 			return nil, err
 		}
+		r.Introduce()
 		return r.Latest(), nil
 	})
 }
 
 // Origin is the tenant and repository that the snapshot's events name. A ledger's
-// name no repository, and one in the trash has the name that it was deleted under.
+// name no repository, and one that is deleted has the name that it was deleted under.
 func (s *Snapshot) Origin() Name {
 	name := s.repo.name
 	switch {
-	case inTrash(s.repo.home):
+	case inTrash(s.repo.home), isPurged(s.repo.home):
 		return Name{name.Owner(), s.asTrashed().Name}
 	case name.Own():
 		return Name{Tenant: name.Owner()}

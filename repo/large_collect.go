@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/cairnrepo/cairn/repo/disk"
@@ -41,7 +40,7 @@ func (d *Directory) markBlocks(ctx context.Context) (lfs.Marks, error) {
 		return nil, err
 	}
 	for _, entry := range entries {
-		if entry.IsDir() && !strings.HasPrefix(entry.Name(), purgedPrefix) {
+		if entry.IsDir() {
 			if err := markFolder(ctx, marks, filepath.Join(d.ScratchDir(), entry.Name()), nil); err != nil && !disk.Gone(err) {
 				return nil, err
 			}

@@ -141,7 +141,7 @@ func (d *Directory) Record(ctx context.Context, tenant, topic, actor string, dat
 	}
 }
 
-// Own reports whether a name is that of a repository which no URL reaches: the accounts, a ledger, or one in the trash.
+// Own reports whether a name is that of a repository which no URL reaches: the accounts, a ledger, or one that is deleted.
 func (n Name) Own() bool { return n.Tenant == stateFolder }
 
 // Owner returns the tenant whose events a journal holds.

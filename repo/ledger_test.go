@@ -1,10 +1,13 @@
 package repo
 
 import (
+	"context"
 	"errors"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -79,4 +82,84 @@ func TestLargeMessagesAreReadInPagesOfBoundedSize(t *testing.T) {
 		}
 		require.NoError(t, s.journal.Compact(s.state, a.ScratchDir()))
 	}
+}
+
+func TestALedgerIsTakenFromANodeThatFreezesInMidTurn(t *testing.T) {
+	t.Parallel()
+	a, b := openTwo(t)
+	frozen, thaw, done := make(chan struct{}, 2), make(chan struct{}), make(chan error)
+	wake := sync.OnceFunc(func() { close(thaw) })
+	defer wake()
+	go func() {
+		done <- a.Transact(t.Context(), NoTenant, func(tx *Tx) error {
+			frozen <- struct{}{}
+			<-thaw
+			tx.Emit("late", System, nil)
+			return nil
+		})
+	}()
+	<-frozen
+	require.NoError(t, b.Transact(t.Context(), NoTenant, func(tx *Tx) error {
+		tx.Emit("meanwhile", System, nil)
+		return nil
+	}))
+	wake()
+	require.NoError(t, <-done)
+	ledger, err := b.Ledger(t.Context(), NoTenant)
+	require.NoError(t, err)
+	require.Equal(t, []string{"meanwhile", "late"}, topicsIn(t, ledger))
+}
+
+func topicsIn(t *testing.T, s *Snapshot) (topics []string) {
+	events, err := s.Events(0)
+	require.NoError(t, err)
+	for _, e := range events {
+		topics = append(topics, e.Topic)
+	}
+	return topics
+}
+
+func TestARepositoryThatIsOnlyFollowedIsIntroduced(t *testing.T) {
+	t.Parallel()
+	a, b := openTwo(t)
+	name := Name{"acme", "loans"}
+	_, err := a.Create(t.Context(), name)
+	require.NoError(t, err)
+	var ledger *Snapshot
+	require.Eventually(t, func() bool {
+		if _, err = b.Peek(t.Context(), name); err == nil {
+			ledger, err = b.Ledger(t.Context(), "acme")
+		}
+		return err == nil && ledger.Sequence() > 0
+	}, time.Minute, 100*time.Millisecond)
+	require.Equal(t, []string{TopicRepoCreate}, topicsIn(t, ledger))
+}
+
+func TestAPurgedRepositorysJournalStaysWhileItIsAwaited(t *testing.T) {
+	t.Parallel()
+	a, b := openTwo(t)
+	ctx, name := t.Context(), Name{"acme", "loans"}
+	made, err := a.CreateAs(ctx, name, "ana")
+	require.NoError(t, err)
+	require.NoError(t, a.Delete(ctx, name, "ana"))
+	require.NoError(t, a.Purge(ctx, "acme", made.ID(), "ana"))
+	_, err = b.Restore(ctx, "acme", made.ID(), "", "ana")
+	require.ErrorIs(t, err, ErrNotFound)
+	require.NoError(t, b.Reap(ctx, func(context.Context, *Snapshot) (bool, error) { return true, nil }))
+
+	names, err := b.Journals("acme")
+	require.NoError(t, err)
+	require.Len(t, names, 2)
+	left, err := b.Peek(ctx, names[1])
+	require.NoError(t, err)
+	require.Equal(t, []any{name, made.ID(), made.Epoch()}, []any{left.Origin(), left.ID(), left.Epoch()})
+	require.Equal(t, []string{TopicRepoDelete}, topicsIn(t, left))
+	require.NoDirExists(t, left.repo.path+"/objects")
+
+	require.NoError(t, a.Reap(ctx))
+	_, err = b.Peek(ctx, names[1])
+	require.ErrorIs(t, err, ErrNotFound)
+	ledger, err := b.Ledger(ctx, "acme")
+	require.NoError(t, err)
+	require.Equal(t, []string{TopicRepoCreate, TopicRepoPurge}, topicsIn(t, ledger))
 }

@@ -2,10 +2,8 @@ package repo
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"path/filepath"
-	"strings"
+	"sync/atomic"
+	"time"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 )
@@ -19,8 +17,8 @@ const (
 const (
 	// The ledger has an entry for each repository from the one event to the other, so neither comes twice.
 	knownKey = "repo/"
-	// A purged repository waits in the scratch folder, with a file that says whose it was, until its event is stored.
-	purgedPrefix, purgeFile = "purged-", "cairn/purge.json"
+	// The node that makes a repository has this long to record that itself, as it knows the user.
+	introduceAfter = 2 * time.Second
 )
 
 // Repository names one in the data of an event.
@@ -33,15 +31,29 @@ type Repository struct {
 func (d *Directory) CreateAs(ctx context.Context, name Name, actor string) (*Snapshot, error) {
 	s, err := d.Create(ctx, name)
 	if err == nil {
-		_ = s.Introduce(context.WithoutCancel(ctx), actor) // whoever follows the repository makes up for a failure
+		_ = s.introduce(context.WithoutCancel(ctx), actor) // Introduce makes up for a failure
 	}
 	return s, err
 }
 
-// Introduce records that the repository was created, unless its ledger knows.
-func (s *Snapshot) Introduce(ctx context.Context, actor string) error {
+type introduction struct {
+	firstAsked atomic.Int64 // uptime
+	introduced atomic.Bool  // or it is under way
+}
+
+// Introduce gives a repository its first event, in the background, if it was copied in or
+// the node that made it has stopped. Whoever watches it calls this at each look.
+func (r *Repo) Introduce() {
+	r.firstAsked.CompareAndSwap(0, uptime())
+	if time.Duration(uptime()-r.firstAsked.Load()) >= introduceAfter && !r.introduced.Swap(true) {
+		r.dir.spawn(func() { r.introduced.Store(r.Latest().introduce(r.dir.closing, System) == nil) })
+	}
+}
+
+// introduce records that the repository was created, unless its ledger knows.
+func (s *Snapshot) introduce(ctx context.Context, actor string) error {
 	d, name := s.repo.dir, s.Origin()
-	if name.Repo == "" {
+	if name.Repo == "" || isPurged(s.repo.home) {
 		return nil
 	}
 	ledger, err := d.Ledger(ctx, name.Tenant)
@@ -60,58 +72,4 @@ func (s *Snapshot) Introduce(ctx context.Context, actor string) error {
 func (es Entries) has(key string) bool {
 	_, found := es.state.Notes.Get(entryPrefix + key)
 	return found
-}
-
-type purge struct {
-	Repository
-	Tenant, Actor string
-}
-
-// Purge deletes a repository in the trash for good.
-func (d *Directory) Purge(ctx context.Context, tenant, id, actor string) error {
-	s, t, err := d.trashed(ctx, tenant, id)
-	if err != nil {
-		return err
-	}
-	// A purge is how a full disk is freed, so it goes ahead even if its event cannot be prepared.
-	_ = s.Introduce(ctx, System)
-	p, path := purge{Repository{s.ID(), t.Name}, tenant, actor}, filepath.Join(s.repo.path, purgeFile)
-	note, _ := json.Marshal(p) // strings always encode
-	disk.Discard(path)
-	_ = disk.Publish(d.ScratchDir(), path, note)
-
-	doomed := filepath.Join(d.ScratchDir(), purgedPrefix+disk.UniqueName())
-	if err := errors.Join(disk.Rename(s.repo.path, doomed), disk.SyncDir(filepath.Dir(s.repo.path)), disk.SyncDir(d.ScratchDir())); err != nil {
-		return err
-	}
-	d.forget(s.repo)
-	disk.Discard(filepath.Join(doomed, "objects"))
-	d.finishPurge(context.WithoutCancel(ctx), doomed, p)
-	return nil
-}
-
-func (d *Directory) finishPurge(ctx context.Context, doomed string, p purge) {
-	err := d.Transact(ctx, p.Tenant, func(tx *Tx) error {
-		if tx.has(knownKey + p.ID) {
-			tx.Delete(knownKey + p.ID)
-			tx.Emit(TopicRepoPurge, p.Actor, p.Repository)
-		}
-		return nil
-	})
-	if err == nil {
-		disk.Discard(doomed)
-	}
-}
-
-// finishPurges completes those that a node stopped in the middle of.
-func (d *Directory) finishPurges() {
-	entries, _ := disk.List(d.ScratchDir()) // the next round tries again
-	for _, entry := range entries {
-		if doomed := filepath.Join(d.ScratchDir(), entry.Name()); strings.HasPrefix(entry.Name(), purgedPrefix) {
-			var p purge
-			if note, err := disk.Read(filepath.Join(doomed, purgeFile)); err == nil && json.Unmarshal(note, &p) == nil {
-				d.finishPurge(d.closing, doomed, p)
-			}
-		}
-	}
 }

@@ -95,6 +95,9 @@ func (d *Directory) checkRepository(home string) error {
 	if found, err := disk.IsFolder(path); !found {
 		return cmp.Or(err, noRepo(name))
 	}
+	if isPurged(home) { // it has only a journal
+		return nil
+	}
 	text, err := disk.ReadFresh(filepath.Join(path, "config"))
 	if err == nil || disk.Gone(err) {
 		err = errors.Join(disk.Listed(filepath.Join(path, "HEAD")), disk.Listed(filepath.Join(path, "objects")))
@@ -134,7 +137,7 @@ func (r *Repo) findJournal() (j journal.Journal, state *journal.State, err error
 		if state, err = j.Load(); errors.Is(err, journal.ErrGone) {
 			return "", nil, nil
 		}
-		if err != nil || state.Identity.Home == r.home || arriving(state, r.home) {
+		if err != nil || r.owns(state) || arriving(state, r.home) {
 			break
 		}
 	}
@@ -148,7 +151,7 @@ func (r *Repo) adopt() (journal.Journal, *journal.State, error) {
 		return "", nil, err
 	}
 	j, state, err := r.findJournal()
-	if err != nil || state != nil && (state.Identity.Home == r.home || arriving(state, r.home)) {
+	if err != nil || state != nil && (r.owns(state) || arriving(state, r.home)) {
 		return j, state, err
 	}
 	start := &journal.Record{Identity: &journal.Identity{ID: newID(), Home: r.home}}
@@ -178,6 +181,11 @@ func (r *Repo) adopt() (journal.Journal, *journal.State, error) {
 	j = journal.Journal(filepath.Join(r.journalsPath(), epoch))
 	state, err = j.Load()
 	return j, state, err
+}
+
+// owns reports whether a journal is this repository's, and not that of one which it is a copy of. A purge writes nothing to it.
+func (r *Repo) owns(state *journal.State) bool {
+	return state.Identity.Home == r.home || isPurged(r.home)
 }
 
 // arriving reports whether Cairn has moved a repository to home, and its journal does not say so yet.

@@ -108,7 +108,7 @@ func (r *Repo) advance() error {
 		if err != nil {
 			return err
 		}
-		if state == nil || state.Identity.Home != r.home {
+		if state == nil || !r.owns(state) {
 			return errNotAdopted
 		}
 		r.install(j, state, nil)
@@ -121,7 +121,7 @@ func (r *Repo) advance() error {
 		}
 		events = append(events, record.Events...)
 	})
-	if errors.Is(err, journal.ErrGone) || err == nil && (state.Identity.Home != r.home || state.Segment < from.state.Segment) {
+	if errors.Is(err, journal.ErrGone) || err == nil && (!r.owns(state) || state.Segment < from.state.Segment) {
 		r.dir.forget(r)
 		return noRepo(r.name)
 	}

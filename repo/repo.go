@@ -36,6 +36,7 @@ type Repo struct {
 	writer
 	upkeep
 	leftovers
+	introduction
 }
 
 var processStart = time.Now()

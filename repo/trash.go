@@ -29,6 +29,9 @@ func trashHome(tenant, id string) string { return trashFolder + Name{tenant, id}
 // Delete moves a repository to its tenant's trash, unless another user holds a lock in it.
 func (d *Directory) Delete(ctx context.Context, name Name, actor string) error {
 	s, err := d.Snapshot(ctx, name)
+	if err == nil { // now, since the purge may have to free a full disk
+		err = disk.Mkdir(filepath.Join(d.root, purgedFolder, name.Tenant))
+	}
 	if err == nil {
 		_, err = s.repo.relocate(ctx, trashHome(name.Tenant, s.ID()), actor)
 	}
@@ -63,12 +66,17 @@ func (s *Snapshot) asTrashed() Trashed {
 }
 
 func (d *Directory) trashIDs(tenant string) ([]string, error) {
-	for _, dir := range []string{stateFolder, trashFolder} {
+	return d.ownFolders(trashFolder, tenant, ".git")
+}
+
+// ownFolders is folders for a tenant's part of one of Cairn's own, which another node may have just made.
+func (d *Directory) ownFolders(parent, tenant, suffix string) ([]string, error) {
+	for _, dir := range []string{stateFolder, parent} {
 		if err := disk.Revalidate(filepath.Join(d.root, dir)); err != nil && !disk.Gone(err) {
 			return nil, err
 		}
 	}
-	return folders(filepath.Join(d.root, trashFolder, tenant), ".git")
+	return folders(filepath.Join(d.root, parent, tenant), suffix)
 }
 
 // Trash lists a tenant's deleted repositories, the latest first.

@@ -154,7 +154,6 @@ func (d *Directory) tend() {
 	ticker := time.NewTicker(time.Minute)
 	defer ticker.Stop()
 	for {
-		d.finishPurges()
 		select {
 		case <-d.closing.Done():
 			return

@@ -21,14 +21,11 @@ type follower struct {
 	touched chan struct{} // a ref file has changed on this host
 	streams int           // guarded by the hub's mutex
 
-	watchers   watchers
-	began      time.Time
-	introduced bool
+	watchers watchers
 }
 
 func (f *follower) run() {
 	h := f.hub
-	f.began = time.Now()
 	var watched []string
 	defer func() { h.files.replace(watched, nil, f.touched) }()
 	poll, touched, seen := time.NewTimer(0), f.touched, f.repo.Latest().Sequence()
@@ -58,7 +55,7 @@ func (f *follower) run() {
 			if dirs, err = f.repo.Survey(h.ctx); err == nil {
 				h.files.replace(watched, dirs, f.touched)
 				watched = dirs
-				f.introduce()
+				f.repo.Introduce()
 			}
 			if now := f.repo.Latest().Sequence(); now != seen {
 				seen = now
@@ -71,14 +68,6 @@ func (f *follower) run() {
 			h.log.Warn("cannot follow a repository", "repo", f.repo.Name(), "error", err)
 		}
 		failing = err != nil
-	}
-}
-
-// introduce gives a repository its first event if it was copied in, or if the
-// node that made it has stopped. That node has a moment first, as it knows the user.
-func (f *follower) introduce() {
-	if !f.introduced && time.Since(f.began) >= pollEvery {
-		f.introduced = f.repo.Latest().Introduce(f.hub.ctx, repo.System) == nil
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/cairnrepo/cairn/tenant/subscription"
 	"github.com/cairnrepo/cairn/tenant/topic"
 	"github.com/cairnrepo/cairn/watch"
+	"github.com/cairnrepo/cairn/watch/relay"
 	"github.com/cairnrepo/cairn/web"
 )
 
@@ -114,6 +115,7 @@ func serve(ctx context.Context, s *settings) error {
 	fmt.Println("Cairn is serving on", ownURL)
 	cfg.Log.Info("serving", "node", s.node, "cluster_id", cfg.Dir.ClusterID(), "version", buildVersion())
 	go cfg.Accounts.KeepForwarding(ctx)
+	go cfg.Dir.KeepReaping(ctx, cfg.Subscriptions.Awaits, relay.Awaits(cfg.Dir))
 	go cfg.Hub.ReportNodes(ctx, cfg.Cluster.Nodes)
 	defer openGateway(ctx, cfg, s.cell)()
 	go returnIdleMemory(ctx, cfg.Dir)

@@ -15,6 +15,8 @@ const (
 	markKey = "relay/journal/"
 )
 
+const abandonedAfter = 30 * 24 * time.Hour
+
 // head is what is known of the stream as a whole.
 type head struct {
 	Created int64 `json:"created"`
@@ -61,6 +63,19 @@ func loadProgress(entries repo.Entries) (*progress, error) {
 	}
 	p.saved = p.head
 	return p, err
+}
+
+// Awaits returns a repo.Awaited for the relay of any node. A relay that no node has run for abandonedAfter awaits nothing.
+func Awaits(dir *repo.Directory) repo.Awaited {
+	return func(ctx context.Context, journal *repo.Snapshot) (bool, error) {
+		ledger, err := dir.Ledger(ctx, repo.NoTenant)
+		if err != nil || dir.Now().Sub(ledger.Entries().Lease(leaseName).Expires) > abandonedAfter {
+			return false, err
+		}
+		var m mark
+		_, err = ledger.Entries().Get(markKey+journal.ID(), &m)
+		return m.Done < journal.Sequence(), err
+	}
 }
 
 func (p *progress) save(ctx context.Context, dir *repo.Directory, lease repo.Lease) error {

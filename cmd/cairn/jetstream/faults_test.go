@@ -2,6 +2,7 @@ package jetstream_test
 
 import (
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -49,6 +50,26 @@ func TestEventsLandOnceThroughAKillAndAnOutage(t *testing.T) {
 	s.audit(other, s.loans, cards)
 }
 
+func TestARepositoryThatIsPurgedDuringAnOutageIsStillRelayed(t *testing.T) {
+	t.Parallel()
+	b := newBroker(t).start()
+	s := prepare(t, 1, b.address).start()
+	s.holder()
+	b.kill()
+	s.save(0, s.loans, 3)
+	s.Admin.Delete(s.loans.Path).Want(t, http.StatusNoContent)
+	trash := tc.API + "/tenants/default/trash"
+	s.Admin.Delete(trash+"/"+s.Admin.Get(trash).Column(t, "repos", "id")[0]).Want(t, http.StatusNoContent)
+	require.NoError(t, s.Nodes[0].Stop())
+	require.NoError(t, s.Nodes[0].Start()) // a node reaps as it starts
+	b.start()
+	eventually(t, func(c *assert.CollectT) {
+		info, err := s.stream().Info(t.Context(), jetstream.WithSubjectFilter("cairn.content.file.*.*.default.loans"))
+		require.NoError(c, err)
+		require.Equal(c, map[string]uint64{"cairn.content.file.v1.create.default.loans": 3}, info.State.Subjects)
+	})
+}
+
 func TestABatchInFlightLandsOnce(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ holdsAnswer, freezes, atomic bool }{
@@ -71,7 +92,7 @@ func TestABatchInFlightLandsOnce(t *testing.T) {
 			s.save(1, s.loans, 20)
 			<-g.caught
 			if c.freezes {
-				freezeBetweenWrites(s)
+				freezeWithTheLock(s)
 			}
 			s.save(1, s.loans, 5)
 			s.audit(1, s.loans)
@@ -86,17 +107,12 @@ func TestABatchInFlightLandsOnce(t *testing.T) {
 	}
 }
 
-// freezeBetweenWrites stops node 0 at a moment when it has not locked the ledger with the lease.
-func freezeBetweenWrites(s *site) {
-	eventually(s.t, func(t *assert.CollectT) {
-		require.NoError(t, s.Nodes[0].Signal(syscall.SIGSTOP))
-		time.Sleep(50 * time.Millisecond) // for all its threads to stop
-		lock := flock.New(s.Path(".cairn", "ledgers", ".cluster.git", "cairn.lock"), flock.SetFlag(os.O_RDWR))
-		defer lock.Close()
-		if free, err := lock.TryLock(); !assert.True(t, free, err) {
-			require.NoError(t, s.Nodes[0].Signal(syscall.SIGCONT))
-		}
-	})
+// freezeWithTheLock stops node 0, and keeps the ledger with the lease locked as if it had stopped in mid-turn.
+func freezeWithTheLock(s *site) {
+	lock := flock.New(s.Path(".cairn", "ledgers", ".cluster.git", "cairn.lock"))
+	require.NoError(s.t, lock.Lock())
+	s.t.Cleanup(func() { assert.NoError(s.t, lock.Close()) })
+	require.NoError(s.t, s.Nodes[0].Signal(syscall.SIGSTOP))
 }
 
 func TestThreeServersOutliveTheDeathOfTheLeader(t *testing.T) {

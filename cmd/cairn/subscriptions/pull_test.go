@@ -3,12 +3,14 @@ package subscriptions
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
@@ -65,6 +67,35 @@ func TestASubscriptionOutlivesEveryNodeAndFollowsRepositoriesAround(t *testing.T
 	s.save(leases, "d")
 	s.save(s.AddRepo(t, s.tenant, "loans"), "new")
 	require.ElementsMatch(t, []string{"d", "new"}, paths(audit.drain("")))
+}
+
+func TestAPurgedRepositorysEventsWaitForTheirSubscriber(t *testing.T) {
+	s := ownCluster(t, tc.Options{Nodes: 1})
+	audit := s.subscribe(s.Admin, "audit", files)
+	s.subscribe(s.Admin, "indifferent", "cairn.content.lock.>")
+	s.save(s.loans, "a", "b")
+	s.Admin.Delete(s.loans.Path).Want(t, http.StatusNoContent)
+	trash := tc.API + "/tenants/default/trash"
+	s.Admin.Delete(trash+"/"+s.Admin.Get(trash).Column(t, "repos", "id")[0]).Want(t, http.StatusNoContent)
+
+	shell, node := tc.NewShell(t), s.Nodes[0]
+	shell.Must("backup", "copy", "--git-dir", node.Options.GitDir)
+	require.NoError(t, node.Stop())
+	node.Options.GitDir = filepath.Join(t.TempDir(), "restored")
+	shell.Must("restore", "copy", "--git-dir", node.Options.GitDir)
+	require.NoError(t, node.Start()) // a node reaps as it starts
+	defer node.Kill()
+	events := audit.drain("")
+	require.Equal(t, []string{"a", "b"}, paths(events))
+	require.Equal(t, "loans", events[0].Repo)
+
+	require.NoError(t, node.Stop())
+	require.NoError(t, node.Start())
+	tc.Within(t, tc.Patience(), func(t *assert.CollectT) {
+		left, err := os.ReadDir(filepath.Join(node.Options.GitDir, ".cairn", "purged", "default"))
+		require.NoError(t, err)
+		require.Empty(t, left)
+	})
 }
 
 func TestNoOtherCursorMovesASubscription(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -15,14 +14,17 @@ import (
 
 // dieBeforeTheEvent kills node 0 once a change of its making shows on node 1, having kept all from a ledger until then.
 func dieBeforeTheEvent(t *testing.T, c *tc.Cluster, ledger string, change func() tc.Response, shows func(*assert.CollectT)) {
-	lock := flock.New(c.Path(".cairn", "ledgers", ledger+".git", "cairn.lock"))
-	require.NoError(t, lock.Lock())
+	stage := c.Path(".cairn", "ledgers", ledger+".git", "cairn", "stage")
+	tc.Within(t, tc.Patience(), func(t *assert.CollectT) { // no turn can begin without that folder
+		require.NoError(t, os.RemoveAll(stage))
+		require.NoError(t, os.WriteFile(stage, nil, 0o600))
+	})
 	answer := make(chan tc.Response, 1)
 	go func() { answer <- change() }()
 	tc.Within(t, tc.Patience(), shows)
 	c.Nodes[0].Kill()
-	require.Error(t, (<-answer).Err)
-	require.NoError(t, lock.Unlock())
+	<-answer
+	require.NoError(t, os.Remove(stage))
 }
 
 func TestIdentityEventsComeOnceAndInOrderThoughTheirNodeDies(t *testing.T) {
@@ -75,7 +77,7 @@ func TestARepositoryIsCreatedAndPurgedOnceThoughItsNodeDies(t *testing.T) {
 	require.Equal(t, []any{".create", "admin", "loans"}, next())
 	require.Equal(t, "0", other.Get(loans.Path).Field(t, "sequence"))
 	tc.Within(t, tc.Patience(), func(t *assert.CollectT) {
-		left, _ := filepath.Glob(c.Path(".cairn", "tmp", "purged-*"))
+		left, _ := filepath.Glob(c.Path(".cairn", "purged", "default", "*"))
 		assert.Empty(t, left)
 	})
 	require.NoError(t, os.Rename(loans.Dir, filepath.Join(filepath.Dir(loans.Dir), "copied.git")))

@@ -120,6 +120,8 @@ func (s *census) assets(ana tc.Client) {
 		change(`{"op":"delete","path":"c"},{"op":"delete","path":"moved"}`),
 		change(`{"op":"mkdir","path":"empty"}`),
 		ana.Post(r.Path+"/branches", `{"name":"draft"}`),
+		s.Admin.Patch(r.Path, `{"default_branch":"draft"}`),
+		s.Admin.Patch(r.Path, `{"default_branch":"main"}`),
 		ana.Delete(r.Path+"/branches/draft"),
 		ana.Put(r.At("locks", "a")+"?ttl=forever", nil),
 		s.Admin.Post(r.At("lock-requests", "a"), nil),

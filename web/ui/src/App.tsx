@@ -26,6 +26,7 @@ const SubscriptionsPage = lazy(
   async () => (await import('./pages/subscriptions/SubscriptionsPage')).SubscriptionsPage,
 );
 const TenantPage = lazy(async () => (await import('./pages/admin/TenantPage')).TenantPage);
+const TopicsPage = lazy(async () => (await import('./pages/topics/TopicsPage')).TopicsPage);
 const Users = lazy(async () => (await import('./pages/admin/Users')).Users);
 
 async function findUser(): Promise<boolean> {
@@ -72,6 +73,8 @@ function Content({ user, route, visitId }: { user: User; route: Route; visitId: 
       return <Account user={user} />;
     case 'locks':
       return <LocksPage user={user} />;
+    case 'topics':
+      return <TopicsPage user={user} tenant={route.tenant} pattern={route.pattern} />;
     case 'users':
       return <Users user={user} />;
     case 'nodes':

@@ -29,7 +29,10 @@ async function leave(): Promise<void> {
   }
 }
 
-const forAll = [['locks', 'Locks']] as const;
+const forAll = [
+  ['locks', 'Locks'],
+  ['topics', 'Topics'],
+] as const;
 const forOperators = [
   ['users', 'Users'],
   ['nodes', 'Nodes'],

@@ -12,6 +12,7 @@ export type Route =
   | { page: 'home' | 'account' | 'users' | 'nodes' | 'locks' | 'missing' }
   | { page: 'welcome'; token: string }
   | { page: 'subscriptions'; tenant: string; name?: string }
+  | { page: 'topics'; tenant?: string; pattern?: string }
   | { page: 'tenant'; tenant: string }
   | { page: 'search'; q: string; repo?: string }
   | { page: 'repo'; place: Place; view?: RepoView; params: Params };
@@ -21,6 +22,7 @@ export const links = {
   home: './',
   account: 'account',
   locks: 'locks',
+  topics: 'topics',
   users: 'admin/users',
   nodes: 'admin/nodes',
   subscriptions: (tenant: string, name?: string) =>
@@ -65,6 +67,8 @@ export function parseRoute(url: URL, base: URL): Route {
       return { page: 'nodes' };
     case 'locks':
       return { page: 'locks' };
+    case 'topics':
+      return { page: 'topics', tenant: param('tenant'), pattern: param('topic') };
     case 'welcome':
       return { page: 'welcome', token: url.hash.slice(1) };
     case 'search':

@@ -10,7 +10,6 @@ import { Header } from './Header';
 import { LocksPage } from './locks/LocksPage';
 import { Home } from './pages/home/Home';
 import { RepoPage } from './pages/repo/RepoPage';
-import { Search } from './pages/Search';
 import { SignIn, SignInAgain } from './pages/SignIn';
 import { Welcome } from './pages/Welcome';
 import { visit } from './routing/navigation';
@@ -25,6 +24,7 @@ const Nodes = lazy(async () => (await import('./pages/admin/Nodes')).Nodes);
 const SubscriptionsPage = lazy(
   async () => (await import('./pages/subscriptions/SubscriptionsPage')).SubscriptionsPage,
 );
+const SearchPage = lazy(async () => (await import('./search/SearchPage')).SearchPage);
 const TenantPage = lazy(async () => (await import('./pages/admin/TenantPage')).TenantPage);
 const TopicsPage = lazy(async () => (await import('./pages/topics/TopicsPage')).TopicsPage);
 const Users = lazy(async () => (await import('./pages/admin/Users')).Users);
@@ -53,8 +53,8 @@ export function App() {
   return (
     <div class="app" key={user.name}>
       <Header user={user} route={route} />
-      {/* A repository's frame stays while its pages change. */}
-      <main key={route.page === 'repo' ? route.page : id}>
+      {/* A repository's frame stays while its pages change, and a search's results until the next arrive. */}
+      <main key={route.page === 'repo' || route.page === 'search' ? route.page : id}>
         <Content user={user} route={route} visitId={id} />
       </main>
       <Tray user={user.name} />
@@ -84,7 +84,7 @@ function Content({ user, route, visitId }: { user: User; route: Route; visitId: 
     case 'tenant':
       return <TenantPage tenant={route.tenant} />;
     case 'search':
-      return <Search q={route.q} repo={route.repo} />;
+      return <SearchPage search={route.search} visitId={visitId} />;
     case 'repo':
       return (
         <RepoPage user={user} place={route.place} view={route.view} params={route.params} visitId={visitId} />

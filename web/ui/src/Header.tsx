@@ -1,16 +1,15 @@
 import { signOut, type User } from './api/accounts';
 import { toApiError } from './api/error';
 import { tell } from './components/Dialog';
-import { Icon } from './components/Icon';
 import { Menu } from './components/Menu';
 import { Failure } from './components/Notice';
 import { documents, leaveDocuments } from './editor/documents';
 import logo from './logo.svg';
 import { navigate } from './routing/navigation';
 import { links, type Route } from './routing/routes';
+import { SearchBox } from './search/SearchBox';
 import { useStore } from './state/store';
 import { theme, themes } from './state/theme';
-import { useShortcut } from './state/useShortcut';
 import { signedInAs } from './state/user';
 
 async function leave(): Promise<void> {
@@ -46,10 +45,8 @@ function skipToContent(): void {
 }
 
 export function Header({ user, route }: { user: User; route: Route }) {
-  const current = route.page === 'search' ? route : undefined;
   const chosenTheme = useStore(theme);
   const sections = user.operator ? [...forAll, ...forOperators] : forAll;
-  useShortcut('/', () => document.querySelector<HTMLElement>('header [role=search] input')?.focus());
   return (
     <header class="site-header">
       <button class="skip" onClick={skipToContent}>
@@ -59,23 +56,7 @@ export function Header({ user, route }: { user: User; route: Route }) {
         <img src={logo} alt="" width={28} height={28} />
         <span class="wide-only">Cairn</span>
       </a>
-      <form
-        role="search"
-        onSubmit={(event) => {
-          event.preventDefault();
-          const q = event.currentTarget.querySelector('input')?.value.trim();
-          if (q) navigate(links.search(q, current?.repo));
-        }}
-      >
-        <Icon name="search" />
-        <input
-          key={current?.q}
-          type="search"
-          aria-label="Search"
-          placeholder="Search"
-          defaultValue={current?.q}
-        />
-      </form>
+      <SearchBox route={route} />
       <nav class="wide-only" aria-label="Site">
         {sections.map(([page, name]) => (
           <a key={page} class="button quiet" href={links[page]} aria-current={route.page === page && 'page'}>

@@ -1,8 +1,9 @@
-export type Query = Record<string, string | number | boolean | undefined>;
+/** A list repeats its parameter. */
+export type Query = Record<string, string | string[] | number | boolean | undefined>;
 
 export function withQuery(path: string, query: Query = {}): string {
   const pairs = Object.entries(query).flatMap(([key, value]) =>
-    value === undefined ? [] : [`${key}=${encodeURIComponent(value)}`],
+    [value ?? []].flat().map((one) => `${key}=${encodeURIComponent(one)}`),
   );
   return pairs.length > 0 ? `${path}?${pairs.join('&')}` : path;
 }

@@ -24,10 +24,13 @@ test('a link to any place leads back to it, also under a sub-path', () => {
   );
 });
 
+const search = { q: 'a+b #c ', repo: 't/r', ref: 'x&y', filters: ['type:md', 'path:"/a b/"'], page: 3 };
+
 test.each([
   ['/assets', { page: 'home' }],
   ['welcome#abc', { page: 'welcome', token: 'abc' }],
-  [links.search('a+b #c', 't/r'), { page: 'search', q: 'a+b #c', repo: 't/r' }],
+  [links.search(search), { page: 'search', search }],
+  ['search?page=-1&filter=', { page: 'search', search: { q: '', filters: [], page: 1 } }],
   [links.tenant('my team'), { page: 'tenant', tenant: 'my team' }],
   ['ui/t/r/a%m', { page: 'missing' }],
   ['api/v1/session', { page: 'missing' }],

@@ -1,4 +1,5 @@
 import type { Place } from '../api/files';
+import type { Search } from '../api/search';
 import { encodePath } from '../paths';
 import { withQuery } from '../urls';
 
@@ -14,7 +15,7 @@ export type Route =
   | { page: 'subscriptions'; tenant: string; name?: string }
   | { page: 'topics'; tenant?: string; pattern?: string }
   | { page: 'tenant'; tenant: string }
-  | { page: 'search'; q: string; repo?: string }
+  | { page: 'search'; search: Search }
   | { page: 'repo'; place: Place; view?: RepoView; params: Params };
 
 /** The address of each page, relative to the document's base. */
@@ -28,7 +29,8 @@ export const links = {
   subscriptions: (tenant: string, name?: string) =>
     `subscriptions/${encodePath(name ? `${tenant}/${name}` : tenant)}`,
   tenant: (tenant: string) => `admin/tenants/${encodeURIComponent(tenant)}`,
-  search: (q: string, repo?: string) => withQuery('search', { q, repo }),
+  search: ({ q, repo, ref, filters, page = 1 }: Search) =>
+    withQuery('search', { q, repo, ref, filter: filters, page: page > 1 ? page : undefined }),
   place: ({ tenant, repo, path, ref }: Place, view?: RepoView, params?: Params) =>
     withQuery(`ui/${encodePath(`${tenant}/${repo}/${path}`)}`, { ref, view, ...params }),
 };
@@ -71,8 +73,12 @@ export function parseRoute(url: URL, base: URL): Route {
       return { page: 'topics', tenant: param('tenant'), pattern: param('topic') };
     case 'welcome':
       return { page: 'welcome', token: url.hash.slice(1) };
-    case 'search':
-      return { page: 'search', q: param('q') ?? '', repo: param('repo') };
+    case 'search': {
+      const filters = [...new Set(url.searchParams.getAll('filter'))].filter(Boolean);
+      const page = Number(/^[1-9]\d{0,6}$/.exec(param('page') ?? '')?.[0] ?? 1);
+      const search = { q: param('q') ?? '', repo: param('repo'), ref: param('ref'), filters, page };
+      return { page: 'search', search };
+    }
     default:
       return { page: 'missing' };
   }

@@ -1,14 +1,16 @@
 import { type ClusterNode, isReadOnly, listNodes, setReadOnly } from '../../api/cluster';
+import { type IndexState, listIndexes } from '../../api/search';
 import { ask } from '../../components/Dialog';
 import { Icon } from '../../components/Icon';
 import { Loaded } from '../../components/Loaded';
-import { Notice } from '../../components/Notice';
+import { Failure, Notice } from '../../components/Notice';
 import { Page, Section } from '../../components/Section';
 import { Time } from '../../components/Time';
 import { plural } from '../../format';
 import { useLoad } from '../../state/useLoad';
 import { useRefresh } from '../../state/useRefresh';
 import './nodes.css';
+import { askRebuild, SearchIndex } from './SearchIndex';
 
 const refreshMs = 2000;
 
@@ -26,9 +28,16 @@ function conditionOf({ up, linked, health }: ClusterNode) {
 
 export function Nodes() {
   const nodes = useLoad(listNodes);
+  const indexes = useLoad(listIndexes);
   useRefresh(nodes.reload, refreshMs);
+  useRefresh(indexes.reload, refreshMs);
   return (
-    <Page title="Nodes">
+    <Page
+      title="Nodes"
+      actions={
+        indexes.data && <button onClick={() => askRebuild(indexes.reload)}>Rebuild all indexes</button>
+      }
+    >
       <Loaded from={nodes}>
         {(list) => (
           <>
@@ -38,9 +47,15 @@ export function Nodes() {
             </p>
             <ul class="box" aria-label="Nodes">
               {list.map((node) => (
-                <NodeCard key={node.name} node={node} />
+                <NodeCard
+                  key={node.name}
+                  node={node}
+                  index={indexes.data?.find(({ name }) => name === node.name)?.index}
+                  onRebuild={indexes.reload}
+                />
               ))}
             </ul>
+            {!nodes.error && <Failure error={indexes.error} retry={indexes.reload} />}
           </>
         )}
       </Loaded>
@@ -49,7 +64,13 @@ export function Nodes() {
   );
 }
 
-function NodeCard({ node }: { node: ClusterNode }) {
+interface CardProps {
+  node: ClusterNode;
+  index?: IndexState;
+  onRebuild: () => void;
+}
+
+function NodeCard({ node, index, onRebuild }: CardProps) {
   const { name, url, version, up, started, seen, health } = node;
   const condition = conditionOf(node);
   const facts = [
@@ -86,6 +107,7 @@ function NodeCard({ node }: { node: ClusterNode }) {
           </div>
         ))}
       </dl>
+      {up && index && <SearchIndex node={name} index={index} onRebuild={onRebuild} />}
     </li>
   );
 }

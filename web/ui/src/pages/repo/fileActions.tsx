@@ -7,6 +7,7 @@ import { nameSome, plural } from '../../format';
 import { baseName, childOf, parentOf } from '../../paths';
 import { navigate } from '../../routing/navigation';
 import { links } from '../../routing/routes';
+import { UsagesWarning } from '../../search/lazyUsages';
 import { noteOwnChange } from '../../state/ownChanges';
 import { entriesAt, FolderField, PathField, typedPath } from './Destination';
 import { nameOfCopy, problemWithPath } from './names';
@@ -68,7 +69,12 @@ export function askRename(place: Place, done?: (path: string) => void): void {
   ask({
     title: `Rename or move ${baseName(from)}`,
     submit: 'Rename',
-    body: <PathField place={place} initial={from} />,
+    body: (
+      <>
+        <PathField place={place} initial={from} />
+        <UsagesWarning folder={{ ...place, path: parentOf(from) }} names={[baseName(from)]} />
+      </>
+    ),
     async action({ text }) {
       const path = targetOf(text('path'), from);
       if (path === from) return;
@@ -101,7 +107,12 @@ export function askTransfer(op: 'move' | 'copy', folder: Place, entries: Entry[]
   ask({
     title: `${verb} ${nameOf(entries)}`,
     submit: `${verb} here`,
-    body: <FolderField place={folder} except={names.map((name) => childOf(folder.path, name))} />,
+    body: (
+      <>
+        <FolderField place={folder} except={names.map((name) => childOf(folder.path, name))} />
+        {op === 'move' && <UsagesWarning folder={folder} names={names} />}
+      </>
+    ),
     async action({ text }) {
       const target = typedPath(text('path'));
       const where = target || 'the top folder';
@@ -140,6 +151,7 @@ export function askDeleteAll(folder: Place, entries: Entry[], done?: () => void)
           {entries.some(({ type }) => type === 'dir') && 'All that is in a folder goes with it. '}You can
           restore what you delete from the history.
         </p>
+        <UsagesWarning folder={folder} names={entries.map(({ name }) => name)} />
       </>
     ),
     action: () => change(folder, message, changes).then(done),

@@ -1,9 +1,0 @@
-import{v as e}from"./codemirror-BwnODDKD.js";import{t}from"./simple-mode-JiaU8C2i.js";var n=e=>RegExp(`(?:${e.trim().split(/\s+/).join(`|`)})(?![\\w$])`),r=n(`
-  salience no-loop lock-on-active agenda-group activation-group ruleflow-group auto-focus date-effective
-  date-expires dialect duration enabled timer calendars`),i=n(`
-  package unit import global function declare query rule when then end extends trait enum template attributes
-  and or not exists forall eval from collect accumulate acc groupby init action reverse result entry-point over
-  window in matches contains excludes memberOf soundslike str after before coincides during finishes finishedby
-  includes meets metby overlaps overlappedby starts startedby insert insertLogical update modify delete retract
-  if else for while do break continue return switch case default try catch finally throw new this instanceof
-  static final var`),a=[{regex:/\/\/.*/,token:`comment`},{regex:/\/\*/,token:`comment`,next:`comment`},{regex:/"(?:[^\\"]|\\.)*"?|'(?:[^\\']|\\.)*'?/,token:`string`},{regex:/@\w+/,token:`meta`},{regex:/\$[\p{L}\d_]+/u,token:`labelName`},{regex:r,token:`propertyName`},{regex:i,token:`keyword`},{regex:n(`true false null`),token:`atom`},{regex:n(`boolean byte char double float int long short void`),token:`typeName`},{regex:/\d[\w.]*/,token:`number`},{regex:/\p{Lu}[\p{L}\d_]*/u,token:`typeName`},{regex:/[\p{L}_][\p{L}\d_]*/u,token:`variableName`}],o=e.define(t({start:a,comment:[{regex:/.*?\*\//,token:`comment`,next:`start`},{regex:/.+/,token:`comment`}],languageData:{name:`drl`,commentTokens:{line:`//`,block:{open:`/*`,close:`*/`}}}}));export{o as drl};

@@ -1,1 +1,0 @@
-import{ot as e}from"./index-DOFyUQAp.js";import{n}from"./http-B5Nyi2Kk.js";var t=(t,r)=>n(`GET`,e(`history`,t),{query:{ref:t.ref,cursor:r}}),r=(t,r)=>n(`GET`,e(`diff`,t),{query:r}),i=(t,r)=>n(`GET`,e(`deleted`,t),{query:{ref:t.ref,cursor:r}});export{i as n,t as r,r as t};

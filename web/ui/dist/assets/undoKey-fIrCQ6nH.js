@@ -1,0 +1,1 @@
+function e(e,t){let n=e.key.toLowerCase();return!(e.ctrlKey||e.metaKey)||e.altKey||n!==`z`&&n!==`y`?!1:(e.preventDefault(),e.stopPropagation(),n===`y`||e.shiftKey?t.onRedo():t.onUndo(),!0)}export{e as t};

@@ -7,6 +7,9 @@ import (
 	"time"
 )
 
+// surveyGap is the mean time between two surveys, on one node, of repositories that nobody uses.
+const surveyGap = 30 * time.Millisecond
+
 // Journals lists all that hold a tenant's events: its ledger, its repositories, those in its trash, and the purged ones that are still awaited.
 func (d *Directory) Journals(tenant string) ([]Name, error) {
 	names := []Name{ledgerName(tenant)}
@@ -36,9 +39,11 @@ func (d *Directory) ledgers() ([]Name, error) {
 // Peek is Snapshot for a name that Journals gave. It does not count as a use, so the repository is not watched for it.
 func (d *Directory) Peek(ctx context.Context, name Name) (*Snapshot, error) {
 	return d.openAt(name.home(), func(r *Repo) (*Snapshot, error) {
-		err := r.Refresh(ctx)
-		if err == nil && !name.Own() && time.Duration(uptime()-r.surveyed.Load()) > surveyEvery {
+		var err error
+		if r.dueForSurvey() {
 			_, err = r.Survey(ctx)
+		} else {
+			err = r.Refresh(ctx)
 		}
 		if err != nil {
 			return nil, err
@@ -46,6 +51,22 @@ func (d *Directory) Peek(ctx context.Context, name Name) (*Snapshot, error) {
 		r.Introduce()
 		return r.Latest(), nil
 	})
+}
+
+// dueForSurvey spares the file server: the refs of many repositories are compared less often than those of few.
+func (r *Repo) dueForSurvey() bool {
+	age := time.Duration(uptime() - r.surveyed.Load())
+	if r.name.Own() || age <= surveyEvery {
+		return false
+	}
+	r.dir.mu.RLock()
+	open := len(r.dir.repos)
+	r.dir.mu.RUnlock()
+	if s := r.Latest(); s != nil && age < min(time.Duration(open)*surveyGap, DormantAfter) {
+		expired, _ := s.state.Expired(r.dir.Now())
+		return len(expired) > 0
+	}
+	return true
 }
 
 // Origin is the tenant and repository that the snapshot's events name. A ledger's

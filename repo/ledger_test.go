@@ -163,3 +163,34 @@ func TestAPurgedRepositorysJournalStaysWhileItIsAwaited(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, []string{TopicRepoCreate, TopicRepoPurge}, topicsIn(t, ledger))
 }
+
+func TestManyUnusedRepositoriesAreSurveyedLessOften(t *testing.T) {
+	t.Parallel()
+	d, _ := openTwo(t)
+	name := Name{"acme", "loans"}
+	made, err := d.Create(t.Context(), name)
+	require.NoError(t, err)
+	r := made.repo
+	surveys := func(age time.Duration) bool {
+		then := uptime() - int64(age)
+		r.surveyed.Store(then)
+		_, err := d.Peek(t.Context(), name)
+		require.NoError(t, err)
+		return r.surveyed.Load() != then
+	}
+	require.True(t, surveys(5*time.Second))
+	d.mu.Lock()
+	for i := range 1000 {
+		d.repos[strconv.Itoa(i)] = r
+	}
+	d.mu.Unlock()
+	require.False(t, surveys(5*time.Second))
+	require.True(t, surveys(40*time.Second))
+
+	require.NoError(t, r.submit(t.Context(), &job{plan: func(t *turn) error {
+		h := Hold{Path: "a", Ref: firstBranch, Owner: "ana", Expires: t.now}
+		t.setHold(h.Key(), &h)
+		return nil
+	}}))
+	require.True(t, surveys(5*time.Second), "a lock has expired")
+}

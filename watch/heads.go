@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -203,6 +204,8 @@ func (h *Hub) look(ctx context.Context, all []*repo.Snapshot, names []repo.Name)
 			all[at] = found[i]
 		case err == nil:
 			all = slices.Insert(all, at, found[i])
+		default:
+			errs[i] = fmt.Errorf("%s: %w", name, err)
 		}
 	}
 	return all, errors.Join(errs...)

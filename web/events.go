@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/watch"
@@ -67,18 +68,23 @@ func streamWhole(r *request, of string) error {
 		return err
 	}
 	return r.stream(func(stream *eventStream) error {
-		present, err := r.Hub.Present(r.ctx, of)
-		if err == nil {
-			stream.whole, stream.runs = of, make(chan []watch.Event)
-			go stream.follow(present)
+		present, unreadable := r.Hub.Present(r.ctx, of)
+		var since time.Time
+		if unreadable != nil { // a journal without a position is read from its start once it is mended
+			since = r.Dir.Now()
 		}
-		return err
+		stream.whole, stream.runs = of, make(chan []watch.Event)
+		go stream.follow(present, since)
+		return r.ctx.Err()
 	})
 }
 
 // follow passes over errors: a journal that cannot be read is tried again, and does not hold up the others.
-func (s *eventStream) follow(from watch.Position) {
+func (s *eventStream) follow(from watch.Position, since time.Time) {
 	for run, err := range s.Hub.Follow(s.ctx, s.whole, from) {
+		if _, known := from[run.Journal]; !known {
+			run.Events = slices.DeleteFunc(run.Events, func(e watch.Event) bool { return e.Time.Before(since) })
+		}
 		if err != nil || len(run.Events) == 0 {
 			continue
 		}

@@ -110,3 +110,23 @@ func TestNodesComeAndGoOnce(t *testing.T) {
 	third.Kill()
 	require.Equal(t, second, next("down"))
 }
+
+func TestADamagedJournalStopsNoLiveStream(t *testing.T) {
+	t.Parallel()
+	c := tc.Start(t, tc.Options{Nodes: 1})
+	loans, cards := c.AddRepo(t, "default", "loans"), c.AddRepo(t, "default", "cards")
+	ok(t, c.Admin.Put(cards.File("old"), "1"))
+	require.NoError(t, c.Nodes[0].Stop())
+	first, _ := filepath.Glob(filepath.Join(cards.Dir, "cairn", "journal", "*", "1"))
+	sound, err := os.ReadFile(first[0])
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(first[0], []byte("damaged"), 0o600))
+	require.NoError(t, c.Nodes[0].Start())
+
+	stream := c.Admin.Events(t, inDefault+"/events?topic=cairn.content.file.%3E")
+	ok(t, c.Admin.Put(loans.File("meanwhile"), "1"))
+	require.Equal(t, "meanwhile", stream.Next(t).Path)
+	require.NoError(t, os.WriteFile(first[0], sound, 0o600))
+	ok(t, c.Admin.Put(cards.File("mended"), "1"))
+	require.Equal(t, "mended", stream.Next(t).Path, "its past is not replayed")
+}

@@ -50,8 +50,9 @@ func (r *Repo) takeLock() (*flock.Flock, error) {
 			return lock, <-got
 		}
 		go func() {
-			<-got
-			r.release(lock)
+			if err := <-got; err == nil {
+				r.release(lock)
+			}
 		}()
 	}
 }

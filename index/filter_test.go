@@ -57,6 +57,13 @@ func TestFilters(t *testing.T) {
 	}
 }
 
+func TestAQuotedPathKeepsItsSpaces(t *testing.T) {
+	t.Parallel()
+	n := newNode(t)
+	r := n.create("spaces", files{"a  b/two.txt": "some word", "a b/one.txt": "some word"})
+	n.finds(r, ` path:"/a  b/"   "some  word"`, "a  b/two.txt")
+}
+
 func TestFacetsCountWhatTheirFiltersFind(t *testing.T) {
 	t.Parallel()
 	n := newNode(t)

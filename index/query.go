@@ -33,10 +33,22 @@ var (
 	globSyntax  = regexp.MustCompile(`^(?:[\pL\d_./][\pL\d_./-]*)?\*[\pL\d_*./-]*\.\w+$`)
 )
 
+var spacing = regexp.MustCompile(`(?i)\bpath:"[^"]*"|[\s\v\x{85}\p{Z}]+`)
+
+// evenSpaces leaves one space between words, and a quoted path as it is.
+func evenSpaces(text string) string {
+	return spacing.ReplaceAllStringFunc(strings.TrimSpace(text), func(match string) string {
+		if strings.HasSuffix(match, `"`) {
+			return match
+		}
+		return " "
+	})
+}
+
 // parse reads any text as a query. If typing is set, its last word may be unfinished.
 func parse(text string, typing bool) *query {
 	text = extract.Compose(strings.ToValidUTF8(text, " "))
-	q := &query{text: strings.Join(strings.Fields(text), " ")}
+	q := &query{text: evenSpaces(text)}
 	typing = typing && strings.TrimRightFunc(text, unicode.IsSpace) == text
 	q.typing = typing
 	tokens, joined := tokenSyntax.FindAllStringSubmatchIndex(q.text, -1), false

@@ -148,7 +148,7 @@ func TestClusterSeesStockGitsBranchesAndTags(t *testing.T) {
 	s.awaitFile("a.txt", "side")
 	s.wantHits("side", "a.txt")
 	s.git("branch", "-D", "main")
-	require.Equal(t, []string{"branch.delete main"}, gist(stream.Next(t)))
+	require.Equal(t, []string{"branch.default feature/1", "branch.delete main"}, gist(stream.Take(t, 2)...))
 
 	s.git("branch", "packed")
 	s.git("pack-refs", "--all")

@@ -78,6 +78,8 @@ export interface Usage extends Found {
 
 export interface Usages extends Answer {
   usages: Usage[];
+  /** Set by the UI if there were too many to count. */
+  cut?: boolean;
 }
 
 export const mostUsages = 1000;

@@ -18,9 +18,10 @@ function searchOn(route: Route): Search {
 function show(q: string): void {
   const { route } = visit.value;
   const address = links.search({ ...searchOn(route), q, page: 1 });
-  if (route.page !== 'search') return navigate(address);
-  correctAddress(address);
-  scrollTo(0, 0);
+  if (route.page === 'search') {
+    correctAddress(address);
+    scrollTo(0, 0);
+  } else navigate(address);
 }
 
 /** The header's field. It only writes the address, and the search page follows that. */

@@ -32,7 +32,8 @@ function summaryOf({ data, error, subject }: State): string {
     return error
       ? `Cairn could not check what refers to ${subject}.`
       : `Looking for files that refer to ${subject}…`;
-  const { total, behind } = data;
+  const { total } = data;
+  const behind = data.behind ?? data.cut;
   if (total === 0)
     return behind
       ? `No reference to ${subject} so far, but not all files are checked yet.`

@@ -34,11 +34,13 @@ export async function findUsages(
   const selected = new Set(names.map((name) => childOf(folder.path, name)));
   const found = new Map<string, Usage>();
   let behind: boolean | undefined;
+  let cut = false;
   for (const batch of batches) {
     const answer = await listUsages(folder, batch, mostUsages, signal);
     behind ??= answer.behind;
+    cut ||= answer.total > answer.usages.length;
     for (const usage of answer.usages)
       if (!pathsDownTo(usage.path).some((path) => selected.has(path))) found.set(usage.path, usage);
   }
-  return { total: found.size, behind, usages: [...found.values()].slice(0, limit) };
+  return { total: found.size, behind, cut, usages: [...found.values()].slice(0, limit) };
 }

@@ -61,7 +61,9 @@ func TestAQuotedPathKeepsItsSpaces(t *testing.T) {
 	t.Parallel()
 	n := newNode(t)
 	r := n.create("spaces", files{"a  b/two.txt": "some word", "a b/one.txt": "some word"})
-	n.finds(r, ` path:"/a  b/"   "some  word"`, "a  b/two.txt")
+	hits := n.hits(` path:"/a  b/"   "some  word"`, r)
+	require.Len(t, hits, 1)
+	require.Equal(t, "a  b/two.txt", hits[0].Path)
 }
 
 func TestFacetsCountWhatTheirFiltersFind(t *testing.T) {

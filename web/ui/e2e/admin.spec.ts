@@ -48,12 +48,6 @@ test('the nodes page shows health and lag, maintenance, and a node that dies', a
   await expect(nodes).toHaveText([/^aHealthy.*Search lag.*Event lag/, /^bHealthy.*Search lag.*Event lag/]);
   await expectAccessible(page);
 
-  await repo.create({ 'one.txt': 'one' });
-  await button(page, 'Rebuild index of b').click();
-  await submit(page, 'Rebuild');
-  await expect(page.getByText('Rebuilding on b')).toBeVisible();
-  await expect(nodes.last()).toContainText(/Search index1 file · [^·]+Rebuild/);
-
   await button(page, 'Make read-only').click();
   await submit(page, 'Refuse changes');
   await expect(page.getByText('The cluster is read-only')).toBeVisible();

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,6 +22,17 @@ func watchMemory(pid int) (peak func() (uint64, error)) {
 		}
 		status, err := process.NewStatus()
 		return status.VmHWM, errors.Join(reset, err)
+	}
+}
+
+// rest lets go what indexing and earlier workloads have left in memory.
+func (t *trial) rest(ctx context.Context) error { return sleep(ctx, 5*t.duration) }
+
+func (t *trial) recordPeak(name string, peak func() (uint64, error)) {
+	if resident, err := peak(); err != nil {
+		t.note("Memory was not measured: %v.", err)
+	} else {
+		t.record(measure{Name: name, Unit: "MB", Better: lower}, float64(resident)/1e6)
 	}
 }
 

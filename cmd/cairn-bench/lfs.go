@@ -145,8 +145,7 @@ func lfsTransfers(ctx context.Context, t *trial) error {
 	if err != nil {
 		return err
 	}
-	// What earlier workloads have left in memory goes first.
-	if err := sleep(ctx, 5*t.duration); err != nil {
+	if err := t.rest(ctx); err != nil {
 		return err
 	}
 	r := lfsRemote{url, auth}
@@ -159,11 +158,7 @@ func lfsTransfers(ctx context.Context, t *trial) error {
 			return err
 		}
 		t.record(measure{Name: fmt.Sprintf("%s of %d MiB", direction, t.lfsMiB), Unit: "MiB/s", Better: higher}, float64(t.lfsMiB)/time.Since(began).Seconds())
-		if most, err := peak(); err != nil {
-			t.note("Peak memory was not measured: %v.", err)
-		} else {
-			t.record(measure{Name: "peak memory in the " + direction, Unit: "MB", Better: lower}, float64(most)/1e6)
-		}
+		t.recordPeak("peak memory in the "+direction, peak)
 	}
 	return nil
 }

@@ -15,8 +15,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-
-	"github.com/prometheus/procfs"
 )
 
 // filesPerRepo is the size of each of many repositories.
@@ -43,26 +41,18 @@ func searchManyFiles(ctx context.Context, t *trial) error {
 		if err := multiply(ctx, t.seed.gitDir, large.gitDir, t.indexFiles); err != nil {
 			return err
 		}
+		peak := watchMemory(s.nodes[0].PID())
 		took, err := s.load(ctx, large)
 		if err != nil {
 			return err
 		}
 		t.record(measure{Name: "files"}, float64(t.indexFiles))
 		t.record(measure{Name: "until all is searchable", Unit: "s", Better: lower}, took.Seconds())
-		if err := searches(ctx, t); err != nil { // It first waits for merging to end.
-			return err
-		}
-		process, err := procfs.NewProc(s.nodes[0].PID())
-		var status procfs.ProcStatus
-		if err == nil {
-			status, err = process.NewStatus()
-		}
-		if err != nil {
-			t.note("Memory was not measured: %v.", err)
-			return nil
-		}
-		t.record(measure{Name: "peak memory", Unit: "MB", Better: lower}, float64(status.VmHWM)/1e6)
-		return nil
+		t.settle(ctx) // until merging has ended
+		t.recordPeak("peak memory in indexing", peak)
+		err = searches(ctx, t)
+		t.recordPeak("peak memory with searches, which map the index", peak)
+		return err
 	})
 }
 

@@ -19,7 +19,7 @@ const (
 	fanOuts        = 20
 )
 
-var peakMemory = measure{Name: "peak memory of the node", Unit: "MB", Better: lower}
+const peakMemory = "peak memory of the node"
 
 // stream opens the repository's events on a client that is used for nothing else.
 func (s *cairn) stream(c *client, query string) (*bufio.Reader, error) {
@@ -33,14 +33,6 @@ func (s *cairn) stream(c *client, query string) (*bufio.Reader, error) {
 	return bufio.NewReader(response.Body), nil
 }
 
-func (t *trial) recordPeak(peak func() (uint64, error)) {
-	if resident, err := peak(); err != nil {
-		t.note("Memory was not measured: %v.", err)
-	} else {
-		t.record(peakMemory, float64(resident)/1e6)
-	}
-}
-
 // manyStreams holds streams open on one node, and sees each get the events of saves on another.
 func manyStreams(ctx context.Context, t *trial) error {
 	clients, disconnect, err := t.connect(ctx, 1, 2)
@@ -49,6 +41,9 @@ func manyStreams(ctx context.Context, t *trial) error {
 	}
 	defer disconnect()
 	editors, err := t.hire(clients)
+	if err == nil {
+		err = t.rest(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -74,7 +69,7 @@ func manyStreams(ctx context.Context, t *trial) error {
 		}
 		waits = append(waits, time.Since(clients[0].answered))
 	}
-	t.recordPeak(peak)
+	t.recordPeak(peakMemory, peak)
 	t.record(measure{Name: "until all have a save's event, p50", Unit: "ms", Better: lower}, millis(percentile(waits, 50)))
 	t.note("The workload event-streams held %d streams open.", t.streams)
 	return nil
@@ -195,7 +190,7 @@ func eventsBesideStalled(ctx context.Context, t *trial) error {
 		return err
 	}
 	s := t.system.(*cairn)
-	defer t.recordPeak(watchMemory(s.nodes[1].PID()))
+	defer t.recordPeak(peakMemory, watchMemory(s.nodes[1].PID()))
 	for _, c := range clients {
 		if _, err := s.stream(c, "?after=0"); err != nil {
 			return err

@@ -29,6 +29,8 @@ var workloads = []workload{
 	{name: "search", title: "Search for a word", run: searches, fits: is[searcher]},
 	{name: "search-files", title: "Index and search many files", run: searchManyFiles, fits: is[*cairn]},
 	{name: "search-repos", title: "Search many repositories at once", run: searchManyRepos, fits: is[*cairn]},
+	// This comes before the saves, whose upkeep would count as its bytes.
+	{name: "lfs-change", title: "Disk added by a version in Git LFS", run: lfsChanges, fits: is[gitHost]},
 	{name: "lock", title: "Lock and unlock", run: locks},
 	{name: "history", title: "A file's history", run: histories},
 	{name: "push", title: "git push of a one-line edit", run: pushes, fits: is[gitHost]},
@@ -38,7 +40,6 @@ var workloads = []workload{
 	{name: "save-indexing", title: "Durable saves beside indexing, 16 editors", run: savesBesideIndexing, fits: is[*cairn]},
 	{name: "transfer", title: "Large file", run: transfers},
 	{name: "lfs", title: "Large file by Git LFS", run: lfsTransfers, fits: is[gitHost]},
-	{name: "lfs-change", title: "Disk added by a version in Git LFS", run: lfsChanges, fits: is[gitHost]},
 	{name: "event", title: "Event on another node", run: events, fits: is[*cairn]},
 	{name: "search-fresh", title: "From a save until it is found (Cairn on another node)", run: searchAfterSave, fits: is[searcher]},
 	{name: "save-48", title: "Durable saves, 48 editors (Cairn on 3 nodes)", run: saves(48, 3)},

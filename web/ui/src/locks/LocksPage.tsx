@@ -12,13 +12,14 @@ import { subscribeToSignals } from '../events/subscribe';
 import { isAbout } from '../events/types';
 import { links } from '../routing/routes';
 import { useLoad } from '../state/useLoad';
+import { useRefresh } from '../state/useRefresh';
 import { askBreak, attempt, placeOf, release } from './actions';
 import { doorOf, nameUsers } from './describe';
 import './locks.css';
 
 /** The event connection, which all tabs share, carries 100 repositories. The others are polled. */
 const maxWatched = 50;
-const pollMs = 15_000;
+const pollMs = 2000;
 
 async function findRepos(user: string) {
   const tenants = await listTenants(user);
@@ -42,12 +43,11 @@ export function LocksPage({ user }: { user: User }) {
         if (isAbout(signal, 'lock')) reload();
       }),
     );
-    const poll = setInterval(reload, pollMs);
     return () => {
-      clearInterval(poll);
       for (const stop of stops) stop();
     };
   }, [scope, reload]);
+  useRefresh(reload, (scope?.repos.length ?? 0) > maxWatched ? pollMs : undefined);
 
   return (
     <Page title="Locks">

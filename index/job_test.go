@@ -245,6 +245,10 @@ func TestTheRoomOfDeletedFilesIsGivenBack(t *testing.T) {
 	}
 	n.commit(r, deletes...)
 	n.finds(r, "word", "kept")
+	n.awaitDocuments(n.idOf(r), 41)
+	// If bleve has merged all into one segment, that is rewritten only once a save adds another.
+	n.put(r, files{"later": "save"})
+	n.finds(r, "save", "later")
 	n.eventually(func() bool {
 		var onDisk int64
 		segments, _ := filepath.Glob(filepath.Join(n.indexer().store.folder, "*.zap"))
@@ -253,7 +257,7 @@ func TestTheRoomOfDeletedFilesIsGivenBack(t *testing.T) {
 				onDisk += info.Size()
 			}
 		}
-		return onDisk < full/2
+		return onDisk < full*4/5 // A third lives, and at most as much again is dead.
 	})
 	n.finds(r, "w7 OR w1007", "000")
 }

@@ -52,6 +52,9 @@ func (c *copier) repository() error {
 		err = c.tree(scratchFolder, transient) // before the refs, since a scratch file goes once it is committed
 	}
 	if err == nil {
+		err = c.whole(draftsFolder, transient) // as does a draft
+	}
+	if err == nil {
 		err = c.refs(known)
 	}
 	if err == nil {
@@ -148,9 +151,9 @@ func (c *copier) dropStaleSegments(j journal.Journal) error {
 	return err
 }
 
-// objects copies until it has all of one listing. What vanishes has been
-// merged into a pack that the next listing shows.
-func (c *copier) objects(dir string, skip func(string) bool) error {
+// whole copies until it has all of one listing. What vanishes has been
+// replaced by something that the next listing shows.
+func (c *copier) whole(dir string, skip func(string) bool) error {
 	for range copyPasses {
 		c.vanished = false
 		if err := c.tree(dir, skip); err != nil {
@@ -159,6 +162,13 @@ func (c *copier) objects(dir string, skip func(string) bool) error {
 		if !c.vanished {
 			break
 		}
+	}
+	return nil
+}
+
+func (c *copier) objects(dir string, skip func(string) bool) error {
+	if err := c.whole(dir, skip); err != nil {
+		return err
 	}
 	return dropHalfPacks(filepath.Join(c.to, dir, "pack"))
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -49,8 +50,14 @@ func TestRestoreKeepsAllButTheEpoch(t *testing.T) {
 	segment, err := journal.Encode(&journal.Record{Identity: &journal.Identity{ID: "x", Home: "a/copy.git"}})
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(filepath.Join(foreign, "1"), segment, 0o600))
+	require.NoError(t, n.now().Drafts("ana").Keep(Draft{ID: "tab", Path: "new.txt"}, strings.NewReader("typed")))
+	n.tag("", "late", "kept")
 
 	restored := restoredNode(t, n.backup())
+	draft, err := restored.now().Drafts("ana").Read("tab")
+	require.NoError(t, err)
+	require.Equal(t, "typed", string(draft))
+	require.Equal(t, map[string]string{"kept": "late"}, restored.tagged(""))
 	require.Equal(t, n.cluster, restored.cluster)
 	require.Equal(t, n.now().ID(), restored.now().ID())
 	require.NotEqual(t, n.now().Epoch(), restored.now().Epoch())

@@ -23,6 +23,8 @@ const (
 	MaxDrafts    = 1000
 )
 
+const draftsFolder = "cairn/drafts"
+
 // Draft describes text that a user has typed and not saved.
 type Draft struct {
 	ID       string    `json:"id"`
@@ -60,7 +62,7 @@ type Drafts struct {
 
 // Drafts returns a user's drafts.
 func (s *Snapshot) Drafts(user string) Drafts {
-	return Drafts{s, filepath.Join(s.repo.path, "cairn", "drafts", user)}
+	return Drafts{s, filepath.Join(s.repo.path, draftsFolder, user)}
 }
 
 func (ds Drafts) file(id string, revision int) string {

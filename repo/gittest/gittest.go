@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -32,10 +33,24 @@ func Run(t testing.TB, dir string, args ...string) string {
 	return strings.TrimSuffix(string(out), "\n")
 }
 
-// Fsck fails the test unless git finds the repository sound.
+// Fsck fails the test unless git finds the repository sound. Git stumbles over
+// a pack that upkeep merges away under it, so such a run is repeated.
 func Fsck(t testing.TB, dir string) {
 	t.Helper()
-	Run(t, dir, "fsck", "--strict", "--no-dangling")
+	packs := func() []string {
+		names, _ := filepath.Glob(filepath.Join(dir, "objects", "pack", "*")) // a bad pattern finds none
+		return names
+	}
+	for tries := 1; ; tries++ {
+		before := packs()
+		out, err := Command(dir, "fsck", "--strict", "--no-dangling").CombinedOutput()
+		if err == nil {
+			return
+		}
+		if tries == 5 || slices.Equal(before, packs()) {
+			t.Fatalf("git fsck: %v\n%s", err, out)
+		}
+	}
 }
 
 // Work makes a work tree on the branch main, with one commit of the given files.

@@ -417,3 +417,20 @@ test('a large binary file is judged by its first bytes', async () => {
   const ana = await server.open('ana');
   expect([ana.state().content, server.calls.filter((call) => call === 'read')]).toEqual(['binary', []]);
 });
+
+test('a look under a repository’s old name costs neither the lock nor a save', async () => {
+  const ana = await server.open('ana');
+  ana.type('!');
+  await pass();
+  server.network = (call, phase) => (call === 'movedTo' && phase === 'answer' ? sleep(100) : fine());
+  server.path = undefined;
+  void ana.session.refresh();
+  await pass(50);
+  server.path = 'a.txt';
+  void ana.session.wake();
+  await pass(100);
+  expect([ana.state().obstacle, server.owners]).toEqual([undefined, ['ana a.txt']]);
+  void ana.session.save();
+  await pass(1000);
+  expect(server.text).toBe('a!\nb\nc\n');
+});

@@ -272,8 +272,9 @@ export class EditSession {
     const latest = version && (await this.copy.fetch(version));
     if (drafts && askedAt === this.now.path) await this.earlier.lookAt(drafts);
 
+    // If another look is due, this one may have asked under a name that the repository has just left.
     if (latest) await this.copy.catchUp(latest);
-    else this.copy.noteMissing();
+    else if (!this.stale) this.copy.noteMissing();
 
     if (this.stale) return;
     this.copy.wantsReview = false;

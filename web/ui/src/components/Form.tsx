@@ -5,6 +5,7 @@ import { Failure, Notice } from './Notice';
 
 export interface Values {
   text: (name: string) => string;
+  all: (name: string) => string[];
   files: (name: string) => File[];
 }
 
@@ -22,8 +23,10 @@ export interface FormProps {
 
 function valuesOf(form: HTMLFormElement): Values {
   const data = new FormData(form);
+  const all = (name: string) => data.getAll(name).filter((value) => typeof value === 'string');
   return {
-    text: (name) => data.getAll(name).find((value) => typeof value === 'string') ?? '',
+    text: (name) => all(name)[0] ?? '',
+    all,
     files: (name) => data.getAll(name).filter((value) => value instanceof File),
   };
 }

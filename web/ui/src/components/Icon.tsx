@@ -19,6 +19,7 @@ import image from '@primer/octicons/build/svg/image-16.svg?raw';
 import info from '@primer/octicons/build/svg/info-16.svg?raw';
 import link from '@primer/octicons/build/svg/link-16.svg?raw';
 import lock from '@primer/octicons/build/svg/lock-16.svg?raw';
+import merge from '@primer/octicons/build/svg/git-merge-16.svg?raw';
 import more from '@primer/octicons/build/svg/kebab-horizontal-16.svg?raw';
 import moved from '@primer/octicons/build/svg/file-moved-16.svg?raw';
 import pencil from '@primer/octicons/build/svg/pencil-16.svg?raw';
@@ -27,6 +28,8 @@ import person from '@primer/octicons/build/svg/person-16.svg?raw';
 import plus from '@primer/octicons/build/svg/plus-16.svg?raw';
 import pulse from '@primer/octicons/build/svg/pulse-16.svg?raw';
 import repo from '@primer/octicons/build/svg/repo-16.svg?raw';
+import request from '@primer/octicons/build/svg/git-pull-request-16.svg?raw';
+import requestClosed from '@primer/octicons/build/svg/git-pull-request-closed-16.svg?raw';
 import search from '@primer/octicons/build/svg/search-16.svg?raw';
 import server from '@primer/octicons/build/svg/server-16.svg?raw';
 import sidebar from '@primer/octicons/build/svg/sidebar-collapse-16.svg?raw';
@@ -63,6 +66,7 @@ const icons = {
   info,
   link,
   lock,
+  merge,
   more,
   moved,
   pencil,
@@ -71,6 +75,8 @@ const icons = {
   plus,
   pulse,
   repo,
+  request,
+  requestClosed,
   search,
   server,
   sidebar,

@@ -1,3 +1,4 @@
+import { Tabs } from '../../components/Tabs';
 import { links } from '../../routing/routes';
 import type { RepoContext } from '../repo/context';
 import { Compare } from './Compare';
@@ -15,17 +16,14 @@ export function HistoryPage(context: RepoContext) {
   ] as const;
   return (
     <div class="stack">
-      <nav class="history-tabs" aria-label="History">
-        {tabs.map(([target, label]) => (
-          <a
-            key={target}
-            href={links.place(place, target)}
-            aria-current={target === view ? 'page' : undefined}
-          >
-            {label}
-          </a>
-        ))}
-      </nav>
+      <Tabs
+        label="History"
+        tabs={tabs.map(([target, text]) => ({
+          text,
+          href: links.place(place, target),
+          current: target === view,
+        }))}
+      />
       {view === 'compare' ? (
         <Compare {...context} />
       ) : view === 'deleted' ? (

@@ -49,6 +49,7 @@ var problems = map[error]problem{
 	repo.ErrBusy:              {Status: http.StatusServiceUnavailable, Code: "busy"},
 	repo.ErrUnavailable:       {Status: http.StatusServiceUnavailable, Code: "storage_unavailable"},
 	repo.ErrOutcomeUnknown:    {Status: http.StatusServiceUnavailable, Code: "outcome_unknown"},
+	repo.ErrOverQuota:         {Status: http.StatusInsufficientStorage, Code: "tenant_storage_quota_exceeded"},
 	repo.ErrDiskFull:          {Status: http.StatusInsufficientStorage, Code: "disk_full"},
 }
 

@@ -24,6 +24,7 @@ const Nodes = lazy(async () => (await import('./pages/admin/Nodes')).Nodes);
 const SubscriptionsPage = lazy(
   async () => (await import('./pages/subscriptions/SubscriptionsPage')).SubscriptionsPage,
 );
+const ReviewsPage = lazy(async () => (await import('./requests/ReviewsPage')).ReviewsPage);
 const SearchPage = lazy(async () => (await import('./search/SearchPage')).SearchPage);
 const TenantPage = lazy(async () => (await import('./pages/admin/TenantPage')).TenantPage);
 const TopicsPage = lazy(async () => (await import('./pages/topics/TopicsPage')).TopicsPage);
@@ -71,6 +72,8 @@ function Content({ user, route, visitId }: { user: User; route: Route; visitId: 
       return <Home user={user} />;
     case 'account':
       return <Account user={user} />;
+    case 'reviews':
+      return <ReviewsPage />;
     case 'locks':
       return <LocksPage user={user} />;
     case 'topics':

@@ -29,6 +29,7 @@ async function leave(): Promise<void> {
 }
 
 const forAll = [
+  ['reviews', 'Reviews'],
   ['locks', 'Locks'],
   ['topics', 'Topics'],
 ] as const;

@@ -3,6 +3,7 @@ import type { Place } from '../api/files';
 import { Icon, type IconName } from '../components/Icon';
 import { Time } from '../components/Time';
 import { plural } from '../format';
+import { requestLink } from '../requests/words';
 import { links } from '../routing/routes';
 import { isSave, type Story, topicOf } from './stories';
 
@@ -17,6 +18,7 @@ const icons: Record<string, IconName | undefined> = {
   tag: 'tag',
   comment: 'comment',
   description: 'info',
+  request: 'request',
 };
 
 /** The words that come before the thing that an event is about. */
@@ -49,12 +51,27 @@ function wordsFor(event: PastEvent): string {
     'comment update': 'edited a comment on',
     'comment delete': 'deleted a comment on',
     'description update': 'described',
+    'request create': 'proposed',
+    'request comment': 'commented on',
+    'request review': 'reviewed',
+    'request merge': 'merged',
+    'request close': 'closed',
+    'request reopen': 'reopened',
+    'request revert': 'reverted',
   };
   return words[`${subject} ${verb}`] ?? 'changed';
 }
 
 function Deed({ event, at }: { event: PastEvent; at: Place }) {
   const { subject, verb } = topicOf(event);
+  if (event.request) {
+    return (
+      <span>
+        {wordsFor(event)}{' '}
+        <a href={requestLink({ ...at, id: event.request })}>change request #{event.request}</a>
+      </span>
+    );
+  }
   const path = event.path ?? '';
   const name = subject === 'branch' ? event.ref : path || at.repo;
   const gone = verb === 'delete' && isSave(event);

@@ -1,8 +1,8 @@
 import type { Place } from '../api/files';
 import { addComment, type Comment, deleteComment, editComment } from '../api/notes';
-import { ask } from '../components/Dialog';
 import { Menu } from '../components/Menu';
 import { Time } from '../components/Time';
+import { askDeleteComment } from './askDeleteComment';
 import { Composer } from './Composer';
 import { useUnsent } from './unsent';
 
@@ -56,14 +56,7 @@ function Shown({ comment, place, user, isAdmin, onChange }: Props & { comment: C
     onChange();
   };
 
-  const askDelete = () =>
-    ask({
-      title: 'Delete this comment?',
-      submit: 'Delete',
-      danger: true,
-      body: <p>It cannot be restored.</p>,
-      action: () => deleteComment(place, id).then(onChange),
-    });
+  const askDelete = () => askDeleteComment(() => deleteComment(place, id).then(onChange));
 
   return (
     <li>

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { Icon } from '../components/Icon';
 import type { OpenDocument } from './documents';
+import { askPropose } from './propose';
 import { type SessionState, takesTyping } from './state';
 
 function statusOf(
@@ -83,6 +84,14 @@ export function SaveForm({ open, state }: { open: OpenDocument; state: SessionSt
         <kbd class="wide-only" aria-hidden="true">
           {navigator.userAgent.includes('Mac') ? '⌘S' : 'Ctrl+S'}
         </kbd>
+      </button>
+      <button
+        type="button"
+        title="Save as a proposal, for others to review"
+        aria-disabled={!savable}
+        onClick={() => savable && askPropose(open)}
+      >
+        Propose
       </button>
     </form>
   );

@@ -4,7 +4,7 @@ import { isAbout, type Signal } from '../events/types';
 import { guards } from '../locks/describe';
 import { covers, samePath } from '../paths';
 import { Chore } from './chore';
-import { DraftKeeper } from './draftKeeper';
+import { DraftKeeper, type Unsaved } from './draftKeeper';
 import { EarlierDrafts } from './earlierDrafts';
 import { LockKeeper, renewMs } from './lockKeeper';
 import type { Choice } from './merge';
@@ -168,11 +168,17 @@ export class EditSession {
 
   /** Drops the unsaved changes and their draft, and shows the file as the server has it. */
   discard(): Promise<void> {
-    return this.command(() => {
-      this.copy.discard();
-      this.stale = true;
-      void this.lock.release();
+    return this.command(() => this.drop());
+  }
+
+  /** Has the text saved somewhere else, and then discards it here, unless it has changed meanwhile. */
+  async handOff<T>(store: (unsaved: Unsaved) => Promise<T>): Promise<T> {
+    const { snapshot, ...unsaved } = this.copy.copyOut();
+    const stored = await store(unsaved);
+    await this.command(() => {
+      if (snapshot.isCurrent()) this.drop();
     });
+    return stored;
   }
 
   /** Carries on with one of `otherDrafts`, unless there is unsaved text by then. */
@@ -219,6 +225,12 @@ export class EditSession {
   private command(action: () => void): Promise<void> {
     this.commands.push(action);
     return this.chore.run();
+  }
+
+  private drop(): void {
+    this.copy.discard();
+    this.stale = true;
+    void this.lock.release();
   }
 
   private blocker(): Lock | undefined {

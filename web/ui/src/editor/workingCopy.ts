@@ -54,6 +54,12 @@ export class WorkingCopy {
     };
   }
 
+  /** The text as it is now, to be saved somewhere else. */
+  copyOut(): Unsaved & { snapshot: Snapshot } {
+    const snapshot = this.buffer.snapshot();
+    return { path: this.state.value.path, base: this.baseId, bytes: this.toSave(snapshot), snapshot };
+  }
+
   /** Replacing the text would lose nothing that the user has done in this session. */
   isUntouched(): boolean {
     return !this.pending && (!!this.state.value.restored || !this.buffer.isDirty());
@@ -169,11 +175,7 @@ export class WorkingCopy {
     }
     const attempt = `${this.baseId ?? ''}:${path}`;
     try {
-      if (!snapshot.text.isWellFormed())
-        throw new ApiError(400, {
-          detail: 'The text has a broken character. Undo what you last pasted, then save.',
-        });
-      const bytes = this.encoded(snapshot.text);
+      const bytes = this.toSave(snapshot);
       this.sent.add(snapshot);
       const { id, commit } = await this.remote.write(path, bytes, this.baseId, this.message);
       this.latest = {
@@ -201,6 +203,13 @@ export class WorkingCopy {
   private setPending(save?: Save): void {
     this.pending = save;
     this.state.update({ saving: !!save });
+  }
+
+  private toSave({ text }: Snapshot) {
+    if (text.isWellFormed()) return this.encoded(text);
+    throw new ApiError(400, {
+      detail: 'The text has a broken character. Undo what you last pasted, then save.',
+    });
   }
 
   private encoded(text: string) {

@@ -12,6 +12,7 @@ export interface RepoEvent {
   hold?: string;
   door?: Door;
   expires?: string;
+  request?: number;
 }
 
 /** Who has a path open. */
@@ -34,13 +35,16 @@ export interface Delivery {
   signal: Signal | Presence;
 }
 
-export type Subject = 'file' | 'folder' | 'lock' | 'branch' | 'repo' | 'tag' | 'comment' | 'description';
+export type Subject =
+  'file' | 'folder' | 'lock' | 'branch' | 'repo' | 'tag' | 'comment' | 'description' | 'request';
 
 /** Whether a signal may mean that one of `subjects` has changed. */
 export function isAbout(signal: Signal, ...subjects: Subject[]): boolean {
   return (
     signal.kind !== 'event' ||
-    subjects.some((subject) => signal.event.topic.startsWith(`cairn.content.${subject}.`))
+    subjects.some((subject) =>
+      signal.event.topic.startsWith(`cairn.${subject === 'request' ? 'workflow' : 'content'}.${subject}.`),
+    )
   );
 }
 

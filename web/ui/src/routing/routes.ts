@@ -3,14 +3,14 @@ import type { Search } from '../api/search';
 import { encodePath } from '../paths';
 import { withQuery } from '../urls';
 
-const repoViews = ['history', 'compare', 'deleted', 'activity', 'new'] as const;
+const repoViews = ['history', 'compare', 'deleted', 'activity', 'requests', 'new'] as const;
 export type RepoView = (typeof repoViews)[number];
 
 /** What else the query of a repository's page holds, such as the versions to compare. */
 export type Params = Record<string, string | undefined>;
 
 export type Route =
-  | { page: 'home' | 'account' | 'users' | 'nodes' | 'locks' | 'missing' }
+  | { page: 'home' | 'account' | 'users' | 'nodes' | 'locks' | 'reviews' | 'missing' }
   | { page: 'welcome'; token: string }
   | { page: 'subscriptions'; tenant: string; name?: string }
   | { page: 'topics'; tenant?: string; pattern?: string }
@@ -23,6 +23,7 @@ export const links = {
   home: './',
   account: 'account',
   locks: 'locks',
+  reviews: 'reviews',
   topics: 'topics',
   users: 'admin/users',
   nodes: 'admin/nodes',
@@ -67,6 +68,8 @@ export function parseRoute(url: URL, base: URL): Route {
       return { page: 'users' };
     case 'admin/nodes':
       return { page: 'nodes' };
+    case 'reviews':
+      return { page: 'reviews' };
     case 'locks':
       return { page: 'locks' };
     case 'topics':

@@ -1,11 +1,13 @@
 import type { ComponentType } from 'preact';
-import { useState } from 'preact/hooks';
+import { useContext, useState } from 'preact/hooks';
 import type { Place } from '../../api/files';
 import type { FileDiff } from '../../api/history';
 import { Icon } from '../../components/Icon';
+import { IconButton } from '../../components/IconButton';
 import { lazy } from '../../components/lazy';
 import { links } from '../../routing/routes';
 import { type Kind, kindOf } from '../../viewers';
+import { MarginContext } from './margin';
 import { SideBySide } from './SideBySide';
 import { type DiffProps, sidesOf } from './sides';
 import { TextDiff } from './TextDiff';
@@ -37,6 +39,7 @@ export function FileChange({ place, file, startOpen }: { place: Place; file: Fil
   const [open, setOpen] = useState(startOpen);
   const [chosen, setChosen] = useState(0);
   const Way = ways[chosen]?.[1] ?? TextDiff;
+  const margin = useContext(MarginContext);
   const differs = file.old_id !== file.new_id;
 
   return (
@@ -73,7 +76,15 @@ export function FileChange({ place, file, startOpen }: { place: Place; file: Fil
               {label}
             </button>
           ))}
+        {margin && (
+          <IconButton
+            icon="comment"
+            label="Comment on this file"
+            onClick={() => margin.write({ path: file.path })}
+          />
+        )}
       </div>
+      {margin?.at({ path: file.path })}
       {differs && open && (
         <div class="file-change-body">
           <Way file={file} sides={sides} />

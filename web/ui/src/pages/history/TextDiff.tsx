@@ -1,7 +1,8 @@
 import { createPatch } from 'diff';
-import { useCallback, useMemo, useState } from 'preact/hooks';
+import { useCallback, useContext, useMemo, useState } from 'preact/hooks';
 import { Loaded } from '../../components/Loaded';
 import { useLoad } from '../../state/useLoad';
+import { MarginContext } from './margin';
 import { parsePatch, type PatchLine } from './patch';
 import { type DiffProps, incomparable, readText } from './sides';
 import { markWords, type Stretch } from './words';
@@ -28,10 +29,10 @@ export function TextDiff(props: DiffProps) {
 
 function Patch({ file, sides }: DiffProps) {
   const lines = useLoad(useCallback(async () => parsePatch(await patchOf({ file, sides })), [file, sides]));
-  return <Loaded from={lines}>{(all) => <Lines all={all} />}</Loaded>;
+  return <Loaded from={lines}>{(all) => <Lines all={all} path={file.path} />}</Loaded>;
 }
 
-function Lines({ all }: { all: PatchLine[] }) {
+function Lines({ all, path }: { all: PatchLine[]; path: string }) {
   const [count, setCount] = useState(linesAtOnce);
   const marks = useMemo(() => markWords(all), [all]);
   if (all.length === 0) return <p class="excerpt muted">No text differs. At most, the encoding does.</p>;
@@ -47,18 +48,46 @@ function Lines({ all }: { all: PatchLine[] }) {
                 </tr>
               )
             ) : (
-              <tr key={index} class={line.kind}>
-                <td>{line.oldNumber}</td>
-                <td>{line.newNumber}</td>
-                <td>
-                  {marks.get(line)?.map((stretch) => mark(line, stretch)) ?? line.text.replace(/\r$/, '')}
-                </td>
-              </tr>
+              <Line key={index} path={path} line={line} stretches={marks.get(line)} />
             ),
           )}
         </tbody>
       </table>
       {count < all.length && <button onClick={() => setCount(count * 3)}>Show more lines</button>}
+    </>
+  );
+}
+
+function Line({ path, line, stretches }: { path: string; line: PatchLine; stretches?: Stretch[] }) {
+  const { kind, oldNumber, newNumber, text } = line;
+  const margin = useContext(MarginContext);
+  const old = { path, line: oldNumber, side: 'old' } as const;
+  const anchor = newNumber ? ({ path, line: newNumber, side: 'new' } as const) : old;
+  const comments = [oldNumber && margin?.at(old), newNumber && margin?.at(anchor)].filter(Boolean);
+  const number = (value: number | undefined, writes: boolean) =>
+    margin && value && writes ? (
+      <button
+        aria-label={`Comment on ${newNumber ? '' : 'removed '}line ${value}`}
+        title="Comment on this line"
+        onClick={() => margin.write(anchor)}
+      >
+        {value}
+      </button>
+    ) : (
+      value
+    );
+  return (
+    <>
+      <tr class={kind}>
+        <td>{number(oldNumber, !newNumber)}</td>
+        <td>{number(newNumber, true)}</td>
+        <td>{stretches?.map((stretch) => mark(line, stretch)) ?? text.replace(/\r$/, '')}</td>
+      </tr>
+      {comments.length > 0 && (
+        <tr class="margin">
+          <td colSpan={3}>{comments}</td>
+        </tr>
+      )}
     </>
   );
 }

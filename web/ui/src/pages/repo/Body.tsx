@@ -9,6 +9,7 @@ import { Missing } from './Missing';
 
 const Activity = lazy(async () => (await import('../../activity/Activity')).Activity);
 const HistoryPage = lazy(async () => (await import('../history/HistoryPage')).HistoryPage);
+const Requests = lazy(async () => (await import('../../requests/Requests')).Requests);
 
 /** Picks the view of a place. */
 export function Body(context: RepoContext) {
@@ -19,6 +20,7 @@ export function Body(context: RepoContext) {
   const isNew = useRef(view === 'new' && !entry && place.path !== '' && context.onBranch).current;
 
   if (view === 'activity') return <Activity {...context} />;
+  if (view === 'requests') return <Requests {...context} />;
   if (view === 'history' || view === 'compare' || view === 'deleted')
     return <HistoryPage {...context} view={view} />;
   if (openFile.current ?? isNew) return <FilePage {...context} file={openFile.current} />;

@@ -2,6 +2,7 @@ import type { User } from '../../api/accounts';
 import type { Place } from '../../api/files';
 import { fullName } from '../../api/repos';
 import { Loading } from '../../components/Loaded';
+import { lazy } from '../../components/lazy';
 import { Failure } from '../../components/Notice';
 import { Describe } from '../../describe/Describe';
 import { LockRequests } from '../../locks/LockRequests';
@@ -28,6 +29,8 @@ interface Props {
   visitId: number;
 }
 
+const BranchNotice = lazy(async () => (await import('../../requests/BranchNotice')).BranchNotice);
+
 const treeWanted = stored('tree', true);
 const detailsWanted = stored('details', true);
 
@@ -36,6 +39,7 @@ const viewTitles: Record<RepoView, string> = {
   compare: 'Changes',
   deleted: 'Deleted files',
   activity: 'Activity',
+  requests: 'Change requests',
   new: 'New file',
 };
 
@@ -56,6 +60,7 @@ export function RepoPage({ visitId, ...page }: Props) {
       ? { ...data, ...page, writable: data.onBranch && data.repo.role !== 'viewer' }
       : undefined;
   const described = context?.onBranch && context.entry && !view;
+  const aside = context?.onBranch && !view && place.ref && place.ref !== context.repo.default_branch;
 
   return (
     <div class="repo">
@@ -75,6 +80,7 @@ export function RepoPage({ visitId, ...page }: Props) {
         )}
         <Failure error={error} retry={reload} />
         {context && <RefNotice {...context} />}
+        {aside && <BranchNotice key={branchOf(place)} {...context} />}
         {context && <LockRequests repo={place} />}
         {context && arrived && <FollowFolder key={`follow ${visitId}`} {...context} />}
         <div class="repo-body" key={visitId}>

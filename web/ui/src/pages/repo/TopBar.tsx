@@ -39,6 +39,14 @@ export function TopBar({ context, visitId, tree, details }: Props) {
             <span class="wide-only">Go to file</span>
           </button>
         )}
+        <a
+          class="button quiet"
+          href={links.place({ ...place, path: '' }, 'requests')}
+          aria-label="Change requests"
+          title="Change requests"
+        >
+          <Icon name="request" />
+        </a>
         <IconButton icon="link" label="Copy link" onClick={() => void copyLink(location.href)} />
         <a
           class="button quiet"

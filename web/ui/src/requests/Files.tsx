@@ -1,0 +1,39 @@
+import { useState } from 'preact/hooks';
+import type { Anchor } from '../api/requests';
+import { Changes } from '../pages/history/Changes';
+import '../pages/history/history.css';
+import { type Margin, MarginContext } from '../pages/history/margin';
+import type { RequestContext } from './context';
+import { Thread } from './Remarks';
+
+const keyOf = ({ path, line, side }: Anchor) => JSON.stringify(line ? [path, line, side] : [path]);
+
+/** What a request changes, with the comments where they were made. */
+export function Files(context: RequestContext) {
+  const { request, remarks } = context;
+  const [writing, setWriting] = useState<string[]>([]);
+  // A comment whose line has changed goes to the top of its file.
+  const placed = Map.groupBy(remarks, (remark) => keyOf(remark.outdated ? { path: remark.path } : remark));
+
+  const margin: Margin = {
+    write: (anchor) => setWriting([...writing, keyOf(anchor)]),
+    at(anchor) {
+      const key = keyOf(anchor);
+      const shown = placed.get(key) ?? [];
+      const open = writing.includes(key);
+      const done = () => setWriting((keys) => keys.filter((other) => other !== key));
+      if (shown.length === 0 && !open) return null;
+      return <Thread key={key} {...context} shown={shown} anchor={anchor} writing={open} onDone={done} />;
+    },
+  };
+
+  const { tenant, repo, base, commit, state, source, target } = request;
+  if (!base || !commit)
+    return <p class="muted">One of its branches is gone, so there is nothing to compare.</p>;
+  const place = { tenant, repo, path: '', ref: state === 'open' ? source : target };
+  return (
+    <MarginContext.Provider value={margin}>
+      <Changes key={base + commit} place={place} from={base} to={commit} at="" />
+    </MarginContext.Provider>
+  );
+}

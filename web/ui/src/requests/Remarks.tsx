@@ -1,0 +1,87 @@
+import { addRemark, type Anchor, deleteRemark, type Remark } from '../api/requests';
+import { IconButton } from '../components/IconButton';
+import { Time } from '../components/Time';
+import { askDeleteComment } from '../describe/askDeleteComment';
+import { Composer } from '../describe/Composer';
+import { useUnsent } from '../describe/unsent';
+import type { RequestContext } from './context';
+
+interface Props extends RequestContext {
+  shown: Remark[];
+  anchor: Anchor;
+  writing: boolean;
+  /** With it, the box for a new comment can be put away. */
+  onDone?: () => void;
+}
+
+/** The comments on a request, a file or a line, and a box for one more. */
+export function Thread({ shown, anchor, writing, onDone, ...context }: Props) {
+  const { request, reload } = context;
+  const [draft, setDraft] = useUnsent(
+    { ...request, path: anchor.path ?? '' },
+    ['request', request.id, anchor.side, anchor.line].join(' '),
+  );
+  const text = draft?.text ?? '';
+  const finish = () => {
+    setDraft(undefined);
+    onDone?.();
+  };
+  const send = async () => {
+    await addRemark(request, { ...anchor, text, commit: anchor.path && request.commit });
+    finish();
+    reload();
+  };
+  if (shown.length === 0 && !writing && !draft) return null;
+
+  return (
+    <div class="thread">
+      {shown.length > 0 && (
+        <ol class="comments" aria-label="Comments">
+          {shown.map((remark) => (
+            <Said key={remark.id} {...context} remark={remark} withPlace={remark.path !== anchor.path} />
+          ))}
+        </ol>
+      )}
+      {(writing || draft) && (
+        <Composer
+          label="Write a comment"
+          submit="Comment"
+          text={text}
+          required
+          onInput={(typed) => setDraft(typed ? { text: typed } : undefined)}
+          action={send}
+          onCancel={onDone && finish}
+        />
+      )}
+    </div>
+  );
+}
+
+function Said({ remark, withPlace, ...context }: RequestContext & { remark: Remark; withPlace: boolean }) {
+  const { request, me, isAdmin, reload } = context;
+  const { id, author, time, text, verdict, path, line, quote, outdated } = remark;
+  return (
+    <li>
+      <div class="bar">
+        <span class="grow">
+          <strong>{author}</strong> {verdict === 'approve' && <span class="badge success">approved</span>}
+          {verdict === 'changes' && <span class="badge error">asked for changes</span>}{' '}
+          <span class="muted small name">
+            {withPlace && `on ${path ?? ''}${line ? `, line ${line}` : ''} · `}
+            <Time value={time} />
+            {outdated && ' · it has changed since'}
+          </span>
+        </span>
+        {!verdict && (author === me || isAdmin) && (
+          <IconButton
+            icon="trash"
+            label={`Delete the comment by ${author}`}
+            onClick={() => askDeleteComment(() => deleteRemark(request, id).then(reload))}
+          />
+        )}
+      </div>
+      {(withPlace || outdated) && quote && <pre class="quote">{quote}</pre>}
+      {text && <p class="name">{text}</p>}
+    </li>
+  );
+}

@@ -58,6 +58,8 @@ type Directory struct {
 	clock   clock
 	cache   *object.Cache
 
+	registrar atomic.Pointer[Registrar]
+
 	observer atomic.Pointer[Observer]
 	mu       sync.RWMutex
 	repos    map[string]*Repo // by home

@@ -32,10 +32,11 @@ type Accounts struct {
 	editing chan struct{} // one edit at a time on this node, so that they do not void each other
 }
 
-// Open returns the accounts in a directory. It writes nothing.
+// Open returns the accounts in a directory, and makes them its registrar. It writes nothing.
 func Open(dir *repo.Directory, cell string) *Accounts {
 	a := &Accounts{dir: dir, cell: cell, throttle: newThrottle(), sessions: newSessions(dir), editing: make(chan struct{}, 1)}
 	a.latest.Store(noRecords())
+	dir.Consult(a)
 	return a
 }
 

@@ -44,6 +44,7 @@ type invitation struct {
 type tenantRecord struct {
 	ID      string          `json:"id"`
 	Name    string          `json:"name"`
+	Policy  Policy          `json:"policy"`
 	Members map[string]Role `json:"members"`
 }
 

@@ -27,11 +27,12 @@ func (r Role) Includes(other Role) bool { return slices.Index(roles, r) >= slice
 
 // Tenant is a tenant as one user sees it.
 type Tenant struct {
-	ID    string `json:"id"`
-	Name  string `json:"name"`
-	State string `json:"state"`
-	Cell  string `json:"cell"`
-	Role  Role   `json:"role"`
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Role Role   `json:"role"`
+	Policy
+
+	elsewhere bool // its cell is not this one
 }
 
 // Member is a user's role in a tenant.
@@ -45,11 +46,14 @@ func (a *Accounts) describe(t *tenantRecord, u *userRecord) Tenant {
 	if u.Operator {
 		role = Admin
 	}
-	return Tenant{t.ID, t.Name, "active", a.cell, role}
+	described := Tenant{ID: t.ID, Name: t.Name, Role: role, Policy: t.Policy}
+	described.Cell = cmp.Or(described.Cell, a.cell)
+	described.elsewhere = described.Cell != a.cell
+	return described
 }
 
 func newTenant(name string) *tenantRecord {
-	return &tenantRecord{ID: newID(), Name: name, Members: map[string]Role{}}
+	return &tenantRecord{ID: newID(), Name: name, Policy: Policy{State: Active, Revision: 1}, Members: map[string]Role{}}
 }
 
 // adopt makes tenants, with no members, of folders that an admin has made.
@@ -72,9 +76,18 @@ func (c *Caller) adopt(ctx context.Context, folders []string) error {
 	return err
 }
 
-// Enter returns a tenant in which the caller has at least a role. One that they
-// are no member of does not exist for them.
+// Enter returns a tenant that this cell serves, and in which the caller has at
+// least a role. One that they are no member of does not exist for them.
 func (c *Caller) Enter(ctx context.Context, name string, need Role) (Tenant, error) {
+	t, err := c.Manage(ctx, name, need)
+	if err == nil {
+		err = t.Serving()
+	}
+	return t, err
+}
+
+// Manage is Enter for a tenant's settings, which operators also reach while it is not served.
+func (c *Caller) Manage(ctx context.Context, name string, need Role) (Tenant, error) {
 	if c.records.tenants[name] == nil && c.user.Operator {
 		found, err := c.accounts.dir.HasTenant(name)
 		if found {
@@ -93,14 +106,16 @@ func (c *Caller) enter(name string, need Role) (t Tenant, err error) {
 	}
 	switch {
 	case t.Role == "":
-		return Tenant{}, repo.Errorf(repo.ErrNotFound, "There is no tenant %.80q that you are a member of. Ask its admin to add you.", name)
+		return Tenant{}, noTenant(name)
+	case !c.user.Operator && t.Serving() != nil:
+		return Tenant{}, t.Serving()
 	case !t.Role.Includes(need):
 		return Tenant{}, repo.Errorf(ErrForbidden, "That needs the role %s in %q, and yours is %s. Ask its admin.", need, name, t.Role)
 	}
 	return t, nil
 }
 
-// Tenants lists, by name, the tenants that a user can enter.
+// Tenants lists, by name, the tenants in which a user has a role, suspended ones too.
 func (c *Caller) Tenants(ctx context.Context, user string) ([]Tenant, error) {
 	u, err := c.record(user)
 	if err == nil && u.Operator {
@@ -114,7 +129,7 @@ func (c *Caller) Tenants(ctx context.Context, user string) ([]Tenant, error) {
 	}
 	tenants := []Tenant{}
 	for _, record := range c.records.tenants {
-		if t := c.accounts.describe(record, u); t.Role != "" {
+		if t := c.accounts.describe(record, u); t.Role != "" && !t.deleted() {
 			tenants = append(tenants, t)
 		}
 	}
@@ -122,9 +137,15 @@ func (c *Caller) Tenants(ctx context.Context, user string) ([]Tenant, error) {
 	return tenants, nil
 }
 
+// Served lists, by name, the tenants that the caller can enter.
+func (c *Caller) Served(ctx context.Context) ([]Tenant, error) {
+	tenants, err := c.Tenants(ctx, c.user.Name)
+	return slices.DeleteFunc(tenants, func(t Tenant) bool { return t.Serving() != nil }), err
+}
+
 // Readable lists the repositories that the caller may read.
 func (c *Caller) Readable(ctx context.Context) (names []repo.Name, err error) {
-	tenants, err := c.Tenants(ctx, c.user.Name)
+	tenants, err := c.Served(ctx)
 	for _, t := range tenants {
 		repos, err := c.accounts.dir.Repos(t.Name)
 		if err != nil {

@@ -76,8 +76,6 @@ func createTenant(r *request) error {
 	return r.answer(http.StatusCreated, created, err)
 }
 
-func getTenant(r *request) error { return r.JSON(http.StatusOK, r.tenant) }
-
 func listMembers(r *request) error {
 	members, err := r.caller.Members(r.tenant.Name)
 	return r.answer(http.StatusOK, object{"members": members}, err)

@@ -46,6 +46,8 @@ var problems = map[error]problem{
 	tenant.ErrThrottled:       {Status: http.StatusTooManyRequests, Code: "too_many_attempts"},
 	repo.ErrDamaged:           {Status: http.StatusInternalServerError, Code: "storage_damaged"},
 	tenant.ErrReadOnly:        {Status: http.StatusServiceUnavailable, Code: "read_only"},
+	tenant.ErrSuspended:       {Status: http.StatusServiceUnavailable, Code: "tenant_suspended"},
+	tenant.ErrWrongCell:       {Status: http.StatusMisdirectedRequest, Code: "wrong_cell"},
 	repo.ErrBusy:              {Status: http.StatusServiceUnavailable, Code: "busy"},
 	repo.ErrUnavailable:       {Status: http.StatusServiceUnavailable, Code: "storage_unavailable"},
 	repo.ErrOutcomeUnknown:    {Status: http.StatusServiceUnavailable, Code: "outcome_unknown"},
@@ -73,7 +75,7 @@ func (s *Server) answerError(err error, c echo.Context) {
 		}
 	}
 	// WebDAV has 502 for a destination that is elsewhere, which is no failure of ours.
-	if p.Status >= http.StatusInternalServerError && p.Status != http.StatusBadGateway && req.Context().Err() == nil && !errors.Is(err, tenant.ErrReadOnly) && !s.draining.Load() {
+	if p.Status >= http.StatusInternalServerError && p.Status != http.StatusBadGateway && req.Context().Err() == nil && !errors.Is(err, tenant.ErrReadOnly) && !errors.Is(err, tenant.ErrSuspended) && !s.draining.Load() {
 		s.Log.Error("request failed", "request_id", header.Get(requestIDHeader), "method", req.Method, "path", loggedPath(req), "code", p.Code, "error", cmp.Or[error](explained.Cause, explained).Error())
 	}
 	if c.Response().Committed {

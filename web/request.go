@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -92,10 +93,10 @@ func (r *request) admit(need access) (err error) {
 		r.caller, err = r.Accounts.Authenticate(r.ctx, r.credentials)
 	}
 	if err == nil && need.role != "" {
-		r.tenant, err = r.caller.Enter(r.ctx, r.param("tenant"), need.role)
+		r.tenant, err = r.enterTenant(need)
 	}
 	if err == nil && changes && need.signedIn && !need.always {
-		err = r.caller.MayChange()
+		err = cmp.Or(r.caller.MayChange(), r.tenant.MayChange())
 	}
 	return err
 }

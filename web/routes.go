@@ -17,7 +17,9 @@ type access struct {
 	reads bool
 	// basic is set for doors whose clients send credentials only when asked for Basic ones.
 	basic bool
-	role  tenant.Role // in the URL's tenant
+	// manages is set for a tenant's settings, which operators also reach while it is not served.
+	manages bool
+	role    tenant.Role // in the URL's tenant
 }
 
 var (
@@ -60,6 +62,7 @@ const (
 // routes are the REST API, which the OpenAPI document describes.
 var routes = slices.Concat(
 	coreRoutes,
+	tenantRoutes,
 	lockRoutes,
 	formerRoutes,
 	importRoutes,
@@ -109,10 +112,9 @@ var coreRoutes = []route{
 	{get, ofUser + "/tenants", user, listTenants},
 
 	{post, api + "/tenants", user, createTenant},
-	{get, inTenant, viewer, getTenant},
-	{get, inTenant + "/members", viewer, listMembers},
-	{put, inTenant + "/members/:user", admin, setMember},
-	{del, inTenant + "/members/:user", admin, removeMember},
+	{get, inTenant + "/members", viewer.managing(), listMembers},
+	{put, inTenant + "/members/:user", admin.managing(), setMember},
+	{del, inTenant + "/members/:user", admin.managing(), removeMember},
 	{get, inTenant + "/trash", admin, listTrash},
 	{post, inTenant + "/trash/:id/restore", admin, restoreRepo},
 	{del, inTenant + "/trash/:id", admin, purgeRepo},

@@ -25,7 +25,7 @@ paths:
                 revision: { type: integer, description: "If given, the change is made only while the policy has this revision." }
       responses:
         "200": { description: The tenant., content: *aTenant }
-        "403": *forbidden
+        "403": { description: "`forbidden`: the caller is no operator.", content: *aProblem }
         "412": { description: "`version_mismatch`: the policy has another revision.", content: *aProblem }
         default: *problem
 

@@ -1,0 +1,243 @@
+package admission
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+)
+
+const (
+	// loadMemory is the time over which a tenant's load is averaged.
+	loadMemory = 100 * time.Millisecond
+	// A tenant is at work for this long after a request, and steadily so after a few with no longer gap.
+	presence    = time.Second
+	steadyAfter = 3
+	// requestCost stands for the work outside the gate: parsing, authenticating and flushing.
+	requestCost = 25 * time.Microsecond
+	// A request that works this long gives its lane up, in case it waits for something without saying so.
+	laneLease = 250 * time.Millisecond
+	// A rest may be made up for by this much, since timers are no finer, and is never longer than maxRest.
+	restSlack = time.Millisecond
+	maxRest   = 2 * time.Second
+
+	maxHeld      = 1024 // requests of one tenant
+	heldPatience = 10 * time.Second
+)
+
+// lanes hold a flooding tenant back while a lighter one is at work. Its requests then run in a few
+// lanes, which leave half of the processors free, and it rests in proportion to the time that they took.
+// A tenant that is alone, or no heavier than the others, never comes here.
+type lanes struct {
+	// A tenant floods if it has more requests than this in progress, on average.
+	flood float64
+	// capacity is the number of processors that flooding tenants get beside a light and steady one.
+	capacity    float64
+	width, busy int
+
+	light   [2]*account // the last two that arrived without flooding
+	heavy   []*account
+	waiting []*account // with requests in held
+	alarm   *time.Timer
+}
+
+// demand is what an account asks of the node's time.
+type demand struct {
+	active   int     // requests that work, or wait for the node
+	load     float64 // the average of active
+	loadAt   time.Duration
+	arrived  time.Duration
+	streak   int
+	flooding bool // it is among the heavy
+
+	held   []*turn
+	restTo time.Duration
+}
+
+type turn struct {
+	ticket *Ticket
+	come   chan struct{}
+}
+
+func newLanes(s Settings) lanes {
+	capacity := float64(s.Processors*s.FloodShare) / 100
+	return lanes{flood: max(1.5, 0.75*float64(s.Processors)), capacity: capacity, width: max(1, s.Processors/2, int(capacity))}
+}
+
+// loadNow brings the average up to date.
+func (d *demand) loadNow(now time.Duration) float64 {
+	if passed := now - d.loadAt; passed > 0 {
+		d.load += (float64(d.active) - d.load) * min(1, float64(passed)/float64(loadMemory))
+		d.loadAt = now
+	}
+	return d.load
+}
+
+// arrive notes that a tenant is at work. Calls outside any tenant hold nobody back.
+func (g *Gate) arrive(a *account, now time.Duration) {
+	if a.Tenant == "" {
+		return
+	}
+	if now-a.arrived > presence {
+		a.streak = 0
+	}
+	a.arrived, a.streak = now, a.streak+1
+	switch light := a.loadNow(now) <= g.flood; {
+	case light && g.light[0] != a:
+		g.light = [2]*account{a, g.light[0]}
+	case !light && !a.flooding:
+		g.heavy = slices.DeleteFunc(g.heavy, func(b *account) bool {
+			b.flooding = now-b.arrived <= presence && b.loadNow(now) > g.flood
+			return !b.flooding
+		})
+		a.flooding, g.heavy = true, append(g.heavy, a)
+	}
+}
+
+// allowance is the number of processors that an account may keep busy, or zero if it is not held back.
+func (g *Gate) allowance(a *account, now time.Duration) (processors float64) {
+	load := a.loadNow(now)
+	if load <= g.flood || g.settings.FloodShare >= 100 {
+		return 0
+	}
+	for _, others := range [][]*account{g.light[:], g.heavy} {
+		for _, b := range others {
+			if b == nil || b == a || now-b.arrived > presence || 2*b.loadNow(now) > load {
+				continue
+			}
+			if b.load <= g.flood && b.streak >= steadyAfter {
+				return g.capacity
+			}
+			processors = float64(g.width)
+		}
+	}
+	return processors
+}
+
+// charge makes an account that is held back rest for time that was just spent on it.
+func (g *Gate) charge(a *account, now, spent time.Duration) {
+	if processors := g.allowance(a, now); processors > 0 {
+		rest := time.Duration(float64(spent) * float64(max(1, len(g.waiting))) / processors)
+		a.restTo = min(max(a.restTo, now-spent-restSlack)+rest, now+maxRest)
+	}
+}
+
+// become books the time that the ticket spent in its last state. It keeps a lane only while it works.
+func (t *Ticket) become(next state, now time.Duration) {
+	if next == t.state {
+		return
+	}
+	a, last, since := t.payer, t.state, t.since
+	a.loadNow(now)
+	t.state, t.since = next, now
+	switch {
+	case last == idle:
+		a.active++
+	case next == idle:
+		a.active--
+	}
+	if last == working {
+		t.gate.charge(a, now, now-since)
+		t.leaveLane(now)
+	}
+}
+
+func (t *Ticket) leaveLane(now time.Duration) {
+	if t.lane != nil {
+		t.lane.Stop()
+		t.lane = nil
+		t.gate.busy--
+		t.gate.dispatch(now)
+	}
+}
+
+// awaitLane returns at once unless the ticket's account is held back. Only a new request can be refused.
+func (t *Ticket) awaitLane(ctx context.Context, now time.Duration, isNew bool) (err error) {
+	g, a := t.gate, t.payer
+	if g.allowance(a, now) == 0 {
+		return nil
+	}
+	if isNew && len(a.held) >= maxHeld {
+		return &Refusal{Limit: FairShare}
+	}
+	t.waits++
+	t.settle(now)
+	own := &turn{t, make(chan struct{})}
+	if a.held = append(a.held, own); !slices.Contains(g.waiting, a) {
+		g.waiting = append(g.waiting, a)
+	}
+	if g.dispatch(now); len(a.held) > 0 {
+		g.record(t, Delayed, FairShare)
+		g.mu.Unlock()
+		select {
+		case <-own.come:
+		case <-ctx.Done():
+			err = context.Cause(ctx)
+		case <-time.After(heldPatience):
+			err = &Refusal{Limit: FairShare}
+		}
+		g.mu.Lock()
+	}
+	if err != nil {
+		a.held = slices.DeleteFunc(a.held, func(other *turn) bool { return other == own })
+	}
+	t.waits--
+	t.settle(g.now())
+	return err
+}
+
+// dispatch starts the requests whose turn has come, first those of the account that has rested longest.
+func (g *Gate) dispatch(now time.Duration) {
+	for {
+		g.waiting = slices.DeleteFunc(g.waiting, func(a *account) bool {
+			if g.allowance(a, now) == 0 {
+				for _, next := range a.held {
+					close(next.come)
+				}
+				a.held = nil
+			}
+			return len(a.held) == 0
+		})
+		if len(g.waiting) == 0 || g.busy >= g.width {
+			return
+		}
+		a := slices.MinFunc(g.waiting, func(a, b *account) int { return cmp.Compare(a.restTo, b.restTo) })
+		if a.restTo > now {
+			g.wakeIn(a.restTo - now)
+			return
+		}
+		next := a.held[0]
+		a.held = a.held[1:]
+		next.ticket.takeLane()
+		close(next.come)
+	}
+}
+
+func (t *Ticket) takeLane() {
+	if t.lane != nil { // a request may read and write at once
+		return
+	}
+	g := t.gate
+	var lease *time.Timer
+	lease = time.AfterFunc(laneLease, func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if t.lane == lease {
+			t.leaveLane(g.now())
+		}
+	})
+	t.lane = lease
+	g.busy++
+}
+
+func (g *Gate) wakeIn(d time.Duration) {
+	if g.alarm != nil {
+		g.alarm.Reset(d)
+		return
+	}
+	g.alarm = time.AfterFunc(d, func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.dispatch(g.now())
+	})
+}

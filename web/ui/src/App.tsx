@@ -27,6 +27,7 @@ const SubscriptionsPage = lazy(
 const ReviewsPage = lazy(async () => (await import('./requests/ReviewsPage')).ReviewsPage);
 const SearchPage = lazy(async () => (await import('./search/SearchPage')).SearchPage);
 const TenantPage = lazy(async () => (await import('./pages/admin/TenantPage')).TenantPage);
+const TenantsPage = lazy(async () => (await import('./pages/tenants/TenantsPage')).TenantsPage);
 const TopicsPage = lazy(async () => (await import('./pages/topics/TopicsPage')).TopicsPage);
 const Users = lazy(async () => (await import('./pages/admin/Users')).Users);
 
@@ -85,7 +86,9 @@ function Content({ user, route, visitId }: { user: User; route: Route; visitId: 
     case 'subscriptions':
       return <SubscriptionsPage user={user} tenant={route.tenant} name={route.name} />;
     case 'tenant':
-      return <TenantPage tenant={route.tenant} />;
+      return <TenantPage user={user} tenant={route.tenant} tab={route.tab} />;
+    case 'tenants':
+      return <TenantsPage />;
     case 'search':
       return <SearchPage search={route.search} visitId={visitId} />;
     case 'repo':

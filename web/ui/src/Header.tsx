@@ -34,6 +34,7 @@ const forAll = [
   ['topics', 'Topics'],
 ] as const;
 const forOperators = [
+  ['tenants', 'Tenants'],
   ['users', 'Users'],
   ['nodes', 'Nodes'],
 ] as const;

@@ -14,7 +14,8 @@ export type Route =
   | { page: 'welcome'; token: string }
   | { page: 'subscriptions'; tenant: string; name?: string }
   | { page: 'topics'; tenant?: string; pattern?: string }
-  | { page: 'tenant'; tenant: string }
+  | { page: 'tenants' }
+  | { page: 'tenant'; tenant: string; tab?: string }
   | { page: 'search'; search: Search }
   | { page: 'repo'; place: Place; view?: RepoView; params: Params };
 
@@ -29,7 +30,8 @@ export const links = {
   nodes: 'admin/nodes',
   subscriptions: (tenant: string, name?: string) =>
     `subscriptions/${encodePath(name ? `${tenant}/${name}` : tenant)}`,
-  tenant: (tenant: string) => `admin/tenants/${encodeURIComponent(tenant)}`,
+  tenants: 'admin/tenants',
+  tenant: (tenant: string, tab?: string) => withQuery(`admin/tenants/${encodeURIComponent(tenant)}`, { tab }),
   search: ({ q, repo, ref, filters, page = 1 }: Search) =>
     withQuery('search', { q, repo, ref, filter: filters, page: page > 1 ? page : undefined }),
   place: ({ tenant, repo, path, ref }: Place, view?: RepoView, params?: Params) =>
@@ -60,10 +62,13 @@ export function parseRoute(url: URL, base: URL): Route {
   }
   if (first === undefined || first === 'ui') return { page: 'home' };
   if (first === 'subscriptions' && second) return { page: 'subscriptions', tenant: second, name: third };
-  if (first === 'admin' && second === 'tenants' && third) return { page: 'tenant', tenant: third };
+  if (first === 'admin' && second === 'tenants' && third)
+    return { page: 'tenant', tenant: third, tab: param('tab') };
   switch (segments.join('/')) {
     case 'account':
       return { page: 'account' };
+    case 'admin/tenants':
+      return { page: 'tenants' };
     case 'admin/users':
       return { page: 'users' };
     case 'admin/nodes':

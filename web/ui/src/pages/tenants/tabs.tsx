@@ -1,0 +1,36 @@
+import type { ComponentChildren } from 'preact';
+import type { User } from '../../api/accounts';
+import type { TenantDetails } from '../../api/policy';
+import { Members } from '../admin/Members';
+import { Trash } from '../admin/Trash';
+import { isDeleted } from './standing';
+
+export interface TabProps {
+  user: User;
+  tenant: TenantDetails;
+  /** Reads the tenant again. */
+  reload: () => void;
+}
+
+interface Tab {
+  /** Its name in the address. */
+  id: string;
+  text: string;
+  offered?: (props: TabProps) => boolean;
+  content: (props: TabProps) => ComponentChildren;
+}
+
+/** The parts of a tenant's page. The first that is offered opens by default. */
+export const tabs: Tab[] = [
+  {
+    id: 'members',
+    text: 'Members and trash',
+    offered: ({ tenant }) => !isDeleted(tenant),
+    content: ({ tenant }) => (
+      <>
+        <Members tenant={tenant.name} />
+        {tenant.state === 'active' && <Trash tenant={tenant.name} />}
+      </>
+    ),
+  },
+];

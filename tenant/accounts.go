@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant/audit"
 )
 
 // The first user, and the tenant and cell that exist unless others are named.
@@ -26,6 +27,7 @@ type Accounts struct {
 	cell     string
 	throttle *throttle
 	sessions *sessions
+	audit    *audit.Log
 
 	latest  atomic.Pointer[records]
 	loading sync.Mutex
@@ -35,6 +37,7 @@ type Accounts struct {
 // Open returns the accounts in a directory, and makes them its registrar. It writes nothing.
 func Open(dir *repo.Directory, cell string) *Accounts {
 	a := &Accounts{dir: dir, cell: cell, throttle: newThrottle(), sessions: newSessions(dir), editing: make(chan struct{}, 1)}
+	a.audit = audit.Open(dir.StatePath(audit.Folder), dir.Now)
 	a.latest.Store(noRecords())
 	dir.Consult(a)
 	return a

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cairnrepo/cairn/repo"
@@ -30,8 +31,8 @@ type UserToken struct {
 	Token
 }
 
-// Identity is the data of an event about a tenant.
-type Identity struct {
+// Label is the data of an event about a tenant.
+type Label struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 }
@@ -49,6 +50,9 @@ type derived struct {
 	topic string
 	actor string
 	data  any
+	// cause is that last event, and tenantID is set if the commit changed the tenant's record.
+	cause    repo.Event
+	tenantID string
 }
 
 // KeepForwarding gives the ledgers, until ctx ends, the events of changes whose own node could not.
@@ -78,6 +82,9 @@ func (a *Accounts) forward(ctx context.Context) error {
 		return err
 	}
 	byTenant, err := deriveAfter(control, done)
+	if err == nil {
+		err = a.auditChanges(ctx, byTenant)
+	}
 	if err != nil {
 		return err
 	}
@@ -86,7 +93,7 @@ func (a *Accounts) forward(ctx context.Context) error {
 			var known uint64
 			_, err := tx.Get(forwardedKey, &known)
 			for _, e := range byTenant[tenant] {
-				if e.after > known {
+				if e.after > known && !strings.HasPrefix(e.topic, auditOnly) {
 					tx.Emit(e.topic, e.actor, e.data)
 				}
 			}
@@ -117,7 +124,7 @@ func deriveAfter(control *repo.Snapshot, after uint64) (map[string][]derived, er
 				return nil, err
 			}
 			now.compare(before, func(tenant, topic string, data any) {
-				byTenant[tenant] = append(byTenant[tenant], derived{e.Sequence, topic, e.Actor, data})
+				byTenant[tenant] = append(byTenant[tenant], derived{e.Sequence, topic, e.Actor, data, e, idOf(tenant, now, before)})
 			})
 		}
 	}
@@ -173,6 +180,9 @@ func (u *userRecord) compare(old *userRecord, emit emitter) {
 	case old.public() != u.public():
 		emit(repo.NoTenant, TopicUserUpdate, u.public())
 	}
+	if n := len(u.Invitations); n > 0 && !slices.ContainsFunc(old.Invitations, func(i invitation) bool { return i.Hash == u.Invitations[n-1].Hash }) {
+		emit(repo.NoTenant, auditInvitation, map[string]any{"user": u.Name, "expires": u.Invitations[n-1].Expires})
+	}
 	lacking := func(topic string, these, those []tokenRecord) {
 		for _, token := range these {
 			if !slices.ContainsFunc(those, func(other tokenRecord) bool { return other.ID == token.ID }) {
@@ -187,7 +197,7 @@ func (u *userRecord) compare(old *userRecord, emit emitter) {
 func (t *tenantRecord) compare(old *tenantRecord, emit emitter) {
 	if old == nil {
 		old = &tenantRecord{}
-		emit(t.Name, TopicTenantCreate, Identity{t.ID, t.Name})
+		emit(t.Name, TopicTenantCreate, Label{t.ID, t.Name})
 	}
 	for _, name := range slices.Sorted(maps.Keys(old.Members)) {
 		if t.Members[name] == "" {

@@ -26,9 +26,11 @@ type userRecord struct {
 	Disabled bool   `json:"disabled,omitempty"`
 	Password string `json:"password,omitempty"`
 	// Generation rises with a new password, and on disabling. Sessions of an earlier one are void.
-	Generation  int           `json:"generation"`
-	Tokens      []tokenRecord `json:"tokens,omitempty"`
-	Invitations []invitation  `json:"invitations,omitempty"`
+	Generation int           `json:"generation"`
+	Tokens     []tokenRecord `json:"tokens,omitempty"`
+	// Identity is set for a user who signs on through a provider.
+	Identity    Identity     `json:"identity,omitzero"`
+	Invitations []invitation `json:"invitations,omitempty"`
 }
 
 type tokenRecord struct {

@@ -25,6 +25,8 @@ type User struct {
 	Operator    bool   `json:"operator"`
 	Disabled    bool   `json:"disabled"`
 	HasPassword bool   `json:"has_password"`
+	// Identity is set for a user who signs on through a provider.
+	Identity Identity `json:"identity,omitzero"`
 }
 
 // UserPatch is a change of an account. What is nil stays.
@@ -42,7 +44,7 @@ func newUser(name string) *userRecord {
 }
 
 func (u *userRecord) public() User {
-	return User{u.Name, u.FullName, u.Email, u.Operator, u.Disabled, u.Password != ""}
+	return User{u.Name, u.FullName, u.Email, u.Operator, u.Disabled, u.Password != "", u.Identity}
 }
 
 func (u *userRecord) actor() repo.Actor {

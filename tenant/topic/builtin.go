@@ -72,7 +72,7 @@ var builtins = []builtin{
 	{tenant.TopicMemberUpdate, admin, data[tenant.Member](), "A member's role changed."},
 	{tenant.TopicMemberRemove, admin, data[tenant.Member](), "A member was removed."},
 
-	{tenant.TopicTenantCreate, admin, data[tenant.Identity](), "The tenant was created."},
+	{tenant.TopicTenantCreate, admin, data[tenant.Label](), "The tenant was created."},
 	{topicRegister, admin, data[Registered](), "A custom topic was registered, or its policy changed."},
 	{topicDelete, admin, data[Registered](), "A custom topic was deleted."},
 

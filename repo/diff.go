@@ -52,15 +52,11 @@ func (d Difference) keeper() bool {
 // Diff calls visit for each file that differs between two commits, in git's
 // order. A zero commit has no files. A moved file is a deletion and a creation.
 func (r *Repo) Diff(from, to ObjectID, visit func(Difference) error) error {
-	before, err := rootOf(r.objects, from)
+	before, after, err := rootsOf(r.objects, from, to)
 	if err != nil {
 		return err
 	}
-	after, err := rootOf(r.objects, to)
-	if err != nil {
-		return err
-	}
-	return walkChanges(r.objects, "", before.ID, after.ID, func(d Difference) error {
+	return walkChanges(r.objects, "", before, after, func(d Difference) error {
 		if d.keeper() {
 			return nil
 		}
@@ -68,11 +64,42 @@ func (r *Repo) Diff(from, to ObjectID, visit func(Difference) error) error {
 	})
 }
 
-// walkChanges visits the files that differ between two trees. It enters only the folders that differ.
+// rootsOf returns the trees of two commits.
+func rootsOf(objects object.Source, a, b ObjectID) (ObjectID, ObjectID, error) {
+	first, err := rootOf(objects, a)
+	if err != nil {
+		return ObjectID{}, ObjectID{}, err
+	}
+	second, err := rootOf(objects, b)
+	return first.ID, second.ID, err
+}
+
+// walkChanges visits the files that differ between two trees.
 func walkChanges(objects object.Source, prefix string, from, to ObjectID, visit func(Difference) error) error {
+	return walkChangedEntries(objects, prefix, from, to, func(at string, was, is object.Entry) error {
+		if was.IsDir() || is.IsDir() {
+			return nil
+		}
+		return visit(Difference{Path: at, Old: entryOf(was), New: entryOf(is)})
+	})
+}
+
+// walkChangedEntries visits the files and folders that differ between two trees, and enters only those folders.
+func walkChangedEntries(objects object.Source, prefix string, from, to ObjectID, visit func(at string, was, is object.Entry) error) error {
 	if len(prefix) > 4*maxPath {
 		return errNested(prefix)
 	}
+	return compareTrees(objects, from, to, func(was, is object.Entry) error {
+		at := prefix + object.Show(max(was.Name, is.Name)) // they are equal, or one is empty
+		if err := visit(at, was, is); err != nil || !was.IsDir() && !is.IsDir() {
+			return err
+		}
+		return walkChangedEntries(objects, at+"/", was.ID, is.ID, visit)
+	})
+}
+
+// compareTrees visits the entries of one folder that differ between two versions of it.
+func compareTrees(objects object.Source, from, to ObjectID, visit func(was, is object.Entry) error) error {
 	before, err := objects.Tree(from)
 	if err != nil {
 		return err
@@ -81,13 +108,7 @@ func walkChanges(objects object.Source, prefix string, from, to ObjectID, visit 
 	if err != nil {
 		return err
 	}
-	return before.Changes(after, func(was, is object.Entry) error {
-		at := prefix + object.Show(max(was.Name, is.Name)) // they are equal, or one is empty
-		if was.IsDir() || is.IsDir() {
-			return walkChanges(objects, at+"/", was.ID, is.ID, visit)
-		}
-		return visit(Difference{Path: at, Old: entryOf(was), New: entryOf(is)})
-	})
+	return before.Changes(after, visit)
 }
 
 func treeChanges(objects object.Source, from, to ObjectID, most int) (changes []Difference, err error) {

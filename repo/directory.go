@@ -50,13 +50,14 @@ type BatchStats struct {
 
 // Directory is the shared folder that holds every tenant's repositories.
 type Directory struct {
-	root    string
-	node    string
-	log     *slog.Logger
-	measure func(BatchStats)
-	cluster clusterFile
-	clock   clock
-	cache   *object.Cache
+	root     string
+	node     string
+	log      *slog.Logger
+	measure  func(BatchStats)
+	cluster  clusterFile
+	clock    clock
+	cache    *object.Cache
+	lineages *lineages
 
 	registrar atomic.Pointer[Registrar]
 
@@ -90,14 +91,18 @@ func newDirectory(path string, opts Options) (*Directory, error) {
 	}
 	d := &Directory{
 		root: root, node: opts.Node, log: cmp.Or(opts.Log, slog.Default()), measure: opts.Measure,
-		cache: object.NewCache(cacheBudget), repos: map[string]*Repo{},
+		cache: object.NewCache(cacheBudget), lineages: newLineages(), repos: map[string]*Repo{},
 	}
 	d.closing, d.close = context.WithCancel(context.Background())
 	return d, nil
 }
 
-// SpoolIn names a folder on local disk for large files that git has stored as deltas, while they are read.
-func (d *Directory) SpoolIn(folder string) { d.cache.SpoolIn(folder) }
+// CacheIn names, before any repository is read, a folder of this node's own on local disk. It gets the
+// indexes of history, and the large files that git has stored as deltas, while they are read.
+func (d *Directory) CacheIn(folder string) {
+	d.cache.SpoolIn(folder)
+	d.lineages.keepIn(filepath.Join(folder, "history"))
+}
 
 // Open opens the directory at path, and founds a cluster there if it has none.
 // Several nodes may do that at once.

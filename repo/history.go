@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cairnrepo/cairn/repo/lineage"
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
@@ -39,7 +40,7 @@ type lead struct {
 
 // historyWalk goes back from several leads at once, the newest first.
 type historyWalk struct {
-	repo  *Repo
+	shortcuts
 	leads []lead
 	seen  map[ObjectID]bool
 }
@@ -48,7 +49,7 @@ type historyWalk struct {
 // first and across renames, and where the next page starts, or "" after the
 // last. As in git log, a merge counts only if it differs from all its parents.
 func (v View) History(ctx context.Context, path, start string, limit int) (revisions []Revision, next string, err error) {
-	w := &historyWalk{repo: v.repo, seen: map[ObjectID]bool{}}
+	w := &historyWalk{shortcuts: shortcuts{repo: v.repo}, seen: map[ObjectID]bool{}}
 	if err := w.start(v.Commit, path, start); err != nil {
 		return nil, "", err
 	}
@@ -74,6 +75,9 @@ func (v View) History(ctx context.Context, path, start string, limit int) (revis
 		w.leads = slices.Delete(w.leads, 0, 1)
 		for _, parent := range parents {
 			w.follow(parent)
+		}
+		if err := w.hurry(); err != nil {
+			return nil, "", err
 		}
 	}
 	if len(revisions) == 0 && path != "" && start == "" {
@@ -143,6 +147,24 @@ func (w *historyWalk) follow(l lead) {
 		at = len(w.leads)
 	}
 	w.leads = slices.Insert(w.leads, at, l)
+}
+
+// hurry moves the first lead past the commits that leave its path alone. Leads with
+// different names go step by step, since only one of them goes on from where they meet.
+func (w *historyWalk) hurry() error {
+	if len(w.leads) == 0 || len(w.leads[0].segments) == 0 {
+		return nil
+	}
+	l := w.leads[0]
+	if slices.ContainsFunc(w.leads[1:], func(other lead) bool { return !slices.Equal(other.segments, l.segments) }) {
+		return nil
+	}
+	reached, err := w.skip(&lineage.Cursor{}, l.commit, "", map[string]bool{showPath(l.segments): true}, ObjectID{})
+	if err == nil && reached != l.commit {
+		l.commit, w.leads = reached, slices.Delete(w.leads, 0, 1)
+		w.follow(l)
+	}
+	return err
 }
 
 // childrenFirst puts a lead first that no other leads to. Times decide that

@@ -61,8 +61,9 @@ func (r *Repo) LastChanges(ctx context.Context, from ObjectID, files PathSet, vi
 		return err
 	}
 	var walk trails
-	for walk.follow(trail{start, start.Tree, files}); len(walk) > 0; {
-		c, changed, err := walk.step(r, nil, changedFiles)
+	s := &shortcuts{repo: r}
+	for walk.follow(trail{commit: start, tree: start.Tree, names: files}); len(walk) > 0; {
+		c, changed, err := walk.step(s, nil, changedFiles, ObjectID{})
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}

@@ -8,6 +8,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/cairnrepo/cairn/repo/lineage"
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
@@ -20,6 +21,11 @@ type latestKey struct {
 	folder string
 }
 
+type askedKey struct {
+	repo        *Repo
+	ref, folder string
+}
+
 // latestWalk goes back through history until it has the last commit of each of
 // a folder's entries. It can be taken up again, and a later commit's builds on it.
 type latestWalk struct {
@@ -28,11 +34,14 @@ type latestWalk struct {
 	size  int64
 	found map[string]*Revision
 	leads trails
-	err   error // of a step, which may have left the leads half changed
+	// earlier is where the folder was last asked about on this ref. No shortcut passes it, so that its walk can be borrowed.
+	earlier ObjectID
+	err     error // of a step, which may have left the leads half changed
 }
 
 var (
 	latestEntries  atomic.Int64
+	lastAsked, _   = lru.New[askedKey, ObjectID](20_000)
 	latestWalks, _ = lru.NewWithEvict(20_000, func(_ latestKey, w *latestWalk) { latestEntries.Add(-w.size) }) // fails only for a size below one
 )
 
@@ -52,6 +61,9 @@ func (v View) Latest(ctx context.Context, path string, names ...string) (found m
 		if w, err = v.startLatest(folder.ID); err != nil {
 			return nil, false, err
 		}
+		asked := askedKey{v.repo, v.Ref, key.folder}
+		w.earlier, _ = lastAsked.Get(asked)
+		lastAsked.Add(asked, v.Commit)
 		if other, raced, _ := latestWalks.PeekOrAdd(key, w); raced {
 			w = other
 		} else {
@@ -62,7 +74,7 @@ func (v View) Latest(ctx context.Context, path string, names ...string) (found m
 	}
 	w.Lock()
 	defer w.Unlock()
-	for skipper, wanted := newSkipper(v.repo, stored), names; w.err == nil; {
+	for s, wanted := (&shortcuts{repo: v.repo}), names; w.err == nil; {
 		for len(wanted) > 0 && w.found[wanted[0]] != nil {
 			wanted = wanted[1:]
 		}
@@ -70,7 +82,7 @@ func (v View) Latest(ctx context.Context, path string, names ...string) (found m
 			return w.known(names), complete, nil
 		}
 		if !w.borrow(key) {
-			w.err = w.step(key, skipper)
+			w.err = w.step(s, stored)
 		}
 		w.Unlock() // for callers who want less, or have less time
 		w.Lock()
@@ -112,7 +124,7 @@ func (v View) startLatest(id ObjectID) (*latestWalk, error) {
 		}
 	}
 	w := &latestWalk{ref: v.Ref, size: int64(len(names)) + 10, found: make(map[string]*Revision, len(names))}
-	w.leads.follow(trail{commit, id, names})
+	w.leads.follow(trail{commit: commit, tree: id, names: names})
 	return w, nil
 }
 
@@ -135,7 +147,7 @@ func (w *latestWalk) borrow(key latestKey) bool {
 		}
 	}
 	for _, l := range other.leads {
-		l.names = maps.Clone(l.names)
+		l.names, l.cursor = maps.Clone(l.names), lineage.Cursor{}
 		maps.DeleteFunc(l.names, func(name string, _ bool) bool { return !first.names[name] })
 		w.leads.follow(l)
 	}
@@ -145,24 +157,9 @@ func (w *latestWalk) borrow(key latestKey) bool {
 	return true
 }
 
-// step moves the first lead on: past the commits that leave the folder alone, or else past one.
-func (w *latestWalk) step(key latestKey, s skipper) error {
-	first := w.leads[0]
-	reached, err := s.skip(first.commit.ID, func(at ObjectID) bool {
-		key.commit = at
-		return latestWalks.Contains(key)
-	})
-	if err == nil && reached != first.commit.ID {
-		if first.commit, err = s.repo.objects.Commit(reached); err == nil {
-			w.leads = w.leads[1:]
-			w.leads.follow(first)
-			return nil
-		}
-	}
-	if err != nil {
-		return err
-	}
-	commit, changed, err := w.leads.step(s.repo, s.folder, changedEntries)
+// step moves the first lead on.
+func (w *latestWalk) step(s *shortcuts, folder []string) error {
+	commit, changed, err := w.leads.step(s, folder, changedEntries, w.earlier)
 	if len(changed) > 0 {
 		revision := revisionOf(commit)
 		for name := range changed {
@@ -173,15 +170,7 @@ func (w *latestWalk) step(key latestKey, s skipper) error {
 }
 
 func changedEntries(objects object.Source, from, to ObjectID, visit func(name string)) error {
-	before, err := objects.Tree(from)
-	if err != nil {
-		return err
-	}
-	after, err := objects.Tree(to)
-	if err != nil {
-		return err
-	}
-	return before.Changes(after, func(_, is object.Entry) error {
+	return compareTrees(objects, from, to, func(_, is object.Entry) error {
 		visit(object.Show(is.Name))
 		return nil
 	})

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cairnrepo/cairn/repo/lineage"
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
@@ -17,6 +18,7 @@ type trail struct {
 	commit *object.Commit
 	tree   ObjectID // that the names are under
 	names  map[string]bool
+	cursor lineage.Cursor
 }
 
 // A differ visits the names that differ between two trees.
@@ -32,32 +34,56 @@ func (ts *trails) follow(t trail) {
 			t.names, other.names = other.names, t.names
 		}
 		maps.Copy(other.names, t.names)
+		other.cursor = lineage.Cursor{}
 	default:
 		at, _ = slices.BinarySearchFunc(*ts, t, func(a, b trail) int { return b.commit.Committer.When.Compare(a.commit.Committer.When) })
 		*ts = slices.Insert(*ts, at, t)
 	}
 }
 
-// step hands each of the first trail's names, which are under a folder, to a
-// parent that has it unchanged. It returns the trail's commit, and the names that changed there.
-func (ts *trails) step(r *Repo, folder []string, diff differ) (*object.Commit, map[string]bool, error) {
-	at := (*ts)[0]
-	parents, err := r.parents(at.commit)
+// step moves the first trail, whose names are under a folder, past the commits that leave
+// them alone, but not past stop. If there are none, it takes the names through one commit.
+// It returns that commit, and the names that changed there.
+func (ts *trails) step(s *shortcuts, folder []string, diff differ, stop ObjectID) (*object.Commit, map[string]bool, error) {
+	at, prefix := (*ts)[0], ""
+	if len(folder) > 0 {
+		prefix = showPath(folder) + "/"
+	}
+	reached, err := s.skip(&at.cursor, at.commit, prefix, at.names, stop)
 	if err != nil {
 		return nil, nil, err
 	}
+	if *ts = slices.Delete(*ts, 0, 1); reached == at.commit {
+		changed, err := ts.pass(s.repo, at, folder, diff)
+		return at.commit, changed, err
+	}
+	there, _, err := descend(s.repo.objects, reached.ID, folder)
+	at.commit, at.tree = reached, there.ID
+	ts.follow(at)
+	return reached, nil, err
+}
+
+// pass hands each of a trail's names to a parent that has it unchanged, and returns the others.
+func (ts *trails) pass(r *Repo, at trail, folder []string, diff differ) (map[string]bool, error) {
+	parents, err := r.parents(at.commit)
+	if err != nil {
+		return nil, err
+	}
 	var next []trail
 	changed := at.names
-	for _, parent := range parents {
+	for i, parent := range parents {
+		if i > 0 {
+			at.cursor = lineage.Cursor{}
+		}
 		before, _, err := descend(r.objects, parent.ID, folder)
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 		if !before.IsDir() || len(changed) == 0 {
 			continue
 		}
 		same := changed
-		next, changed = append(next, trail{parent, before.ID, same}), map[string]bool{}
+		next, changed = append(next, trail{parent, before.ID, same, at.cursor}), map[string]bool{}
 		if before.ID == at.tree {
 			continue
 		}
@@ -68,14 +94,13 @@ func (ts *trails) step(r *Repo, folder []string, diff differ) (*object.Commit, m
 			}
 		})
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
 	}
-	*ts = slices.Delete(*ts, 0, 1)
 	for _, t := range next {
 		ts.follow(t)
 	}
-	return at.commit, changed, nil
+	return changed, nil
 }
 
 // parents returns a commit's parents, of which it has none where a shallow clone has cut history off.

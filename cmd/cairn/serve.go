@@ -82,11 +82,11 @@ func serve(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
+	cfg.Dir.CacheIn(filepath.Dir(indexPath))
 	if cfg.Index, err = index.Open(indexPath, cfg.Dir, cfg.Log); err != nil {
 		return err
 	}
 	defer cfg.Index.Close()
-	cfg.Dir.SpoolIn(filepath.Dir(indexPath))
 	exchange.Local = filepath.Join(filepath.Dir(indexPath), "git-views.tmp") // the lock on the index keeps other nodes out
 	if cfg.Exchange, err = repo.NewExchange(cfg.Dir, exchange); err != nil {
 		return err

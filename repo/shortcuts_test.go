@@ -1,0 +1,81 @@
+package repo
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/cairnrepo/cairn/repo/gittest"
+	"github.com/cairnrepo/cairn/repo/lineage"
+)
+
+// grow adds commits to main, with now and then a side branch that is merged. The files
+// under hot change all the time, and the others seldom. Each content is new, so nothing is a rename.
+func (n node) grow(random *rand.Rand, first, count int) {
+	var script strings.Builder
+	edit := func(at int) string {
+		name := fmt.Sprint("hot/", random.IntN(3))
+		if random.IntN(8) == 0 {
+			if name = fmt.Sprint([]string{"", "d/", "d/é/"}[random.IntN(3)], "cold", random.IntN(5)); random.IntN(5) == 0 {
+				return "D " + name + "\n"
+			}
+		}
+		return fmt.Sprintf("M 644 inline %s\ndata <<E\n%d\nE\n", name, at)
+	}
+	commit := func(branch string, at int, rest string) {
+		fmt.Fprintf(&script, "commit refs/heads/%s\ncommitter A <a@example.com> %d +0000\ndata 0\n%s", branch, 2_000_000_000+at, rest)
+	}
+	commit("main", first, "from refs/heads/main^0\n"+edit(first))
+	for at := first + 1; at < first+count; at++ {
+		if random.IntN(20) > 0 {
+			commit("main", at, edit(at))
+			continue
+		}
+		aside := fmt.Sprintf("M 644 inline d/side%d\ndata <<E\n%d\nE\n", random.IntN(3), at)
+		commit("side", at, "from refs/heads/main\n"+aside)
+		commit("main", at+1, edit(at+1))
+		commit("main", at+2, "merge refs/heads/side\n"+aside)
+		at += 2
+	}
+	load := gittest.Command(n.bare(), "fast-import", "--quiet", "--force")
+	load.Stdin = strings.NewReader(script.String())
+	out, err := load.CombinedOutput()
+	require.NoError(n.t, err, "%s", out)
+	_, err = n.now().repo.Survey(n.t.Context())
+	require.NoError(n.t, err)
+}
+
+func TestIndexedHistoryMatchesGit(t *testing.T) {
+	t.Parallel()
+	random, cache := rand.New(rand.NewPCG(testSeed(t), 11)), t.TempDir()
+	n := clonedRepo(t, gittest.Work(t, map[string]string{"d/é/old": "0", "d/old": "1", "old": "2"}))
+	for round := range 4 {
+		n.grow(random, 1000*round, 60+random.IntN(150))
+		if round == 2 { // a crash has torn a run
+			files, err := filepath.Glob(filepath.Join(cache, "history/*/*"))
+			require.NoError(t, err)
+			require.NoError(t, os.Truncate(files[0], 100))
+		}
+		restarted := openNode(t, n.root)
+		restarted.CacheIn(cache)
+		view := restarted.view("")
+		r := view.repo
+		require.NoError(t, r.lineage().Extend(t.Context(), firstParents{r}, view.Commit))
+		reached, _ := r.lineage().Skip(&lineage.Cursor{}, view.Commit, "d/", map[string]bool{"old": true}, ObjectID{})
+		require.Equal(t, n.git("rev-list", "--max-parents=0", "main"), reached.String(), "one leap reaches the first commit")
+
+		for _, path := range []string{"old", "d", "d/é", "hot/1", "cold1", "d/cold2", "d/é/cold3", "d/side0"} {
+			if want := strings.Fields(n.git("log", "--format=%H", "--", path)); len(want) > 0 {
+				require.Equal(t, want, restarted.history(strings.ReplaceAll(path, "é", "e\u0301"), 7), path)
+			}
+		}
+		for _, folder := range []string{"", "d", "d/é"} {
+			restarted.wantLatestAsGit(folder)
+		}
+	}
+}

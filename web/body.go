@@ -2,7 +2,6 @@ package web
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"io"
@@ -12,7 +11,6 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -42,25 +40,7 @@ func (b patientBody) Read(p []byte) (int, error) {
 }
 
 func (r *request) body() io.Reader {
-	return patientBody{r.Request().Body, http.NewResponseController(r.Response().Writer)}
-}
-
-// largeBodies bounds the bytes of the bodies that are read whole, taken together.
-var largeBodies = semaphore.NewWeighted(4 * maxCommitJSON)
-
-// admitLarge waits for room for a body, whose size is -1 if unknown.
-func (r *request) admitLarge(size int64) (release func(), err error) {
-	if size < 0 || size > maxCommitJSON {
-		size = maxCommitJSON
-	} else if size <= maxJSON {
-		return func() {}, nil
-	}
-	ctx, cancel := context.WithTimeout(r.ctx, repo.Deadline)
-	defer cancel()
-	if largeBodies.Acquire(ctx, size) != nil {
-		return nil, repo.Errorf(repo.ErrBusy, "This node is taking too many large requests. Nothing was saved; try again.")
-	}
-	return func() { largeBodies.Release(size) }, nil
+	return r.metered(patientBody{r.Request().Body, http.NewResponseController(r.Response().Writer)})
 }
 
 // hasLoneSurrogate reports whether JSON has an escape that is half of a character.

@@ -29,6 +29,9 @@ func downloadZip(r *request) error {
 	if err != nil {
 		return err
 	}
+	if err := r.ticket.Buffer(r.ctx, downloadBuffers); err != nil {
+		return err
+	}
 	name := path.Base(cmp.Or(r.folderPath(), r.param("repo"))) + ".zip"
 	r.Response().Header().Set("Content-Type", "application/zip")
 	r.Response().Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
@@ -55,21 +58,11 @@ func uploadFiles(r *request) error {
 		return err
 	}
 	defer bundle.Close()
-	var release func()
-	admit := func(size int64) (err error) {
-		release, err = r.admitLarge(size)
-		return err
-	}
-	defer func() {
-		if release != nil {
-			release()
-		}
-	}()
 	switch kind, parameters, _ := mime.ParseMediaType(r.Request().Header.Get("Content-Type")); kind {
 	case "application/zip", "application/x-zip-compressed":
-		err = bundle.AddZip(r.body(), admit)
+		err = bundle.AddZip(r.body(), r.bufferWhole)
 	case "multipart/form-data":
-		if err = admit(r.Request().ContentLength); err == nil {
+		if err = r.bufferWhole(r.Request().ContentLength); err == nil {
 			err = addParts(bundle, r.body(), parameters["boundary"])
 		}
 	default:

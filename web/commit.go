@@ -55,11 +55,9 @@ func (l *changeList) UnmarshalJSON(data []byte) error {
 }
 
 func commit(r *request) error {
-	release, err := r.admitLarge(r.Request().ContentLength)
-	if err != nil {
+	if err := r.bufferWhole(r.Request().ContentLength); err != nil {
 		return err
 	}
-	defer release()
 	var body commitBody
 	if err := r.decodeUpTo(maxCommitJSON, &body); err != nil {
 		return err

@@ -34,6 +34,9 @@ func (m davMethod) serveLink(r *request) error {
 	if err == nil {
 		err = admit()
 	}
+	if err == nil {
+		err = r.takeTicket(r.snapshot.Repo().Name().Tenant)
+	}
 	if err != nil {
 		return err
 	}

@@ -62,6 +62,9 @@ func readFile(r *request) error {
 
 // serveContent answers with stored bytes, or the range of them that is asked for.
 func (r *request) serveContent(tag, mediaType string, content io.ReadSeeker) error {
+	if err := r.bufferDownload(content); err != nil {
+		return err
+	}
 	header := r.Response().Header()
 	for name, values := range fileHeaders {
 		header[name] = values

@@ -60,11 +60,9 @@ func mergeFile(r *request) error {
 	if !ok && r.query.Get("base") != "" {
 		return invalid("base is the id of the content that you started from, or nothing for a new file.")
 	}
-	release, err := r.admitLarge(r.Request().ContentLength)
-	if err != nil {
+	if err := r.bufferWhole(r.Request().ContentLength); err != nil {
 		return err
 	}
-	defer release()
 	mine, err := io.ReadAll(io.LimitReader(r.body(), repo.MaxDraftSize+1))
 	if err != nil {
 		return invalid("The body broke off. Send it again.")

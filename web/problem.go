@@ -13,6 +13,7 @@ import (
 
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/tenant/admission"
 )
 
 // errGone means that a stream cannot resume where it was asked to.
@@ -44,6 +45,7 @@ var problems = map[error]problem{
 	repo.ErrLocked:            {Status: http.StatusLocked, Code: "locked"},
 	repo.ErrNeedsVersion:      {Status: http.StatusPreconditionRequired, Code: "version_required"},
 	tenant.ErrThrottled:       {Status: http.StatusTooManyRequests, Code: "too_many_attempts"},
+	admission.ErrRefused:      {Status: http.StatusTooManyRequests, Code: "over_limit"},
 	repo.ErrDamaged:           {Status: http.StatusInternalServerError, Code: "storage_damaged"},
 	tenant.ErrReadOnly:        {Status: http.StatusServiceUnavailable, Code: "read_only"},
 	tenant.ErrSuspended:       {Status: http.StatusServiceUnavailable, Code: "tenant_suspended"},
@@ -60,6 +62,9 @@ func (s *Server) answerError(err error, c echo.Context) {
 	req, header, wait := c.Request(), c.Response().Header(), time.Second
 	if throttled, ok := errors.AsType[*tenant.ThrottledError](err); ok {
 		err, wait = &repo.Error{Kind: tenant.ErrThrottled, Text: err.Error()}, throttled.Wait
+	}
+	if refusal, ok := errors.AsType[*admission.Refusal](err); ok {
+		wait = refusal.Wait
 	}
 	explained := repo.Explain(err)
 	p := problems[explained.Kind]

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/tenant/admission"
 )
 
 // request is a call that has passed its route's checks.
@@ -28,6 +29,7 @@ type request struct {
 	credentials tenant.Credentials
 	caller      *tenant.Caller
 	tenant      tenant.Tenant
+	ticket      *admission.Ticket
 	snapshot    *repo.Snapshot // of the URL's repository
 	path        string         // of the URL's file or folder
 }
@@ -45,6 +47,10 @@ func (s *Server) handler(rt route) echo.HandlerFunc {
 			if rt.access.basic && errors.Is(err, tenant.ErrUnauthenticated) {
 				c.Response().Header().Set("WWW-Authenticate", `Basic realm="Cairn", charset="UTF-8"`)
 			}
+			return err
+		}
+		defer r.leaveGate()
+		if err := r.passGate(); err != nil {
 			return err
 		}
 		// A pair that is dropped in silence could send a save to the wrong branch.

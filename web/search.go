@@ -9,8 +9,10 @@ import (
 	"github.com/cairnrepo/cairn/tenant"
 )
 
+const searchPath = api + "/search"
+
 var searchRoutes = []route{
-	{get, api + "/search", user, search},
+	{get, searchPath, user, search},
 	{get, api + "/search/nodes", user, listIndexes},
 	{post, api + "/search/rebuild", maintainer, rebuildIndexes},
 	{get, inRepo + "/usages/*", viewer, listUsages},
@@ -62,6 +64,9 @@ func search(r *request) (err error) {
 		return err
 	}
 	if q.Repos, err = r.searched(); err != nil {
+		return err
+	}
+	if err := r.takeTicket(soleTenant(q.Repos)); err != nil {
 		return err
 	}
 	result, err := r.Index.Search(r.ctx, q)

@@ -17,6 +17,7 @@ import (
 	"github.com/cairnrepo/cairn/index"
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/tenant/admission"
 	"github.com/cairnrepo/cairn/tenant/subscription"
 	"github.com/cairnrepo/cairn/tenant/topic"
 	"github.com/cairnrepo/cairn/watch"
@@ -35,6 +36,8 @@ type Config struct {
 	Log      *slog.Logger
 	// Subscriptions has the durable subscriptions and the webhooks.
 	Subscriptions *subscription.Service
+	// Admission shares the node among tenants. If nil, it has the default settings.
+	Admission *admission.Gate
 	// PublicURL is where users reach the cluster. If nil, each request says.
 	PublicURL *url.URL
 	// TrustedProxies are the only peers whose X-Forwarded headers count.
@@ -62,6 +65,10 @@ func New(cfg Config) (*Server, error) {
 			return nil, err
 		}
 	}
+	if s.Admission == nil {
+		s.Admission = admission.New(admission.Settings{})
+	}
+	s.Admission.AnswerOn(s.Cluster)
 	s.echo.IPExtractor = clientFinder(cfg.TrustedProxies)
 	s.echo.Use(s.observe)
 	s.addGauges()

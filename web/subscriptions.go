@@ -76,6 +76,9 @@ func pullMessages(r *request) error {
 	if err != nil {
 		return err
 	}
+	if wait > 0 {
+		r.leaveGate()
+	}
 	messages, err := r.Subscriptions.Pull(r.ctx, r.subscription(), subscription.Request{
 		Caller: func(ctx context.Context) (*tenant.Caller, error) { return r.Accounts.Authenticate(ctx, r.credentials) },
 		Wait:   time.Duration(wait) * time.Second, Limit: min(limit, subscription.MaxLimit),

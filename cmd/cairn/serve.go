@@ -50,6 +50,9 @@ func serve(ctx context.Context, s *settings) error {
 	if err := repo.CheckName("cell", s.cell); err != nil {
 		return err
 	}
+	if cfg.Admission, err = s.limits.gate(); err != nil {
+		return err
+	}
 	exchange, err := s.exchange()
 	if err != nil {
 		return err
@@ -97,7 +100,7 @@ func serve(ctx context.Context, s *settings) error {
 	defer cfg.Hub.Close()
 	cfg.Accounts, cfg.Topics = tenant.Open(cfg.Dir, s.cell), topic.NewRegistry(cfg.Dir)
 	invitation, err := cfg.Accounts.Found(ctx, os.Getenv("CAIRN_ADMIN_TOKEN"))
-	if err = cmp.Or(err, cfg.Accounts.ShareFailures(cfg.Cluster)); err != nil {
+	if err = cmp.Or(err, cfg.Accounts.ShareFailures(cfg.Cluster), cfg.Admission.Share(ctx, cfg.Cluster)); err != nil {
 		return err
 	}
 	cfg.Subscriptions = subscription.Start(subscription.Config{

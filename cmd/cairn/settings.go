@@ -30,6 +30,7 @@ type settings struct {
 	insecureHTTP                                    bool
 	maxPackMiB                                      uint32
 	drainDelay                                      time.Duration
+	limits                                          limits
 	nats                                            cluster.External
 }
 
@@ -45,6 +46,7 @@ func (s *settings) addPublicURLFlag(flags *pflag.FlagSet) {
 func (s *settings) addNodeFlags(flags *pflag.FlagSet) {
 	s.addDirectoryFlags(flags)
 	s.addPublicURLFlag(flags)
+	s.limits.addFlags(flags)
 	flags.StringVar(&s.cacheDir, "cache-dir", "", "this node's local, disposable state (default: under the user's cache folder)")
 	flags.StringVar(&s.listen, "listen", defaultListen, "the HTTP address")
 	flags.StringVar(&s.node, "node", "", "the name shown in the cluster view and in events (default: host name and port)")

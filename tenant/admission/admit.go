@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"github.com/cairnrepo/cairn/repo"
 )
 
 const (
@@ -62,7 +64,7 @@ type Refusal struct {
 	Wait  time.Duration // a second or more
 }
 
-func (r *Refusal) Unwrap() error { return ErrRefused }
+func (r *Refusal) Unwrap() error { return &repo.Error{Kind: ErrRefused, Text: r.Error()} }
 
 func (r *Refusal) Error() string {
 	return fmt.Sprintf("%s Nothing was changed. Try again in %.0f s, or ask an operator for more.", explanations[r.Limit], math.Ceil(r.Wait.Seconds()))

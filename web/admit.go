@@ -1,0 +1,155 @@
+package web
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/repo/fair"
+	"github.com/cairnrepo/cairn/tenant/admission"
+)
+
+// What requests are taken to hold in memory.
+const (
+	// A body up to this size needs no more than its connection does.
+	freeBody = 64 << 10
+	// uploadBuffers is the most that a body of any size needs on its way to disk, as blocks of a large file.
+	uploadBuffers = 10 << 20
+	// downloadBuffers is a block, and the buffers that inflate and copy it.
+	downloadBuffers = 2 << 20
+)
+
+// contentPaths are the routes whose GET, PUT and POST carry the content of files.
+var contentPaths = []string{
+	inRepo + "/files/*", inRepo + "/commits", inRepo + "/proposals", inRepo + "/archive/*", inRepo + "/batch/*", inRepo + "/uploads/:id",
+	inGit + "/git-upload-pack", inGit + "/git-receive-pack", inLFS + "/objects/:oid", davRoot + "/:tenant/*", linkRoot + "/:link/*",
+}
+
+func (r *request) transfers() bool {
+	method, path := r.Request().Method, r.Path()
+	return (method == get || method == put || method == post) &&
+		slices.ContainsFunc(contentPaths, func(p string) bool { return path == p || path == strings.TrimSuffix(p, "/*") })
+}
+
+// passGate admits a request that has passed its route's checks. A search and an Office link do that
+// themselves, once they know their tenant.
+func (r *request) passGate() error {
+	switch {
+	case r.caller == nil, r.Path() == searchPath:
+		return nil
+	case r.access.manages && r.caller.MustOperate() == nil: // no ceiling keeps an operator from lifting it
+		return r.takeTicket("")
+	}
+	return r.takeTicket(r.tenant.Name)
+}
+
+// soleTenant is the tenant of some repositories, or empty if they have several.
+func soleTenant(names []repo.Name) string {
+	if len(names) == 0 || slices.ContainsFunc(names, func(n repo.Name) bool { return n.Tenant != names[0].Tenant }) {
+		return ""
+	}
+	return names[0].Tenant
+}
+
+// takeTicket admits the request in a tenant that the caller has entered, or in none. From then on its
+// bytes are counted and paced.
+func (r *request) takeTicket(tenant string) (err error) {
+	asked, size := r.caller.Admission(tenant), r.Request().ContentLength
+	asked.Transfer, asked.Uploads = r.transfers(), size != 0
+	if r.ticket, err = r.Admission.Admit(r.ctx, asked); err != nil {
+		return err
+	}
+	r.ctx = fair.WithWorker(r.ctx, r.ticket)
+	r.Response().Writer = &meteredAnswer{r.Response().Writer, r.ctx, r.ticket}
+	switch {
+	case size < 0:
+		return r.ticket.Buffer(r.ctx, uploadBuffers)
+	case size > freeBody && size <= maxJSON:
+		return r.ticket.Buffer(r.ctx, 2*size)
+	case size > freeBody:
+		return r.ticket.Buffer(r.ctx, uploadBuffers)
+	}
+	return nil
+}
+
+// leaveGate ends the request as an operation. A call that waits for news does so before it waits.
+func (r *request) leaveGate() {
+	if r.ticket != nil {
+		r.ticket.Done()
+	}
+}
+
+// bufferWhole waits for room for a body that is held whole, as it came and decoded. Its size is -1 if unknown.
+func (r *request) bufferWhole(size int64) error {
+	if size < 0 || size > maxCommitJSON {
+		size = maxCommitJSON
+	} else if size <= maxJSON {
+		return nil
+	}
+	return r.ticket.Buffer(r.ctx, max(2*size, uploadBuffers))
+}
+
+// bufferDownload waits for room to send some content, unless it is small.
+func (r *request) bufferDownload(content io.Seeker) error {
+	size, err := content.Seek(0, io.SeekEnd)
+	if err == nil {
+		_, err = content.Seek(0, io.SeekStart)
+	}
+	if err != nil || size <= downloadBuffers/2 || r.Request().Method == http.MethodHead {
+		return err
+	}
+	return r.ticket.Buffer(r.ctx, downloadBuffers)
+}
+
+type meteredBody struct {
+	ctx    context.Context
+	ticket *admission.Ticket
+	from   io.Reader
+}
+
+func (b meteredBody) Read(p []byte) (int, error) { return b.ticket.Read(b.ctx, b.from, p) }
+
+// metered makes what is read count as the request's upload.
+func (r *request) metered(body io.Reader) io.Reader {
+	if r.ticket == nil {
+		return body
+	}
+	return meteredBody{r.ctx, r.ticket, body}
+}
+
+type meteredAnswer struct {
+	http.ResponseWriter
+	ctx    context.Context
+	ticket *admission.Ticket
+}
+
+func (w *meteredAnswer) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+func (w *meteredAnswer) Write(p []byte) (int, error) {
+	return w.ticket.Write(w.ctx, w.ResponseWriter, p)
+}
+
+// Hijack is how an event stream outlives its request. It ends that as an operation also where, as with
+// HTTP/2, the connection cannot be taken.
+func (w *meteredAnswer) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	w.ticket.Done()
+	conn, buffers, err := http.NewResponseController(w.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	return meteredConn{conn, w.ticket}, buffers, nil
+}
+
+type meteredConn struct {
+	net.Conn
+	ticket *admission.Ticket
+}
+
+func (c meteredConn) Write(p []byte) (int, error) {
+	return c.ticket.Write(context.Background(), c.Conn, p)
+}

@@ -17,6 +17,7 @@ type options struct {
 	duration                 time.Duration
 	indexFiles, indexRepos   int
 	streams, replayEvents    int
+	scale                    int
 	largeMiB                 int
 	lfsMiB, changeMiB        int
 	json                     bool
@@ -39,6 +40,7 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	flags.IntVar(&o.changeMiB, "change-mib", 1024, "the size of the file in the lfs-change workload")
 	flags.IntVar(&o.indexFiles, "index-files", 100_000, "the number of files in the search-files workload")
 	flags.IntVar(&o.indexRepos, "index-repos", 1000, "the number of repositories in the search-repos workload")
+	flags.IntVar(&o.scale, "scale", 100_000, "the most files in the scale workloads, which go to ten times as many commits, and a tenth of all else")
 	flags.IntVar(&o.streams, "streams", 5000, "the number of streams in the event-streams workload")
 	flags.IntVar(&o.replayEvents, "replay-events", 300_000, "the number of events in the event-replay and event-stalled workloads")
 	flags.BoolVar(&o.json, "json", false, "print JSON in place of Markdown")
@@ -48,7 +50,7 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	if flags.NArg() > 0 {
 		return o, fmt.Errorf("unexpected argument %q; see --help", flags.Arg(0))
 	}
-	if o.duration <= 0 || min(o.largeMiB, o.lfsMiB, o.changeMiB) <= 0 {
+	if o.duration <= 0 || min(o.scale, o.largeMiB, o.lfsMiB, o.changeMiB) <= 0 {
 		return o, errors.New("--duration and the sizes must be above zero")
 	}
 	if min(o.indexFiles, o.indexRepos, o.streams, o.replayEvents) <= 0 {

@@ -29,6 +29,11 @@ var workloads = []workload{
 	{name: "search", title: "Search for a word", run: searches, fits: is[searcher]},
 	{name: "search-files", title: "Index and search many files", run: searchManyFiles, fits: is[*cairn]},
 	{name: "search-repos", title: "Search many repositories at once", run: searchManyRepos, fits: is[*cairn]},
+	{name: "scale-files", title: "Ten times the files", run: tenfold(1, func(s *shape, n int) { s.files = n }), fits: is[*cairn]},
+	{name: "scale-commits", title: "Ten times the commits", run: tenfold(10, func(s *shape, n int) { s.commits = n }), fits: is[*cairn]},
+	{name: "scale-entries", title: "Ten times the entries in a folder", run: tenfold(0.1, func(s *shape, n int) { s.files, s.flat = n, true }), fits: is[*cairn]},
+	{name: "scale-locks", title: "Ten times the locks", run: tenfold(0.1, func(s *shape, n int) { s.locks = n }), fits: is[*cairn]},
+	{name: "scale-branches", title: "Ten times the branches", run: tenfold(0.1, func(s *shape, n int) { s.branches = n }), fits: is[*cairn]},
 	// This comes before the saves, whose upkeep would count as its bytes.
 	{name: "lfs-change", title: "Disk added by a version in Git LFS", run: lfsChanges, fits: is[gitHost]},
 	{name: "lock", title: "Lock and unlock", run: locks},

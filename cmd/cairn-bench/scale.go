@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"path"
+	"path/filepath"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// tenfold measures the everyday calls on a repository of some size, and on one that
+// is ten times that in one way. The larger size is a share of --scale.
+func tenfold(share float64, grow func(s *shape, size int)) func(context.Context, *trial) error {
+	return func(ctx context.Context, t *trial) error {
+		large := max(int(share*float64(t.scale)), 10*seldomChanges)
+		for _, size := range []int{large / 10, large} {
+			sh := shape{files: min(t.scale, 1000), commits: min(t.scale, 1000)}
+			grow(&sh, size)
+			err := t.alone(ctx, func(t *trial, s *cairn) error {
+				return t.everyday(ctx, s, sh, " at "+humanize.Comma(int64(size)))
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func (t *trial) everyday(ctx context.Context, s *cairn, sh shape, at string) error {
+	generated := &seed{gitDir: filepath.Join(s.dir, "generated.git")}
+	if err := sh.generate(ctx, generated.gitDir); err != nil {
+		return err
+	}
+	peak := watchMemory(s.nodes[0].PID())
+	if _, err := s.load(ctx, generated); err != nil {
+		return err
+	}
+	c := newClient(s.nodes[0].URL)
+	defer c.close()
+	for i := range sh.locks {
+		if _, err := c.do(http.MethodPut, fmt.Sprint(cairnRepo, "/locks/held/", i), nil, s.auth); err != nil {
+			return err
+		}
+	}
+	began := time.Now()
+	t.settle(ctx)
+	t.record(measure{Name: "until at rest" + at, Unit: "s"}, time.Since(began).Seconds())
+
+	random := rand.New(rand.NewPCG(2, 2))
+	anyFile := func() string { return sh.path(random.IntN(sh.files)) }
+	history := func(path string, least int) error {
+		n, err := s.history(c, path, historyPage)
+		if err == nil && n < least {
+			err = fmt.Errorf("the history of %q came with %d revisions in place of %d", path, n, least)
+		}
+		return err
+	}
+	c.waited = 0
+	if err := history(seldom, seldomChanges); err != nil {
+		return err
+	}
+	t.record(measure{Name: "first history of a rarely changed file" + at, Unit: "ms"}, millis(c.waited))
+	var own []file
+	for range filesEach {
+		own = append(own, file{path: sh.path(len(own) * sh.files / filesEach)})
+	}
+	e, err := newEditor(s, c, own[:min(len(own), sh.files/filesEach+1)])
+	if err != nil {
+		return err
+	}
+	for _, call := range []struct {
+		name string
+		step func() error
+	}{
+		{"read", func() error { _, err := s.read(c, anyFile()); return err }},
+		{"list", func() error { _, err := s.list(c, path.Dir(anyFile())); return err }},
+		{"history of any file", func() error { return history(anyFile(), 1) }},
+		{"history of a rarely changed file", func() error { return history(seldom, seldomChanges) }},
+		{"lock and unlock", func() error { return s.lockAndUnlock(c, anyFile()) }},
+		{"save", e.edit},
+	} {
+		o := drive(ctx, []worker{{c, call.step}}, t.duration/2)
+		if o.failure != nil {
+			return o.failure
+		}
+		t.record(measure{Name: call.name + at + ", p50", Unit: "ms"}, millis(percentile(o.latencies, 50)))
+	}
+	t.recordPeak("peak memory"+at, peak)
+	return nil
+}

@@ -11,8 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
+	"github.com/cairnrepo/cairn/repo/fair"
 	"github.com/cairnrepo/cairn/repo/journal"
 	"github.com/cairnrepo/cairn/repo/object"
 	"github.com/cairnrepo/cairn/repo/outbound"
@@ -44,7 +43,7 @@ type Exchange struct {
 	ExchangeOptions
 	dir *Directory
 	// Each place is one stock git. A fetch keeps its place while a slow client reads.
-	fetching, checking, importing *semaphore.Weighted
+	fetching, checking, importing *fair.Pool
 }
 
 // NewExchange returns the node's one Exchange.
@@ -57,19 +56,21 @@ func NewExchange(dir *Directory, opts ExchangeOptions) (*Exchange, error) {
 	cores := int64(runtime.GOMAXPROCS(0))
 	return &Exchange{
 		ExchangeOptions: opts, dir: dir,
-		fetching: semaphore.NewWeighted(max(16, 4*cores)), checking: semaphore.NewWeighted(max(4, cores)),
-		importing: semaphore.NewWeighted(importsAtOnce),
+		fetching: newPlaces(max(16, 4*cores)), checking: newPlaces(max(4, cores)), importing: newPlaces(importsAtOnce),
 	}, os.RemoveAll(local)
 }
 
+// newPlaces lets a tenant have a number of places, and keeps half as many again for the others.
+func newPlaces(each int64) *fair.Pool { return fair.NewPool(each+each/2, each) }
+
 // enter waits for one of a limited number of places.
-func enter(ctx context.Context, places *semaphore.Weighted) error {
+func enter(ctx context.Context, places *fair.Pool, tenant string) (leave func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, placePatience)
 	defer cancel()
-	if places.Acquire(ctx, 1) != nil {
-		return Errorf(ErrBusy, "This node is busy with other clones and pushes. Try again shortly.")
+	if leave, err = places.Acquire(ctx, tenant, 1); err != nil {
+		return nil, Errorf(ErrBusy, "This node is busy with other clones and pushes. Try again shortly.")
 	}
-	return nil
+	return leave, nil
 }
 
 // Listing returns the branches and tags. With peel, it follows each annotated tag.
@@ -124,10 +125,11 @@ func (x *Exchange) Fetch(ctx context.Context, s *Snapshot, version int, from io.
 		_, err := answer.Write(query.Answer(listing))
 		return err
 	}
-	if err := enter(ctx, x.fetching); err != nil {
+	leave, err := enter(ctx, x.fetching, s.repo.Name().Tenant)
+	if err != nil {
 		return err
 	}
-	defer x.fetching.Release(1)
+	defer leave()
 	err = x.view(s.repo.path, listing).UploadPack(ctx, version, request, answer)
 	if _, refused := errors.AsType[*stock.Failure](err); refused {
 		if ctx.Err() == nil {

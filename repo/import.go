@@ -29,7 +29,7 @@ const (
 	// Upkeep must not take the unfinished repository for a leftover.
 	longestImport = scratchLife / 2
 
-	importsAtOnce     = 2  // on a node; others wait
+	importsAtOnce     = 2  // of a tenant on a node; others wait
 	maxRunningImports = 50 // of a tenant
 )
 
@@ -164,10 +164,11 @@ func (im *importing) record(topic string, status Import) {
 
 func (im *importing) copy(ctx context.Context, allowed func(context.Context) error) error {
 	x, d := im.exchange, im.exchange.dir
-	if err := x.importing.Acquire(ctx, 1); err != nil {
+	leave, err := x.importing.Acquire(ctx, im.name.Tenant, 1)
+	if err != nil {
 		return err
 	}
-	defer x.importing.Release(1)
+	defer leave()
 	scratch := d.scratchPath()
 	defer disk.Discard(scratch)
 	if err := im.build(ctx, scratch); err != nil {

@@ -17,10 +17,11 @@ import (
 // examine does all the costly checks, without the lock. Run again, it adds what new holds call for.
 func (p *Push) examine(ctx context.Context) error {
 	x := p.exchange
-	if err := enter(ctx, x.checking); err != nil {
+	leave, err := enter(ctx, x.checking, p.repo.Name().Tenant)
+	if err != nil {
 		return err
 	}
-	defer x.checking.Release(1)
+	defer leave()
 	s, err := p.repo.Snapshot(ctx)
 	if err != nil {
 		return err

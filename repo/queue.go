@@ -5,9 +5,11 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/fair"
 	"github.com/cairnrepo/cairn/repo/refs"
 )
 
@@ -53,6 +55,7 @@ type queue struct {
 	gathered chan struct{}
 
 	lastTurn time.Duration // how long it took; only for the goroutine that runs
+	jobCost  atomic.Int64  // the last turn's nanoseconds for each of its jobs
 }
 
 // decide submits a job that has a result.
@@ -70,6 +73,8 @@ func decide[T any](ctx context.Context, r *Repo, plan func(t *turn) (T, error)) 
 
 // enqueue is one try of submit.
 func (r *Repo) enqueue(ctx context.Context, j *job) error {
+	resume := fair.Wait(ctx)
+	defer func() { resume(time.Duration(r.jobCost.Load())) }()
 	j.done = make(chan error, 1)
 	r.mu.Lock()
 	if !r.running {
@@ -122,6 +127,7 @@ func (r *Repo) run() {
 	for r.keepRunning() {
 		began, taken, again := r.lockedTurn()
 		r.lastTurn = time.Since(began)
+		r.jobCost.Store(int64(r.lastTurn) / int64(max(taken, 1)))
 		r.requeue(again)
 		if len(again) > 0 {
 			time.Sleep(retryWait)

@@ -15,4 +15,5 @@
 //
 // On an external NATS, a Gateway also reaches other services. It answers their
 // requests, and appends to a Stream of JetStream, whose messages are no hints.
+// It reaches the clusters of other cells too, by calls and through a Bucket.
 package cluster

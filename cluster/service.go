@@ -14,6 +14,8 @@ const (
 	maxWaitingBytes = 32 << 20
 	// lastCall is how long a node that stops waits for a request that is on its way.
 	lastCall = 100 * time.Millisecond
+	// nodesQueue gives each request to one node of the cluster.
+	nodesQueue = "cairn"
 )
 
 // Message is what passes between a gateway and other users of NATS.
@@ -47,10 +49,15 @@ type Request struct {
 // Serve answers this node's share of the requests to the cluster. Once ctx has
 // ended it takes no more, and returns when those that it has begun are answered.
 func (g *Gateway) Serve(ctx context.Context, answer func(Request) Message) {
+	g.serveOn(ctx, "cairn-api."+g.bus.clusterID+".", nodesQueue, answer)
+}
+
+// serveOn serves the subjects below a prefix. Without a queue, every node gets each message.
+func (g *Gateway) serveOn(ctx context.Context, prefix, queue string, answer func(Request) Message) {
 	working := make(chan struct{}, maxAnswering)
 	for ; ctx.Err() == nil; pause(ctx, slowestRedial) {
 		if conn, err := g.connection(); err == nil {
-			g.serve(ctx, conn, working, answer)
+			g.serve(ctx, conn, prefix, queue, working, answer)
 		}
 	}
 	for range maxAnswering {
@@ -58,9 +65,8 @@ func (g *Gateway) Serve(ctx context.Context, answer func(Request) Message) {
 	}
 }
 
-func (g *Gateway) serve(ctx context.Context, conn *nats.Conn, working chan struct{}, answer func(Request) Message) {
-	prefix := "cairn-api." + g.bus.clusterID + "."
-	sub, err := conn.QueueSubscribeSync(prefix+">", "cairn")
+func (g *Gateway) serve(ctx context.Context, conn *nats.Conn, prefix, queue string, working chan struct{}, answer func(Request) Message) {
+	sub, err := conn.QueueSubscribeSync(prefix+">", queue)
 	if err != nil {
 		return
 	}

@@ -134,6 +134,10 @@ func (w *meteredAnswer) Write(p []byte) (int, error) {
 	return w.ticket.Write(w.ctx, w.ResponseWriter, p)
 }
 
+func (w *meteredAnswer) FlushError() error {
+	return w.ticket.Flush(http.NewResponseController(w.ResponseWriter).Flush)
+}
+
 // Hijack is how an event stream outlives its request. It ends that as an operation also where, as with
 // HTTP/2, the connection cannot be taken.
 func (w *meteredAnswer) Hijack() (net.Conn, *bufio.ReadWriter, error) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/cairnrepo/cairn/cluster"
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/repo/fair"
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/tenant/topic"
 )
@@ -63,6 +64,14 @@ func (c Config) callNATS(ctx context.Context, req cluster.Request) (any, error) 
 	escaped, rest, _ := strings.Cut(req.Subject, ".")
 	verb, name, _ := strings.Cut(rest, ".")
 	of := cluster.Unescape(escaped)
+	// One who is no member is refused below, and spends nothing of the tenant's.
+	entered, _ := caller.Enter(ctx, of, tenant.Viewer)
+	ticket, err := c.Admission.Admit(ctx, caller.Admission(entered.Name))
+	if err != nil {
+		return nil, err
+	}
+	defer ticket.Done()
+	ctx = fair.WithWorker(ctx, ticket)
 	switch verb {
 	case "register":
 		var body topic.Registration

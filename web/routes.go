@@ -76,6 +76,7 @@ var routes = slices.Concat(
 	uploadRoutes,
 	topicRoutes,
 	subscriptionRoutes,
+	admissionRoutes,
 )
 
 // doorRoutes speak the protocols of other programs.

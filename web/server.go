@@ -65,10 +65,7 @@ func New(cfg Config) (*Server, error) {
 			return nil, err
 		}
 	}
-	if s.Admission == nil {
-		s.Admission = admission.New(admission.Settings{})
-	}
-	s.Admission.AnswerOn(s.Cluster)
+	s.openGate()
 	s.echo.IPExtractor = clientFinder(cfg.TrustedProxies)
 	s.echo.Use(s.observe)
 	s.addGauges()

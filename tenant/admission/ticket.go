@@ -40,6 +40,7 @@ type Ticket struct {
 	waits, moves int // calls of Wait, and reads and writes, that are under way
 	left         bool
 	moved        int // bytes since it last took its turn
+	sent         int // bytes of the answer
 	lane         *time.Timer
 }
 
@@ -169,9 +170,8 @@ func (t *Ticket) Write(ctx context.Context, to io.Writer, p []byte) (written int
 			return written, context.Cause(ctx)
 		}
 		var n int
-		if t.moved+len(part) < stride {
+		if t.sent += len(part); t.sent < stride {
 			n, err = t.gate.unlocked(to.Write, part)
-			t.moved += n
 		} else {
 			n, err = t.move(ctx, to.Write, part)
 		}
@@ -179,6 +179,14 @@ func (t *Ticket) Write(ctx context.Context, to io.Writer, p []byte) (written int
 		t.gate.used(t.payer).BytesOut += int64(n)
 	}
 	return written, err
+}
+
+// Flush makes a call that may wait for the client to take what was written.
+func (t *Ticket) Flush(flush func() error) (err error) {
+	t.gate.mu.Lock()
+	defer t.gate.mu.Unlock()
+	t.aside(func() { _, err = t.gate.unlocked(func([]byte) (int, error) { return 0, flush() }, nil) })
+	return err
 }
 
 // step is how many of some bytes may move at once.

@@ -22,6 +22,9 @@ import (
 // briefly is how long an ordinary call is retried: enough for a balancer to pass over a dead node.
 const briefly = time.Second
 
+// whileLimited is how long a call that is over a ceiling is retried.
+const whileLimited = 30 * time.Second
+
 // params are a query's values. Empty ones are left out.
 type params map[string]string
 
@@ -104,6 +107,9 @@ func retry(ctx context.Context, limit time.Duration, attempt func() error) error
 			failing = time.Now()
 		}
 		e, _ := errors.AsType[*Error](err)
+		if Code(err) == OverLimit {
+			limit = max(limit, whileLimited)
+		}
 		if !passing(err) || time.Since(failing) >= limit {
 			return err
 		}

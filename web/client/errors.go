@@ -23,6 +23,7 @@ const (
 	Locked          = "locked"
 	PositionGone    = "position_gone"   // a stream cannot resume there
 	OutcomeUnknown  = "outcome_unknown" // the change may have been made
+	OverLimit       = "over_limit"      // the tenant or the user is over a ceiling
 	// Unreachable is the client's own: no node answered, and nothing was changed.
 	Unreachable = "unreachable"
 	// Unexpected is the client's own: the answer was not one of Cairn's.
@@ -58,7 +59,7 @@ func Code(err error) string {
 // passing reports whether a call changed nothing, and may well succeed if it is made again.
 func passing(err error) bool {
 	code := Code(err)
-	return code == Unreachable || code == "busy" || code == "storage_unavailable"
+	return code == Unreachable || code == OverLimit || code == "busy" || code == "storage_unavailable"
 }
 
 // unanswered explains a call that broke off. It was harmless if it cannot have changed anything.

@@ -894,6 +894,7 @@ components:
         | 403 | `forbidden` | The role is too low, or a browser sent the request from another site. |
         | 403 | `insecure_transport` | Credentials came over plain HTTP from another machine. |
         | 413 | `too_large` | The body is over its limit. |
+        | 429 | `over_limit` | The tenant or the user is over a ceiling, or over a fair share of the node. |
         | 500 | `storage_damaged` | Stored data is missing or damaged. |
         | 503 | `busy` | The request could not be served in time, or the node is stopping. |
         | 503 | `storage_unavailable` | The storage failed. |

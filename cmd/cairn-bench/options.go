@@ -18,6 +18,7 @@ type options struct {
 	indexFiles, indexRepos   int
 	streams, replayEvents    int
 	scale                    int
+	floodClients             int
 	largeMiB                 int
 	lfsMiB, changeMiB        int
 	json                     bool
@@ -43,6 +44,7 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	flags.IntVar(&o.scale, "scale", 100_000, "the most files in the scale workloads, which go to ten times as many commits, and a tenth of all else")
 	flags.IntVar(&o.streams, "streams", 5000, "the number of streams in the event-streams workload")
 	flags.IntVar(&o.replayEvents, "replay-events", 300_000, "the number of events in the event-replay and event-stalled workloads")
+	flags.IntVar(&o.floodClients, "flood-clients", 64, "the number of the flooding tenant's clients in the flood workload")
 	flags.BoolVar(&o.json, "json", false, "print JSON in place of Markdown")
 	if err := flags.Parse(args); err != nil {
 		return o, err
@@ -55,6 +57,9 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	}
 	if min(o.indexFiles, o.indexRepos, o.streams, o.replayEvents) <= 0 {
 		return o, errors.New("--index-files, --index-repos, --streams and --replay-events must be above zero")
+	}
+	if o.floodClients <= 0 {
+		return o, errors.New("--flood-clients must be above zero")
 	}
 	if systems == "" && o.peers == "" {
 		systems = cairnName

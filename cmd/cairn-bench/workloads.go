@@ -45,6 +45,7 @@ var workloads = []workload{
 	{name: "save-indexing", title: "Durable saves beside indexing, 16 editors", run: savesBesideIndexing, fits: is[*cairn]},
 	{name: "transfer", title: "Large file", run: transfers},
 	{name: "lfs", title: "Large file by Git LFS", run: lfsTransfers, fits: is[gitHost]},
+	{name: "flood", title: "Read a small file while another tenant floods the node", run: floods, fits: is[*cairn]},
 	{name: "event", title: "Event on another node", run: events, fits: is[*cairn]},
 	{name: "search-fresh", title: "From a save until it is found (Cairn on another node)", run: searchAfterSave, fits: is[searcher]},
 	{name: "save-48", title: "Durable saves, 48 editors (Cairn on 3 nodes)", run: saves(48, 3)},

@@ -9,6 +9,7 @@ import { Time } from '../../components/Time';
 import { plural } from '../../format';
 import { useLoad } from '../../state/useLoad';
 import { useRefresh } from '../../state/useRefresh';
+import { Admission } from './Admission';
 import './nodes.css';
 import { askRebuild, SearchIndex } from './SearchIndex';
 
@@ -60,6 +61,7 @@ export function Nodes() {
         )}
       </Loaded>
       <Maintenance />
+      <Admission />
     </Page>
   );
 }

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import type { User } from '../../api/accounts';
 import type { TenantDetails } from '../../api/policy';
+import { Admission } from '../admin/Admission';
 import { Members } from '../admin/Members';
 import { Trash } from '../admin/Trash';
 import { isDeleted } from './standing';
@@ -32,5 +33,11 @@ export const tabs: Tab[] = [
         {tenant.state === 'active' && <Trash tenant={tenant.name} />}
       </>
     ),
+  },
+  {
+    id: 'admission',
+    text: 'Admission',
+    offered: ({ tenant }) => tenant.role === 'admin' && !isDeleted(tenant),
+    content: ({ tenant }) => <Admission tenant={tenant.name} />,
   },
 ];

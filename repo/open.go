@@ -25,6 +25,9 @@ func (d *Directory) Snapshot(ctx context.Context, name Name) (*Snapshot, error) 
 	return d.snapshotAt(ctx, name.home())
 }
 
+// NotFound is the error for a repository that is not there, or must seem not to be.
+func (n Name) NotFound() error { return noRepo(n) }
+
 func noRepo(name Name) error {
 	return Errorf(ErrNotFound, "There is no repository %.200q. It may have been renamed or deleted.", name)
 }

@@ -12,8 +12,8 @@ func (c *Caller) StillMay(ctx context.Context, tenant string, role Role) error {
 	if err != nil {
 		return err
 	}
-	now := &Caller{c.accounts, current, current.users[c.user.Name]}
-	if now.user == nil || now.user.Disabled {
+	now := c.in(current)
+	if now == nil {
 		return repo.Errorf(ErrForbidden, "The account of %s is disabled. Ask an operator.", c.user.Name)
 	}
 	if _, err := now.Enter(ctx, tenant, role); err != nil {

@@ -27,7 +27,9 @@ func (a *Accounts) Authenticate(ctx context.Context, c Credentials) (*Caller, er
 		return nil, err
 	}
 	if c.Token != "" {
-		if u := current.users[current.tokens[hashSecret(c.Token)]]; u != nil && !u.Disabled && (c.User == "" || c.User == u.Name) {
+		if u, err := current.bearer(hashSecret(c.Token), a.dir.Now()); err != nil {
+			return nil, err
+		} else if u != nil && (c.User == "" || c.User == u.Name) {
 			return &Caller{a, current, u}, nil
 		}
 		return nil, repo.Errorf(ErrUnauthenticated, "The token is wrong or revoked. A password does not work here; make a token on your account page.")
@@ -50,6 +52,9 @@ func (c *Caller) Actor() repo.Actor { return c.user.actor() }
 
 // MustOperate fails unless the caller is an operator.
 func (c *Caller) MustOperate() error {
+	if l := c.user.limit; l != nil && l.operator {
+		return c.mustOwnAccount()
+	}
 	if !c.user.Operator {
 		return repo.Errorf(ErrForbidden, "Only an operator can do that. Ask one.")
 	}
@@ -58,7 +63,7 @@ func (c *Caller) MustOperate() error {
 
 func (c *Caller) mustManage(user string) error {
 	if user == c.user.Name {
-		return nil
+		return c.mustOwnAccount()
 	}
 	return c.MustOperate()
 }
@@ -66,8 +71,8 @@ func (c *Caller) mustManage(user string) error {
 // change makes an edit in the caller's name, if they are still allowed to when it commits.
 func (c *Caller) change(ctx context.Context, message string, allowed func(now *Caller) error, decide func(*edit) error) error {
 	return c.accounts.change(ctx, c.Actor(), func(e *edit) error {
-		now := &Caller{c.accounts, e.records, e.users[c.user.Name]}
-		if now.user == nil || now.user.Disabled {
+		now := c.in(e.records)
+		if now == nil {
 			return repo.Errorf(ErrUnauthenticated, "Your account is disabled. Ask an operator.")
 		}
 		if err := allowed(now); err != nil {

@@ -199,6 +199,7 @@ func (t *tenantRecord) compare(old *tenantRecord, emit emitter) {
 		old = &tenantRecord{}
 		emit(t.Name, TopicTenantCreate, Label{t.ID, t.Name})
 	}
+	t.compareAccess(old, emit)
 	for _, name := range slices.Sorted(maps.Keys(old.Members)) {
 		if t.Members[name] == "" {
 			emit(t.Name, TopicMemberRemove, Member{name, old.Members[name]})

@@ -25,6 +25,9 @@ func (u *userRecord) invite(now time.Time) string {
 // Invite returns a new invitation for a user, for an operator. Earlier ones
 // become void; the user's password works until they set another.
 func (c *Caller) Invite(ctx context.Context, name string) (secret string, err error) {
+	if err := c.mustOutlast(name, time.Time{}); err != nil {
+		return "", err
+	}
 	err = c.change(ctx, "Invite "+name, (*Caller).MustOperate, func(e *edit) error {
 		u, err := e.user(name)
 		if err != nil {

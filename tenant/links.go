@@ -70,13 +70,18 @@ func (a *Accounts) FollowLink(ctx context.Context, secret string, need Role, ope
 		return nil, Link{}, nil, err
 	}
 	u := current.users[s.User]
-	if s.Link == nil || u == nil || u.Disabled || u.Generation != s.Generation || s.Link.Token != "" && current.tokens[s.Link.Token] != u.Name {
+	if s.Link == nil || u == nil || u.Disabled || u.Generation != s.Generation {
 		return nil, Link{}, nil, errDeadLink
 	}
+	if s.Link.Token != "" { // the link reaches no further than the token, and ends with it
+		if u, _ = current.bearer(s.Link.Token, a.dir.Now()); u == nil {
+			return nil, Link{}, nil, errDeadLink
+		}
+	}
 	caller, link := &Caller{a, current, u}, *s.Link
-	var snapshot *repo.Snapshot
-	if _, err = caller.enter(link.Repo.Tenant, need); err == nil {
-		snapshot, err = a.dir.Snapshot(ctx, link.Repo)
+	snapshot, t, err := caller.Open(ctx, link.Repo, need)
+	if err == nil && need != Viewer {
+		err = t.MayChange()
 	}
 	if errors.Is(err, repo.ErrNotFound) || err == nil && snapshot.ID() != link.RepoID {
 		err = errDeadLink

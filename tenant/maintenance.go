@@ -1,6 +1,7 @@
 package tenant
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 
@@ -24,8 +25,8 @@ func (r *records) maintenance() (m Maintenance) {
 	return m
 }
 
-// MayChange fails while the cluster is read-only.
-func (c *Caller) MayChange() error { return c.records.mayChange() }
+// MayChange fails while the cluster is read-only, or if the caller's token is.
+func (c *Caller) MayChange() error { return cmp.Or(c.mustWrite(), c.records.mayChange()) }
 
 func (r *records) mayChange() error {
 	if r.maintenance().ReadOnly {

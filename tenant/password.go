@@ -1,6 +1,7 @@
 package tenant
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -9,6 +10,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"golang.org/x/crypto/argon2"
@@ -83,10 +85,10 @@ func (u *userRecord) setPassword(hash string) {
 // the current one, if there is one; an operator sets another's without.
 func (c *Caller) ChangePassword(ctx context.Context, name, current, password, address string) error {
 	u, err := c.record(name)
-	if err != nil {
+	if err = cmp.Or(err, c.mustOutlast(name, time.Time{})); err != nil {
 		return err
 	}
-	if u == c.user && u.Password != "" {
+	if name == c.user.Name && u.Password != "" {
 		if ok, err := c.accounts.tryPassword(ctx, name, u.Password, current, address); err != nil {
 			return err
 		} else if !ok {

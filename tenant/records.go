@@ -31,11 +31,17 @@ type userRecord struct {
 	// Identity is set for a user who signs on through a provider.
 	Identity    Identity     `json:"identity,omitzero"`
 	Invitations []invitation `json:"invitations,omitempty"`
+	// ClaimGroups are the user's groups at their identity provider.
+	ClaimGroups []string `json:"claim_groups,omitempty"`
+
+	limit *limit // set only in a caller's copy
 }
 
 type tokenRecord struct {
 	Token
-	Hash string `json:"hash"`
+	Hash     string `json:"hash"`
+	TenantID string `json:"tenant_id,omitempty"`
+	RepoID   string `json:"repo_id,omitempty"`
 }
 
 type invitation struct {
@@ -48,6 +54,7 @@ type tenantRecord struct {
 	Name    string          `json:"name"`
 	Policy  Policy          `json:"policy"`
 	Members map[string]Role `json:"members"`
+	Access  *accessRecord   `json:"access,omitempty"`
 }
 
 // records is the control repository at one commit. It never changes.

@@ -10,21 +10,6 @@ import (
 	"github.com/cairnrepo/cairn/repo"
 )
 
-// Role is what a member may do in a tenant. Each includes those before it.
-type Role string
-
-// The roles.
-const (
-	Viewer Role = "viewer" // reads and searches
-	Editor Role = "editor" // saves, locks, and makes branches and repositories
-	Admin  Role = "admin"  // manages members, repositories and others' locks
-)
-
-var roles = []Role{Viewer, Editor, Admin}
-
-// Includes reports whether r allows all that other does.
-func (r Role) Includes(other Role) bool { return slices.Index(roles, r) >= slices.Index(roles, other) }
-
 // Tenant is a tenant as one user sees it.
 type Tenant struct {
 	ID   string `json:"id"`
@@ -42,11 +27,7 @@ type Member struct {
 }
 
 func (a *Accounts) describe(t *tenantRecord, u *userRecord) Tenant {
-	role := t.Members[u.Name]
-	if u.Operator {
-		role = Admin
-	}
-	described := Tenant{ID: t.ID, Name: t.Name, Role: role, Policy: t.Policy}
+	described := Tenant{ID: t.ID, Name: t.Name, Role: t.roleOf(u, ""), Policy: t.Policy}
 	described.Cell = cmp.Or(described.Cell, a.cell)
 	described.elsewhere = described.Cell != a.cell
 	return described
@@ -105,19 +86,22 @@ func (c *Caller) enter(name string, need Role) (t Tenant, err error) {
 		t = c.accounts.describe(record, c.user)
 	}
 	switch {
-	case t.Role == "":
+	case t.Role == "", t.Role == Guest && need != Guest:
 		return Tenant{}, noTenant(name)
 	case !c.user.Operator && t.Serving() != nil:
 		return Tenant{}, t.Serving()
 	case !t.Role.Includes(need):
-		return Tenant{}, repo.Errorf(ErrForbidden, "That needs the role %s in %q, and yours is %s. Ask its admin.", need, name, t.Role)
+		return Tenant{}, c.tooLow(name, need, t.Role)
 	}
 	return t, nil
 }
 
 // Tenants lists, by name, the tenants in which a user has a role, suspended ones too.
 func (c *Caller) Tenants(ctx context.Context, user string) ([]Tenant, error) {
-	u, err := c.record(user)
+	u, err := c.user, error(nil)
+	if user != u.Name {
+		u, err = c.record(user)
+	}
 	if err == nil && u.Operator {
 		var folders []string
 		if folders, err = c.accounts.dir.Tenants(); err == nil {
@@ -130,7 +114,7 @@ func (c *Caller) Tenants(ctx context.Context, user string) ([]Tenant, error) {
 	tenants := []Tenant{}
 	for _, record := range c.records.tenants {
 		if t := c.accounts.describe(record, u); t.Role != "" && !t.deleted() {
-			tenants = append(tenants, t)
+			tenants = append(tenants, t.listed())
 		}
 	}
 	slices.SortFunc(tenants, func(a, b Tenant) int { return strings.Compare(a.Name, b.Name) })
@@ -147,7 +131,7 @@ func (c *Caller) Served(ctx context.Context) ([]Tenant, error) {
 func (c *Caller) Readable(ctx context.Context) (names []repo.Name, err error) {
 	tenants, err := c.Served(ctx)
 	for _, t := range tenants {
-		repos, err := c.accounts.dir.Repos(t.Name)
+		repos, err := c.Repos(ctx, t)
 		if err != nil {
 			return nil, err
 		}
@@ -194,38 +178,34 @@ func (c *Caller) Members(tenant string) ([]Member, error) {
 
 // SetMember gives a user a role in a tenant, for its admins.
 func (c *Caller) SetMember(ctx context.Context, tenant, user string, role Role) error {
-	return c.changeMembers(ctx, tenant, "Make "+user+" "+string(role), func(e *edit, members map[string]Role) error {
-		if !slices.Contains(roles, role) {
-			return repo.Errorf(repo.ErrInvalid, "%.40q is not a role. Use viewer, editor or admin.", role)
+	return c.changeMembers(ctx, tenant, "Make "+user+" "+string(role), func(e *edit, t *tenantRecord) error {
+		if err := checkRole(role); err != nil {
+			return err
 		}
 		if e.users[user] == nil {
 			return noUser(user)
 		}
-		members[user] = role
+		t.Members[user] = role
 		return nil
 	})
 }
 
-// RemoveMember takes a user's role in a tenant away, for its admins.
+// RemoveMember takes a user out of a tenant, its groups and its repositories, for its admins.
 func (c *Caller) RemoveMember(ctx context.Context, tenant, user string) error {
-	return c.changeMembers(ctx, tenant, "Remove "+user, func(_ *edit, members map[string]Role) error {
-		if members[user] == "" {
+	return c.changeMembers(ctx, tenant, "Remove "+user, func(_ *edit, t *tenantRecord) error {
+		if !t.dropUser(user) && t.Members[user] == "" {
 			return repo.Errorf(repo.ErrNotFound, "%.80q is no member of %q.", user, tenant)
 		}
-		delete(members, user)
+		delete(t.Members, user)
 		return nil
 	})
 }
 
-func (c *Caller) changeMembers(ctx context.Context, tenant, message string, decide func(*edit, map[string]Role) error) error {
-	allowed := func(now *Caller) error {
-		_, err := now.enter(tenant, Admin)
-		return err
-	}
-	return c.change(ctx, message+" in "+tenant, allowed, func(e *edit) error {
+func (c *Caller) changeMembers(ctx context.Context, tenant, message string, decide func(*edit, *tenantRecord) error) error {
+	return c.change(ctx, message+" in "+tenant, administers(tenant), func(e *edit) error {
 		t := *e.tenants[tenant]
 		t.Members = maps.Clone(t.Members)
 		e.putTenant(&t)
-		return decide(e, t.Members)
+		return decide(e, &t)
 	})
 }

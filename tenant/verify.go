@@ -27,6 +27,7 @@ func VerifyRecords(control *repo.Repo, commit repo.ObjectID) error {
 		if t.Name != name || t.ID == "" {
 			faults = append(faults, fmt.Errorf("%s holds the tenant %q with the id %q", path, t.Name, t.ID))
 		}
+		faults = append(faults, t.verifyAccess(all)...)
 		for _, member := range slices.Sorted(maps.Keys(t.Members)) {
 			if all.users[member] == nil {
 				faults = append(faults, fmt.Errorf("%s has the member %q, who is no user", path, member))

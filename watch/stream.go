@@ -22,13 +22,15 @@ type Event struct {
 	Tenant string `json:"tenant,omitempty"`
 	Repo   string `json:"repo,omitempty"`
 	Epoch  string `json:"epoch"`
+	// Journal is the id of the repository or ledger, by which readers' roles go.
+	Journal string `json:"-"`
 }
 
 // Place adds to a snapshot's changes the repository that they happened in.
 func Place(s *repo.Snapshot, changes []repo.Event) []Event {
 	events, name := make([]Event, len(changes)), s.Origin()
 	for i, change := range changes {
-		events[i] = Event{Version(change.Topic), change, name.Tenant, name.Repo, s.Epoch()}
+		events[i] = Event{Version(change.Topic), change, name.Tenant, name.Repo, s.Epoch(), s.ID()}
 	}
 	return events
 }

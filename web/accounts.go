@@ -50,12 +50,18 @@ func listTokens(r *request) error {
 }
 
 func createToken(r *request) error {
-	var body named
+	var body struct {
+		Name string
+		tenant.TokenTerms
+	}
 	if err := r.decode(&body); err != nil {
 		return err
 	}
-	token, secret, err := r.caller.CreateToken(r.ctx, r.param("name"), body.Name)
-	return r.answer(http.StatusCreated, object{"id": token.ID, "name": token.Name, "created": token.Created, "token": secret}, err)
+	token, secret, err := r.caller.CreateToken(r.ctx, r.param("name"), body.Name, body.TokenTerms)
+	return r.answer(http.StatusCreated, struct {
+		tenant.Token
+		Secret string `json:"token"`
+	}{token, secret}, err)
 }
 
 func deleteToken(r *request) error {

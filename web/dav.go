@@ -52,7 +52,7 @@ var davRoutes = func() []route {
 		for _, path := range []string{davRoot, davRoot + "/"} {
 			routes = append(routes, route{method, path, need, serveTenants})
 		}
-		need.role = m.role
+		need.role, need.opens = m.role, true
 		routes = append(routes,
 			route{method, davRoot + "/:tenant/*", need, m.serve},
 			route{method, linkRoot + "/:link/*", access{reads: true}, m.serveLink})

@@ -49,17 +49,15 @@ func (r *request) mountAt(rest string) (m mount, err error) {
 		}
 	}
 	// A repository that was copied in may have an @ in its name.
-	snapshot, plainErr := r.Dir.Snapshot(r.ctx, repo.Name{Tenant: r.tenant.Name, Repo: first})
-	if plainErr != nil {
+	if plainErr := r.open(first); plainErr != nil {
 		return m, cmp.Or(err, plainErr)
 	}
-	r.snapshot = snapshot
 	return r.newMount(above + first), nil
 }
 
 // mountRef lets a branch's name go on over more segments: git lets none be the start of another.
 func (r *request) mountRef(above, name, ref, more string) (m mount, err error) {
-	if r.snapshot, err = r.Dir.Snapshot(r.ctx, repo.Name{Tenant: r.tenant.Name, Repo: name}); err != nil {
+	if err = r.open(name); err != nil {
 		return m, err
 	}
 	for {

@@ -24,7 +24,7 @@ func serveTenants(r *request) error {
 }
 
 func serveRepos(r *request) error {
-	repos, err := r.Dir.Repos(r.tenant.Name)
+	repos, err := r.caller.Repos(r.ctx, r.tenant)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func streamRepo(r *request) error {
 	}
 	return r.stream(func(stream *eventStream) error {
 		stream.numbered = true
-		stream.watcher.Add(s.Repo(), after)
+		stream.add(s, after)
 		return nil
 	})
 }
@@ -53,7 +53,7 @@ func streamRepos(r *request) error {
 				continue
 			}
 			stream.frame("event: ready\n", object{"tenant": name.Tenant, "repo": name.Repo, "epoch": s.Epoch(), "sequence": s.Sequence()})
-			stream.watcher.Add(s.Repo(), s.Sequence())
+			stream.add(s, s.Sequence())
 			context.AfterFunc(stream.ctx, r.Hub.Presence.Listen(name, stream.audiences))
 		}
 		return nil

@@ -118,7 +118,7 @@ func lfsUnlock(r *request) error {
 	// git lfs also sends force for one's own lock, to release it although the file has changes.
 	others := l.Owner != claim.User
 	if others {
-		if _, err := r.caller.Enter(r.ctx, r.tenant.Name, tenant.Admin); !body.Force || errors.Is(err, tenant.ErrForbidden) {
+		if _, err := r.enter(admin); !body.Force || errors.Is(err, tenant.ErrForbidden) {
 			return repo.Errorf(tenant.ErrForbidden, "%q is locked by %s. Ask them to release it, or an admin to use --force.", l.Path, l.Owner)
 		} else if err != nil {
 			return err

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/cairnrepo/cairn/repo"
-	"github.com/cairnrepo/cairn/tenant"
 )
 
 var lockRoutes = []route{
@@ -36,11 +35,11 @@ func (r *request) wanted() (repo.Claim, time.Duration, error) {
 	return c, time.Duration(ttl) * time.Second, err
 }
 
-// forced reads the flag that only a tenant's admins may set.
+// forced reads the flag that only a repository's admins may set.
 func (r *request) forced() (bool, error) {
 	force, err := r.flag("force")
 	if force {
-		_, err = r.caller.Enter(r.ctx, r.tenant.Name, tenant.Admin)
+		_, err = r.enter(admin)
 	}
 	return force, err
 }

@@ -52,7 +52,7 @@ func listRepos(r *request) error {
 		DefaultBranch string `json:"default_branch"`
 		Problem       string `json:"problem,omitempty"`
 	}
-	names, err := r.Dir.Repos(r.tenant.Name)
+	names, err := r.caller.Repos(r.ctx, r.tenant)
 	rows := []row{}
 	for _, found := range r.openAll(names) {
 		// One repository that cannot be read does not hide the others.
@@ -96,6 +96,9 @@ func updateRepo(r *request) error {
 	case (body.Name == "") == (body.DefaultBranch == ""): // they are two changes, of which one could fail
 		return invalid("Send either name or default_branch.")
 	case body.Name != "":
+		if err := r.mustAdministerTenant(); err != nil {
+			return err
+		}
 		s, err := r.Dir.Rename(r.ctx, current.Name(), body.Name, user)
 		return r.answerRepo(http.StatusOK, s, err)
 	}
@@ -104,6 +107,9 @@ func updateRepo(r *request) error {
 }
 
 func deleteRepo(r *request) error {
+	if err := r.mustAdministerTenant(); err != nil {
+		return err
+	}
 	return r.done(r.Dir.Delete(r.ctx, r.snapshot.Repo().Name(), r.caller.User().Name))
 }
 
@@ -122,5 +128,9 @@ func restoreRepo(r *request) error {
 }
 
 func purgeRepo(r *request) error {
-	return r.done(r.Dir.Purge(r.ctx, r.tenant.Name, r.param("id"), r.caller.User().Name))
+	err := r.Dir.Purge(r.ctx, r.tenant.Name, r.param("id"), r.caller.User().Name)
+	if err == nil {
+		_ = r.caller.ForgetRepo(r.ctx, r.tenant.Name, r.param("id")) // a role that stays opens nothing
+	}
+	return r.done(err)
 }

@@ -58,11 +58,11 @@ func (s *Server) handler(rt route) echo.HandlerFunc {
 			return invalid("The query is malformed (%v). Percent-encode its values.", err)
 		}
 		if hasRepo {
-			name := repo.Name{Tenant: r.tenant.Name, Repo: r.param("repo")}
+			name := r.param("repo")
 			if strings.HasPrefix(rt.path, inGit) {
-				name.Repo = strings.TrimSuffix(name.Repo, ".git")
+				name = strings.TrimSuffix(name, ".git")
 			}
-			if r.snapshot, err = s.Dir.Snapshot(r.ctx, name); err != nil {
+			if err := r.open(name); err != nil {
 				return err
 			}
 			r.path = r.param("*")
@@ -99,7 +99,7 @@ func (r *request) admit(need access) (err error) {
 		r.caller, err = r.Accounts.Authenticate(r.ctx, r.credentials)
 	}
 	if err == nil && need.role != "" {
-		r.tenant, err = r.enterTenant(need)
+		r.tenant, err = r.enter(need)
 	}
 	if err == nil && changes && need.signedIn && !need.always {
 		err = cmp.Or(r.caller.MayChange(), r.tenant.MayChange())

@@ -19,13 +19,16 @@ type access struct {
 	basic bool
 	// manages is set for a tenant's settings, which operators also reach while it is not served.
 	manages bool
-	role    tenant.Role // in the URL's tenant
+	// opens is set if the handler finds the repository itself, with request.open.
+	opens bool
+	role  tenant.Role // in the URL's repository or, if it names none, its tenant
 }
 
 var (
 	anyone     = access{}
 	user       = access{signedIn: true}
 	maintainer = access{signedIn: true, always: true}
+	guest      = access{signedIn: true, role: tenant.Guest}
 	viewer     = access{signedIn: true, role: tenant.Viewer}
 	reader     = access{signedIn: true, role: tenant.Viewer, reads: true}
 	editor     = access{signedIn: true, role: tenant.Editor}
@@ -62,6 +65,7 @@ const (
 // routes are the REST API, which the OpenAPI document describes.
 var routes = slices.Concat(
 	coreRoutes,
+	accessRoutes,
 	tenantRoutes,
 	lockRoutes,
 	formerRoutes,
@@ -120,7 +124,7 @@ var coreRoutes = []route{
 	{post, inTenant + "/trash/:id/restore", admin, restoreRepo},
 	{del, inTenant + "/trash/:id", admin, purgeRepo},
 
-	{get, api + "/repos/:tenant", viewer, listRepos},
+	{get, api + "/repos/:tenant", guest, listRepos},
 	{post, api + "/repos/:tenant", editor, createRepo},
 	{get, inRepo, viewer, getRepo},
 	{patch, inRepo, admin, updateRepo},

@@ -28,10 +28,8 @@ func parseRepoName(full string) (repo.Name, error) {
 
 // readable returns a repository that is named outside the URL's path, if the caller may read it.
 func (r *request) readable(name repo.Name) (*repo.Snapshot, error) {
-	if _, err := r.caller.Enter(r.ctx, name.Tenant, tenant.Viewer); err != nil {
-		return nil, err
-	}
-	return r.Dir.Snapshot(r.ctx, name)
+	s, _, err := r.caller.Open(r.ctx, name, tenant.Viewer)
+	return s, err
 }
 
 func (r *request) searched() ([]repo.Name, error) {

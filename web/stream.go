@@ -32,6 +32,7 @@ type eventStream struct {
 	numbered bool
 
 	watcher   *watch.Watcher
+	repos     map[repo.Name]string // the ids of the watcher's
 	audiences chan watch.Audience
 	// A stream of a tenant, or of the cluster, has runs of the events of whole.
 	runs  chan []watch.Event
@@ -71,7 +72,7 @@ func (r *request) stream(fill func(s *eventStream) error) error {
 	if err != nil {
 		return err
 	}
-	s := &eventStream{Server: r.Server, credentials: r.credentials, filter: filter, watcher: r.Hub.NewWatcher()}
+	s := &eventStream{Server: r.Server, credentials: r.credentials, filter: filter, watcher: r.Hub.NewWatcher(), repos: map[repo.Name]string{}}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	r.Metrics.streams.Add(1)
 	if err := fill(s); err != nil {
@@ -108,6 +109,11 @@ func (r *request) stream(fill func(s *eventStream) error) error {
 		s.serve(conn)
 	}()
 	return nil
+}
+
+func (s *eventStream) add(from *repo.Snapshot, after uint64) {
+	s.repos[from.Repo().Name()] = from.ID()
+	s.watcher.Add(from.Repo(), after)
 }
 
 func (s *eventStream) close() {
@@ -200,7 +206,7 @@ func (s *eventStream) admit(next *delivery) (*tenant.Caller, error) {
 	case s.runs != nil:
 		err = s.Topics.MayFollow(s.ctx, caller, s.whole)
 	case next.err == nil && next.name != (repo.Name{}):
-		_, next.err = caller.Enter(s.ctx, next.name.Tenant, tenant.Viewer)
+		_, next.err = caller.EnterRepo(next.name, s.repos[next.name], tenant.Viewer)
 	}
 	return caller, err
 }

@@ -59,12 +59,14 @@ func (r *Registry) Readable(ctx context.Context, caller *tenant.Caller, filter w
 	return kept, nil
 }
 
+type origin struct{ tenant, journal string }
+
 // judge remembers, for a run of events, what it has looked up about the last one's origin.
 type judge struct {
 	registry *Registry
 	caller   *tenant.Caller
 
-	origin repo.Name
+	origin origin
 	member member
 	ledger *repo.Snapshot
 	topics map[string]record
@@ -74,12 +76,12 @@ func (j *judge) mayRead(ctx context.Context, e *watch.Event) (_ bool, err error)
 	if e.Tenant == repo.NoTenant {
 		return false, nil
 	}
-	// A member's role in a repository is their role in its tenant.
-	if origin := (repo.Name{Tenant: e.Tenant, Repo: e.Repo}); origin != j.origin {
-		j.origin, j.ledger = origin, nil
-		if j.member, err = enter(ctx, j.caller, origin.Tenant); err != nil && !errors.Is(err, repo.ErrNotFound) {
+	if from := (origin{e.Tenant, e.Journal}); from != j.origin {
+		t, err := j.caller.Enter(ctx, e.Tenant, tenant.Guest)
+		if err != nil && !errors.Is(err, repo.ErrNotFound) {
 			return false, err
 		}
+		j.origin, j.ledger, j.member = from, nil, member{j.caller.User().Name, j.caller.RoleIn(t.Name, e.Journal)}
 	}
 	if reader, own := builtinReaders[e.Topic]; own {
 		return Rule{Role: reader}.admits(j.member), nil

@@ -27,7 +27,7 @@ func TestTheMessagesOfADeletedTopicDoNotPassToItsSuccessor(t *testing.T) {
 	_, _, err := operator.CreateUser(ctx, "bob", "", tenant.UserPatch{})
 	require.NoError(t, err)
 	require.NoError(t, operator.SetMember(ctx, of, "bob", editor))
-	_, secret, err := operator.CreateToken(ctx, "bob", "tests")
+	_, secret, err := operator.CreateToken(ctx, "bob", "tests", tenant.TokenTerms{})
 	require.NoError(t, err)
 	bob := as(secret)
 	readBy := func(c *tenant.Caller) (data []string) {

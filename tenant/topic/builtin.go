@@ -71,6 +71,13 @@ var builtins = []builtin{
 	{tenant.TopicMemberAdd, admin, data[tenant.Member](), "A user became a member of the tenant."},
 	{tenant.TopicMemberUpdate, admin, data[tenant.Member](), "A member's role changed."},
 	{tenant.TopicMemberRemove, admin, data[tenant.Member](), "A member was removed."},
+	{tenant.TopicGroupCreate, admin, data[tenant.GroupTerms](), "A group was made."},
+	{tenant.TopicGroupUpdate, admin, data[tenant.GroupTerms](), "A group's role in the tenant, or its claims, changed."},
+	{tenant.TopicGroupDelete, admin, data[tenant.GroupTerms](), "A group was deleted."},
+	{tenant.TopicGroupJoin, admin, data[tenant.GroupMember](), "A user was added to a group."},
+	{tenant.TopicGroupLeave, admin, data[tenant.GroupMember](), "A user was taken out of a group."},
+	{tenant.TopicRoleGrant, admin, data[tenant.RoleChange](), "A user or group was given a role in a repository, or another role."},
+	{tenant.TopicRoleRevoke, admin, data[tenant.RoleChange](), "A role in a repository was taken away."},
 
 	{tenant.TopicTenantCreate, admin, data[tenant.Label](), "The tenant was created."},
 	{topicRegister, admin, data[Registered](), "A custom topic was registered, or its policy changed."},

@@ -78,6 +78,9 @@ func (r *Registry) List(ctx context.Context, caller *tenant.Caller, of string) (
 	}
 	topics := slices.Clone(builtinTopics())
 	for _, t := range tenants {
+		if t.Role == tenant.Guest {
+			continue
+		}
 		ledger, err := r.dir.Ledger(ctx, t.Name)
 		if err != nil {
 			return nil, err

@@ -6,7 +6,7 @@ info:
     A clustered asset repository on plain git. Any node answers any call, and a change that has
     answered on one node is seen by the next request on all.
 
-    `x-role` is the least role that a call needs in the tenant of its URL. An operator is admin of
+    `x-role` is the least role that a call needs in the repository or tenant of its URL. An operator is admin of
     every tenant. Every GET also answers HEAD. Every answer has an `X-Request-Id`: the request's own
     if that has 1 to 128 letters, digits and `_:.-`, and otherwise a new one.
 
@@ -316,7 +316,18 @@ paths:
             schema:
               type: object
               required: [name]
-              properties: { name: { type: string, minLength: 1, maxLength: 200, description: What it is for. } }
+              properties:
+                name: { type: string, minLength: 1, maxLength: 200, description: What it is for. }
+                <<: &tokenTerms
+                  scope:
+                    type: string
+                    enum: [read, write, admin, all]
+                    description: |
+                      The most that it may do: read and change nothing, act as an editor, act as an admin, or also
+                      manage its user's account and operate. Without it, `all`, or `admin` if it has a tenant.
+                  tenant: { type: string, description: The only tenant that it reaches. }
+                  repo: { type: string, description: "The only repository of that tenant that it reaches, also after a rename." }
+                  expires: { type: string, format: date-time, description: "Without it, never." }
       responses:
         "201": { description: "The token, with its secret.", content: { application/json: { schema: { $ref: "#/components/schemas/NewToken" } } } }
         "404": *notFound
@@ -409,7 +420,7 @@ paths:
     delete:
       operationId: removeMember
       tags: [tenants]
-      summary: Take a user's role away
+      summary: Take a user out of a tenant, its groups and its repositories
       x-role: admin
       responses:
         "204": { description: They are no member any more. }
@@ -465,10 +476,10 @@ paths:
       operationId: listRepos
       tags: [repositories]
       summary: List a tenant's repositories
-      x-role: viewer
+      x-role: guest
       responses:
         "200":
-          description: The repositories.
+          description: The repositories that the caller may read.
           content:
             application/json:
               schema:
@@ -966,7 +977,7 @@ components:
     Token:
       type: object
       required: [id, name, created]
-      properties: &token { id: { type: string }, name: { type: string }, created: *time }
+      properties: &token { <<: *tokenTerms, id: { type: string }, name: { type: string }, created: *time }
     NewToken:
       type: object
       required: [id, name, created, token]
@@ -979,7 +990,7 @@ components:
         name: { type: string }
         state: { type: string, enum: [active] }
         cell: { type: string, description: The cluster's `--cell`. }
-        role: *role
+        role: { type: string, enum: [guest, viewer, editor, admin], description: "A guest is no member, but has a role in some repositories." }
     Member: { type: object, required: [name, role], properties: { name: { type: string }, role: *role } }
     Repository:
       type: object

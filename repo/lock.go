@@ -38,6 +38,14 @@ type Claim struct {
 	Comment, Detail string
 	// Renew refuses to take a hold that has ended. Force ends those that are in the way.
 	Renew, Force bool
+	// Ending, if set, hears which holds the claim ends. If the change is planned again, the last call counts.
+	Ending func([]Hold)
+}
+
+func (c Claim) ends(holds []Hold) {
+	if c.Ending != nil {
+		c.Ending(holds)
+	}
 }
 
 // holdFor returns the hold that a claim names, with its path as it is stored, and the names in that path that do not exist.
@@ -133,6 +141,7 @@ func (r *Repo) Lock(ctx context.Context, c Claim, ttl time.Duration) (Hold, erro
 		case w.isNew && c.Renew:
 			return Hold{}, Errorf(ErrNotFound, "Your lock on %q has ended. Take it again.", w.Path)
 		}
+		c.ends(w.inWay)
 		return t.grant(w, c.User), nil
 	})
 }
@@ -163,6 +172,7 @@ func (r *Repo) Unlock(ctx context.Context, c Claim, force bool) error {
 		if len(others) > 0 && len(ending) == 0 {
 			return &LockedError{others[0]}
 		}
+		c.ends(ending)
 		t.release(TopicLockRelease, c.User, ending...)
 		return nil
 	}})

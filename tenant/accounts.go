@@ -8,6 +8,7 @@ import (
 
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant/audit"
+	"github.com/cairnrepo/cairn/tenant/sso"
 )
 
 // The first user, and the tenant and cell that exist unless others are named.
@@ -27,6 +28,7 @@ type Accounts struct {
 	cell     string
 	throttle *throttle
 	sessions *sessions
+	provider *sso.Provider
 	audit    *audit.Log
 
 	latest  atomic.Pointer[records]

@@ -3,12 +3,14 @@ package tenant
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"iter"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant/audit"
@@ -19,22 +21,33 @@ func (a *Accounts) AuditLog() *audit.Log { return a.audit }
 
 // Audit records, durably, something that the caller has done. The entry is also for
 // the admins of the tenant that it names. Changes of the accounts need no such call.
-func (c *Caller) Audit(e audit.Entry) error {
-	if t := c.records.tenants[e.Tenant]; t != nil {
-		e.TenantID = t.ID
+func (c *Caller) Audit(entries ...audit.Entry) error {
+	for i := range entries {
+		e := &entries[i]
+		e.Actor, e.Node, e.TenantID = c.user.Name, c.accounts.dir.Node(), idOf(e.Tenant, c.records)
 	}
-	e.Actor, e.Node = c.user.Name, c.accounts.dir.Node()
-	return c.accounts.audit.Write(e)
+	return c.accounts.audit.Write(entries...)
 }
 
-// AuditRefusal counts a refusal of a caller, who is nil if they are not known. A tenant's
-// admins see it only if the caller is one of theirs, or they would learn of others' users.
+// startSession signs a user in, unless that cannot be audited.
+func (a *Accounts) startSession(u *userRecord, life time.Duration, how, address string) (secret string, err error) {
+	secret = rand.Text()
+	if err := a.sessions.keep(secret, session{User: u.Name, Generation: u.Generation, Expires: a.dir.Now().Add(life)}); err != nil {
+		return "", err
+	}
+	return secret, a.audit.Write(audit.Entry{Kind: audit.SignIn, Action: "sign-in." + how, Actor: u.Name, Address: address, Node: a.dir.Node()})
+}
+
+// AuditRefusal counts a refusal of a caller, who is nil if they only claim to be the entry's actor.
+// A tenant's admins see it only if the caller is one of theirs, or they would learn of others' users.
 func (a *Accounts) AuditRefusal(c *Caller, e audit.Entry) {
 	if e.Node = a.dir.Node(); c != nil {
 		e.Actor = c.user.Name
 		if t := c.records.tenants[e.Tenant]; t != nil && a.describe(t, c.user).Role != "" {
 			e.TenantID = t.ID
 		}
+	} else if a.latest.Load().users[e.Actor] == nil {
+		e.Actor = "" // it may be a password that was typed into the wrong field
 	}
 	a.audit.Refuse(e)
 }
@@ -58,7 +71,10 @@ func (c *Caller) AuditEntries(ctx context.Context, tenant string, f audit.Filter
 // auditOnly begins the topic of a change that is audited, and is no event.
 const auditOnly = "audit."
 
-const auditInvitation = auditOnly + "identity.invitation.v1.create"
+const (
+	auditInvitation = auditOnly + "identity.invitation.v1.create"
+	auditClaims     = auditOnly + "identity.claims.v1.update"
+)
 
 // idOf returns the id of a tenant in any of the records, or nothing.
 func idOf(tenant string, among ...*records) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant/sso"
 )
 
 // Caller is a verified user, with the records as they were when the request arrived.
@@ -31,6 +32,9 @@ func (a *Accounts) Authenticate(ctx context.Context, c Credentials) (*Caller, er
 			return nil, err
 		} else if u != nil && (c.User == "" || c.User == u.Name) {
 			return &Caller{a, current, u}, nil
+		}
+		if a.provider != nil && sso.IsToken(c.Token) {
+			return a.authenticateBearer(ctx, c.Token)
 		}
 		return nil, repo.Errorf(ErrUnauthenticated, "The token is wrong or revoked. A password does not work here; make a token on your account page.")
 	}

@@ -183,6 +183,9 @@ func (u *userRecord) compare(old *userRecord, emit emitter) {
 	if n := len(u.Invitations); n > 0 && !slices.ContainsFunc(old.Invitations, func(i invitation) bool { return i.Hash == u.Invitations[n-1].Hash }) {
 		emit(repo.NoTenant, auditInvitation, map[string]any{"user": u.Name, "expires": u.Invitations[n-1].Expires})
 	}
+	if !slices.Equal(old.ClaimGroups, u.ClaimGroups) {
+		emit(repo.NoTenant, auditClaims, map[string]any{"user": u.Name, "groups": strings.Join(u.ClaimGroups, " | ")})
+	}
 	lacking := func(topic string, these, those []tokenRecord) {
 		for _, token := range these {
 			if !slices.ContainsFunc(those, func(other tokenRecord) bool { return other.ID == token.ID }) {

@@ -78,7 +78,7 @@ func (a *Accounts) Invited(ctx context.Context, secret string) (string, error) {
 }
 
 // Accept uses up an invitation to set its user's password, and signs them in.
-func (a *Accounts) Accept(ctx context.Context, secret, password string) (_ User, session string, err error) {
+func (a *Accounts) Accept(ctx context.Context, secret, password, address string) (_ User, session string, err error) {
 	name, err := a.Invited(ctx, secret)
 	if err != nil {
 		return User{}, "", err
@@ -100,6 +100,6 @@ func (a *Accounts) Accept(ctx context.Context, secret, password string) (_ User,
 	if err != nil {
 		return User{}, "", err
 	}
-	session, err = a.sessions.start(u)
+	session, err = a.startSession(u, SessionLife, "invitation", address)
 	return u.public(), session, err
 }

@@ -88,7 +88,11 @@ func (c *Caller) ChangePassword(ctx context.Context, name, current, password, ad
 	if err = cmp.Or(err, c.mustOutlast(name, time.Time{})); err != nil {
 		return err
 	}
-	if name == c.user.Name && u.Password != "" {
+	own := name == c.user.Name
+	if own && u.Password == "" && u.Identity != (Identity{}) { // it would outlast their leaving the provider
+		return repo.Errorf(ErrForbidden, "You sign on through a provider, so only an operator can give you a password.")
+	}
+	if own && u.Password != "" {
 		if ok, err := c.accounts.tryPassword(ctx, name, u.Password, current, address); err != nil {
 			return err
 		} else if !ok {

@@ -29,7 +29,9 @@ type userRecord struct {
 	Generation int           `json:"generation"`
 	Tokens     []tokenRecord `json:"tokens,omitempty"`
 	// Identity is set for a user who signs on through a provider.
-	Identity    Identity     `json:"identity,omitzero"`
+	Identity Identity `json:"identity,omitzero"`
+	// Claimed is when the token that ClaimGroups came from was issued.
+	Claimed     time.Time    `json:"claimed,omitzero"`
 	Invitations []invitation `json:"invitations,omitempty"`
 	// ClaimGroups are the user's groups at their identity provider.
 	ClaimGroups []string `json:"claim_groups,omitempty"`
@@ -63,7 +65,7 @@ type records struct {
 	users   map[string]*userRecord
 	tenants map[string]*tenantRecord
 	cluster map[string]*Maintenance
-	tokens  map[string]string // hash to user
+	tokens  map[string]string // a token's hash, or an identity's key, to its user
 }
 
 func noRecords() *records {
@@ -88,11 +90,17 @@ func (old *records) advance(r *repo.Repo, commit repo.ObjectID) (*records, error
 			for _, token := range u.Tokens {
 				delete(next.tokens, token.Hash)
 			}
+			if next.tokens[u.Identity.key()] == name {
+				delete(next.tokens, u.Identity.key())
+			}
 		}
 		err := loadRecord(r, d, next.users, name)
 		if u := next.users[name]; u != nil {
 			for _, token := range u.Tokens {
 				next.tokens[token.Hash] = name
+			}
+			if u.Identity != (Identity{}) {
+				next.tokens[u.Identity.key()] = name
 			}
 		}
 		return err

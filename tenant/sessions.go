@@ -2,7 +2,6 @@ package tenant
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"path/filepath"
 	"sync/atomic"
@@ -63,11 +62,6 @@ func (s *sessions) find(secret string) (found session, err error) {
 	return found, err
 }
 
-func (s *sessions) start(u *userRecord) (string, error) {
-	secret := rand.Text()
-	return secret, s.keep(secret, session{User: u.Name, Generation: u.Generation, Expires: s.dir.Now().Add(SessionLife)})
-}
-
 func (s *sessions) keep(secret string, kept session) error {
 	now := s.dir.Now()
 	data, err := json.Marshal(kept)
@@ -98,7 +92,7 @@ func (a *Accounts) SignIn(ctx context.Context, name, password, address string) (
 	} else if !ok {
 		return User{}, "", repo.Errorf(ErrUnauthenticated, "The name or password is wrong. Try again, or ask an operator for a reset link.")
 	}
-	secret, err = a.sessions.start(u)
+	secret, err = a.startSession(u, SessionLife, "password", address)
 	return u.public(), secret, err
 }
 

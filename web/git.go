@@ -174,6 +174,7 @@ func (r *request) push(asked *wire.Push, pack io.Reader, answer gitAnswer) (outc
 
 // refusal is the text that git prints. A failure of the node's own is also logged.
 func (r *request) refusal(err error) string {
+	r.auditFailure(err)
 	explained := repo.Explain(err)
 	if explained.Cause != nil && r.ctx.Err() == nil {
 		r.Log.Error("push failed", "repo", r.snapshot.Repo().Name(), "error", explained.Cause)

@@ -125,7 +125,7 @@ func lfsUnlock(r *request) error {
 		}
 		claim.Ref = repo.AllBranches
 	}
-	if err := r.snapshot.Repo().Unlock(r.ctx, claim, others); err != nil {
+	if err := r.release(claim, others); err != nil {
 		return err
 	}
 	return r.answerLFS(http.StatusOK, object{"lock": lfsLockOf(l)})

@@ -76,7 +76,11 @@ func lock(r *request) error {
 	if err != nil {
 		return err
 	}
-	hold, err := r.snapshot.Repo().Lock(r.ctx, c, ttl)
+	var hold repo.Hold
+	err = r.forcing(c, func(c repo.Claim) (err error) {
+		hold, err = r.snapshot.Repo().Lock(r.ctx, c, ttl)
+		return err
+	})
 	return r.answer(http.StatusOK, hold, err)
 }
 
@@ -85,7 +89,11 @@ func unlock(r *request) error {
 	if err != nil {
 		return err
 	}
-	return r.done(r.snapshot.Repo().Unlock(r.ctx, r.claim(), force))
+	return r.done(r.release(r.claim(), force))
+}
+
+func (r *request) release(c repo.Claim, force bool) error {
+	return r.forcing(c, func(c repo.Claim) error { return r.snapshot.Repo().Unlock(r.ctx, c, force) })
 }
 
 func requestLock(r *request) error {

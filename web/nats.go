@@ -49,7 +49,19 @@ func (c Config) AnswerNATS(req cluster.Request) cluster.Message {
 	return reply
 }
 
-func (c Config) callNATS(ctx context.Context, req cluster.Request) (any, error) {
+func (c Config) callNATS(ctx context.Context, req cluster.Request) (_ any, err error) {
+	var caller *tenant.Caller
+	escaped, rest, _ := strings.Cut(req.Subject, ".")
+	of := cluster.Unescape(escaped)
+	defer func() {
+		if err == nil {
+			return
+		}
+		if e, refused := refusalOf(err); refused {
+			e.Tenant, e.Target = of, "NATS "+rest
+			c.Accounts.AuditRefusal(caller, e)
+		}
+	}()
 	scheme, token, _ := strings.Cut(req.Get("Authorization"), " ")
 	if !strings.EqualFold(scheme, "Bearer") {
 		return nil, repo.Errorf(tenant.ErrUnauthenticated, "Send a token in the header Authorization: Bearer TOKEN.")
@@ -57,13 +69,11 @@ func (c Config) callNATS(ctx context.Context, req cluster.Request) (any, error) 
 	if !req.Private && !c.InsecureHTTP {
 		return nil, repo.Errorf(errInsecure, "Tokens are not accepted over NATS without TLS. An operator sets that up with a tls:// address in --nats-url, or allows it with --insecure-http.")
 	}
-	caller, err := c.Accounts.Authenticate(ctx, tenant.Credentials{Token: strings.TrimSpace(token)})
+	caller, err = c.Accounts.Authenticate(ctx, tenant.Credentials{Token: strings.TrimSpace(token)})
 	if err != nil {
 		return nil, err
 	}
-	escaped, rest, _ := strings.Cut(req.Subject, ".")
 	verb, name, _ := strings.Cut(rest, ".")
-	of := cluster.Unescape(escaped)
 	// One who is no member is refused below, and spends nothing of the tenant's.
 	entered, _ := caller.Enter(ctx, of, tenant.Viewer)
 	ticket, err := c.Admission.Admit(ctx, caller.Admission(entered.Name))

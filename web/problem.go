@@ -14,6 +14,7 @@ import (
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/tenant/admission"
+	"github.com/cairnrepo/cairn/tenant/sso"
 )
 
 // errGone means that a stream cannot resume where it was asked to.
@@ -50,6 +51,7 @@ var problems = map[error]problem{
 	tenant.ErrReadOnly:        {Status: http.StatusServiceUnavailable, Code: "read_only"},
 	tenant.ErrSuspended:       {Status: http.StatusServiceUnavailable, Code: "tenant_suspended"},
 	tenant.ErrWrongCell:       {Status: http.StatusMisdirectedRequest, Code: "wrong_cell"},
+	sso.ErrAway:               {Status: http.StatusServiceUnavailable, Code: "provider_unavailable"},
 	repo.ErrBusy:              {Status: http.StatusServiceUnavailable, Code: "busy"},
 	repo.ErrUnavailable:       {Status: http.StatusServiceUnavailable, Code: "storage_unavailable"},
 	repo.ErrOutcomeUnknown:    {Status: http.StatusServiceUnavailable, Code: "outcome_unknown"},

@@ -27,6 +27,7 @@ type request struct {
 	arrived     time.Time
 	query       url.Values
 	credentials tenant.Credentials
+	claimedName string // with which a sign-in is tried
 	caller      *tenant.Caller
 	tenant      tenant.Tenant
 	ticket      *admission.Ticket
@@ -43,6 +44,11 @@ func (s *Server) handler(rt route) echo.HandlerFunc {
 	hasRepo := strings.Contains(rt.path, ":repo")
 	return func(c echo.Context) (err error) {
 		r := &request{Context: c, Server: s, ctx: c.Request().Context(), access: rt.access, arrived: time.Now()}
+		defer func() {
+			if err != nil {
+				r.auditFailure(err)
+			}
+		}()
 		if err := r.admit(rt.access); err != nil {
 			if rt.access.basic && errors.Is(err, tenant.ErrUnauthenticated) {
 				c.Response().Header().Set("WWW-Authenticate", `Basic realm="Cairn", charset="UTF-8"`)

@@ -79,6 +79,8 @@ var routes = slices.Concat(
 	linkRoutes,
 	uploadRoutes,
 	topicRoutes,
+	ssoRoutes,
+	auditRoutes,
 	subscriptionRoutes,
 	admissionRoutes,
 )
@@ -88,6 +90,7 @@ var doorRoutes = slices.Concat(
 	davRoutes,
 	gitRoutes,
 	lfsRoutes,
+	signOnRoutes,
 )
 
 var coreRoutes = []route{

@@ -10,14 +10,17 @@ import (
 // cookieName differs by cluster, because browsers share a host's cookies among its ports.
 func (s *Server) cookieName() string { return "cairn_" + s.Dir.ClusterID() }
 
-func (r *request) setCookie(secret string, seconds int) {
-	r.SetCookie(&http.Cookie{
+func (r *request) setCookie(secret string, seconds int) { r.SetCookie(r.cookie(secret, seconds)) }
+
+func (r *request) cookie(secret string, seconds int) *http.Cookie {
+	return &http.Cookie{
 		Name: r.cookieName(), Value: secret, Path: r.prefix + "/", MaxAge: seconds,
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(r.baseURL(), "https:"),
-	})
+	}
 }
 
 func (r *request) startSession(name, password string) (tenant.User, error) {
+	r.claimedName = name
 	user, secret, err := r.Accounts.SignIn(r.ctx, name, password, r.RealIP())
 	if err == nil {
 		r.setCookie(secret, int(tenant.SessionLife.Seconds()))
@@ -60,7 +63,7 @@ func acceptInvitation(r *request) error {
 	if err := r.decode(&body); err != nil {
 		return err
 	}
-	user, secret, err := r.Accounts.Accept(r.ctx, body.Token, body.Password)
+	user, secret, err := r.Accounts.Accept(r.ctx, body.Token, body.Password, r.RealIP())
 	if err == nil {
 		r.setCookie(secret, int(tenant.SessionLife.Seconds()))
 	}

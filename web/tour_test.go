@@ -26,6 +26,7 @@ import (
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/repo/outbound"
 	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/tenant/sso"
 	"github.com/cairnrepo/cairn/tenant/subscription"
 	"github.com/cairnrepo/cairn/tenant/topic"
 	"github.com/cairnrepo/cairn/watch"
@@ -103,6 +104,9 @@ func serveTour(t *testing.T) (url string) {
 	require.NoError(t, err)
 	t.Cleanup(cfg.Hub.Close)
 	cfg.Accounts, cfg.Topics = tenant.Open(cfg.Dir, tenant.DefaultName), topic.NewRegistry(cfg.Dir)
+	provider, err := sso.New(sso.Config{Issuer: "http://127.0.0.1/never-asked", ClientID: "cairn", SessionLife: tenant.SessionLife}, cfg.Dir.Secret(), cfg.Dir.Now)
+	require.NoError(t, err)
+	cfg.Accounts.Trust(provider)
 	_, err = cfg.Accounts.Found(t.Context(), tourToken)
 	require.NoError(t, err)
 	cfg.Exchange, err = repo.NewExchange(cfg.Dir, repo.ExchangeOptions{Local: t.TempDir(), ImportFolders: []string{os.TempDir()}})

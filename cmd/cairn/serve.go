@@ -99,6 +99,10 @@ func serve(ctx context.Context, s *settings) error {
 	}
 	defer cfg.Hub.Close()
 	cfg.Accounts, cfg.Topics = tenant.Open(cfg.Dir, s.cell), topic.NewRegistry(cfg.Dir)
+	if err := trustProvider(ctx, s.oidc, cfg.Dir, cfg.Accounts, cfg.Log); err != nil {
+		return err
+	}
+	defer cfg.Accounts.AuditLog().KeepFlushing(cfg.Log)()
 	invitation, err := cfg.Accounts.Found(ctx, os.Getenv("CAIRN_ADMIN_TOKEN"))
 	if err = cmp.Or(err, cfg.Accounts.ShareFailures(cfg.Cluster), cfg.Admission.Share(ctx, cfg.Cluster)); err != nil {
 		return err

@@ -17,6 +17,7 @@ import (
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/repo/outbound"
 	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/tenant/sso"
 )
 
 const defaultListen = "127.0.0.1:8080"
@@ -32,6 +33,7 @@ type settings struct {
 	drainDelay                                      time.Duration
 	limits                                          limits
 	nats                                            cluster.External
+	oidc                                            sso.Config
 }
 
 func (s *settings) addDirectoryFlags(flags *pflag.FlagSet) {
@@ -46,6 +48,7 @@ func (s *settings) addPublicURLFlag(flags *pflag.FlagSet) {
 func (s *settings) addNodeFlags(flags *pflag.FlagSet) {
 	s.addDirectoryFlags(flags)
 	s.addPublicURLFlag(flags)
+	addSignOnFlags(flags, &s.oidc)
 	s.limits.addFlags(flags)
 	flags.StringVar(&s.cacheDir, "cache-dir", "", "this node's local, disposable state (default: under the user's cache folder)")
 	flags.StringVar(&s.listen, "listen", defaultListen, "the HTTP address")

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"sync"
@@ -43,7 +44,7 @@ type refusals struct {
 
 // Refuse counts a refusal. It waits for no disk; KeepFlushing writes it.
 func (l *Log) Refuse(e Entry) {
-	e.Kind, e.Time = Refusal, l.now()
+	e.Kind, e.Time = cmp.Or(e.Kind, Refusal), l.now()
 	e.clip()
 	l.refusals.add(e, 1)
 }

@@ -26,6 +26,9 @@ var (
 // Key names a value of a bucket. Its parts may be any text.
 type Key struct{ Group, Name string }
 
+// epochKey is written once, so its revision changes only with a purge.
+var epochKey = Key{"bucket", "epoch"}
+
 func (k Key) String() string {
 	return strings.ReplaceAll(Escape(k.Group)+"."+Escape(k.Name), "%", "=")
 }
@@ -53,9 +56,10 @@ type BucketOptions struct {
 // Bucket is a key-value bucket of JetStream, with a copy in memory that follows it.
 // Reads come from the copy. Every write names the revision that it replaces.
 type Bucket struct {
-	// ID tells it from earlier buckets of its name.
+	// ID tells it from earlier buckets of its name, and from itself before a purge.
 	ID string
 
+	created time.Time
 	js      jetstream.JetStream
 	kv      jetstream.KeyValue
 	options BucketOptions
@@ -83,6 +87,10 @@ func (g *Gateway) OpenBucket(ctx context.Context, name string, options BucketOpt
 	if err = b.open(ctx, name); err == nil {
 		err = b.load(ctx)
 	}
+	epoch := b.Get(epochKey).Revision
+	if b.ID = fmt.Sprintf("%d-%d", b.created.UnixNano(), epoch); err == nil && epoch == 0 {
+		err = ErrBucketLost
+	}
 	if err != nil {
 		b.stop()
 		return nil, fmt.Errorf("open the bucket %s: %w", name, err)
@@ -103,14 +111,15 @@ func (b *Bucket) open(ctx context.Context, name string) (err error) {
 	if err != nil {
 		return err
 	}
+	if _, err := b.Put(ctx, epochKey, nil, 0); err != nil && !errors.Is(err, ErrOvertaken) {
+		return err
+	}
 	info, err := b.info(ctx)
 	if err == nil {
-		b.ID, b.seen = bucketID(info), info.State.LastSeq
+		b.created, b.seen = info.Created, info.State.LastSeq
 	}
 	return err
 }
-
-func bucketID(info *jetstream.StreamInfo) string { return info.Created.UTC().Format(time.RFC3339Nano) }
 
 func (b *Bucket) info(ctx context.Context) (*jetstream.StreamInfo, error) {
 	stream, err := b.js.Stream(ctx, "KV_"+b.kv.Bucket())
@@ -215,7 +224,7 @@ func (b *Bucket) CatchUp(ctx context.Context) error {
 	seenBefore := b.seen
 	b.mu.RUnlock()
 	info, err := b.info(ctx)
-	if errors.Is(err, jetstream.ErrStreamNotFound) || err == nil && (bucketID(info) != b.ID || info.State.LastSeq < seenBefore) {
+	if errors.Is(err, jetstream.ErrStreamNotFound) || err == nil && (!info.Created.Equal(b.created) || info.State.LastSeq < seenBefore) {
 		b.Close()
 		return ErrBucketLost
 	}

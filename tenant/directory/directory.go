@@ -25,6 +25,8 @@ const BucketName = "cairn-directory"
 const (
 	// Round is how often a node compares its cell's entries with the bucket. A change that it makes itself does not wait for that.
 	Round = time.Second
+	// shortestRound holds however often a node is woken.
+	shortestRound = 20 * time.Millisecond
 	// patience is how long a request waits for the bucket, or for another cell's answer.
 	patience = time.Second
 )
@@ -85,9 +87,10 @@ type Directory struct {
 	calls   sync.Map // Handler, by verb
 
 	// bucket is the last one that was opened, and former holds the entries of cells that have not filled that yet.
-	bucket atomic.Pointer[cluster.Bucket]
-	live   atomic.Bool
-	former sync.Map // *cluster.Bucket, by cluster id
+	bucket   atomic.Pointer[cluster.Bucket]
+	former   sync.Map    // *cluster.Bucket, by cluster id
+	live     atomic.Bool // bucket is being followed
+	unusable atomic.Bool // the last two tries to open one have failed
 
 	cells     roster
 	listeners atomic.Pointer[[]func(kind, name string)]
@@ -108,6 +111,7 @@ func New(cfg Config) *Directory {
 		d.sources = append(d.sources, &source{Kind: kind})
 	}
 	d.Handle(entryVerb, d.answerEntry)
+	d.Handle(listVerb, d.answerList)
 	d.Handle(statusVerb, d.answerStatus)
 	return d
 }
@@ -156,9 +160,11 @@ func (d *Directory) hurry() {
 
 func (d *Directory) run(ctx context.Context, introduced func()) {
 	var reported string
+	var failedBefore bool
 	for rounds := 0; ctx.Err() == nil; rounds++ {
 		err := d.round(ctx, introduced)
-		if err != nil && ctx.Err() == nil {
+		d.unusable.Store(failedBefore && !d.live.Load())
+		if failedBefore = !d.live.Load(); err != nil && ctx.Err() == nil {
 			d.greet(rounds == 0)
 			if !d.Alone() && err.Error() != reported {
 				reported = err.Error()
@@ -169,7 +175,7 @@ func (d *Directory) run(ctx context.Context, introduced func()) {
 		}
 		introduced()
 		next := time.After(Round)
-		time.Sleep(Round / 50) // however often it is woken
+		time.Sleep(shortestRound)
 		select {
 		case <-ctx.Done():
 		case <-d.wake:

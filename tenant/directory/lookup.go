@@ -3,7 +3,6 @@ package directory
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"sync"
 
 	"github.com/cairnrepo/cairn/cluster"
@@ -84,19 +83,6 @@ func (d *Directory) lastKnown(cell Cell, kind, name string) []byte {
 		return b.Get(keyOf(cell.ID, kind, name)).Data
 	}
 	return nil
-}
-
-// Names lists, in order, those of another cell's entries that this node has in memory.
-func (d *Directory) Names(cell Cell, kind string) (names []string) {
-	if b := d.copyOf(cell); b != nil {
-		for name, value := range b.Group(groupOf(cell.ID, kind)) {
-			if value.Present {
-				names = append(names, name)
-			}
-		}
-	}
-	slices.Sort(names)
-	return names
 }
 
 // Body returns another cell's entry of a kind that has Load. It is empty if the cell has none.

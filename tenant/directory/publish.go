@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -74,8 +75,13 @@ func (d *Directory) Publish(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*patience)
 	defer cancel()
-	if b := d.catchUp(ctx); b != nil && d.publish(ctx, b) != nil {
+	// Another node may have marked a new bucket as complete before this one has opened it.
+	for ctx.Err() == nil && !d.unusable.Load() {
+		if b := d.catchUp(ctx); b != nil && d.publish(ctx, b) == nil {
+			return
+		}
 		d.hurry()
+		time.Sleep(shortestRound)
 	}
 }
 

@@ -84,7 +84,7 @@ func (d *Directory) askStatus(ctx context.Context, s *Status) {
 	}
 	s.Problem, s.Counts = err.Error(), map[string]int{}
 	for _, source := range d.sources {
-		s.Counts[source.Name] = len(d.Names(s.Cell, source.Name))
+		s.Counts[source.Name] = len(d.inMemory(s.Cell, source.Name))
 	}
 }
 

@@ -45,12 +45,20 @@ func (d *Directory) HasTenant(tenant string) (bool, error) {
 	return disk.IsFolder(filepath.Join(d.root, tenant))
 }
 
+// NameIsFree reports whether nothing in the directory stands in the way of a new tenant's folder.
+func (d *Directory) NameIsFree(tenant string) bool {
+	return disk.Revalidate(d.root) == nil && disk.Gone(disk.Exists(filepath.Join(d.root, tenant)))
+}
+
 // CreateTenant makes a tenant's folder, unless it has one.
 func (d *Directory) CreateTenant(tenant string) error {
 	if !servable(tenant) {
 		return CheckName("tenant", tenant)
 	}
-	if err := disk.Mkdir(filepath.Join(d.root, tenant)); err != nil {
+	if path := filepath.Join(d.root, tenant); disk.MkdirScratch(path) == nil {
+		disk.NoteFolder(path)
+		return disk.SyncDir(d.root)
+	} else if err := disk.Mkdir(path); err != nil {
 		return err
 	}
 	if ok, err := d.HasTenant(tenant); err != nil || ok {
@@ -76,6 +84,9 @@ func (d *Directory) Repos(tenant string) ([]Name, error) {
 func (d *Directory) Create(ctx context.Context, name Name) (*Snapshot, error) {
 	if name != Control {
 		if err := CheckName("repository", name.Repo); err != nil {
+			return nil, err
+		}
+		if err := d.checkLives(ctx, name.Tenant); err != nil {
 			return nil, err
 		}
 		if err := d.CreateTenant(name.Tenant); err != nil {
@@ -121,6 +132,7 @@ func (d *Directory) place(from, home string) error {
 		}
 		return err
 	}
+	disk.NoteFolder(to)
 	if err := errors.Join(disk.SyncDir(filepath.Dir(to)), disk.SyncDir(filepath.Dir(from))); err != nil {
 		return outcomeUnknown(err)
 	}

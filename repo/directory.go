@@ -13,6 +13,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/mount"
@@ -63,7 +64,8 @@ type Directory struct {
 
 	observer atomic.Pointer[Observer]
 	mu       sync.RWMutex
-	repos    map[string]*Repo // by home
+	repos    map[string]*Repo              // by home
+	resting  map[string]weak.Pointer[Repo] // see restHandles
 
 	closing context.Context
 	close   context.CancelFunc
@@ -91,7 +93,7 @@ func newDirectory(path string, opts Options) (*Directory, error) {
 	}
 	d := &Directory{
 		root: root, node: opts.Node, log: cmp.Or(opts.Log, slog.Default()), measure: opts.Measure,
-		cache: object.NewCache(cacheBudget), lineages: newLineages(), repos: map[string]*Repo{},
+		cache: object.NewCache(cacheBudget), lineages: newLineages(), repos: map[string]*Repo{}, resting: map[string]weak.Pointer[Repo]{},
 	}
 	d.closing, d.close = context.WithCancel(context.Background())
 	return d, nil
@@ -220,8 +222,11 @@ func (d *Directory) spawn(work func()) bool {
 	return true
 }
 
-// Rest frees the memory of the cache if nothing has used it since the last call, and reports whether it did.
-func (d *Directory) Rest() bool { return d.cache.ClearIfIdle() }
+// Rest frees the cache and the handles that nothing has used since the last call, and reports whether that was much.
+func (d *Directory) Rest() bool {
+	rested := d.restHandles()
+	return d.cache.ClearIfIdle() || rested > keptHandles
+}
 
 // Observe sets the one observer.
 func (d *Directory) Observe(o Observer) { d.observer.Store(&o) }

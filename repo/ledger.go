@@ -43,6 +43,9 @@ func (d *Directory) Ledger(ctx context.Context, tenant string) (*Snapshot, error
 	name := ledgerName(tenant)
 	s, err := d.Peek(ctx, name)
 	if errors.Is(err, ErrNotFound) {
+		if err := d.checkLives(ctx, tenant); err != nil {
+			return nil, err
+		}
 		if s, err = d.create(ctx, name); errors.Is(err, ErrExists) {
 			return d.Peek(ctx, name)
 		}

@@ -51,10 +51,7 @@ func (d *Directory) openAt(home string, look func(*Repo) (*Snapshot, error)) (*S
 }
 
 func (d *Directory) handle(home string) (*Repo, error) {
-	d.mu.RLock()
-	r := d.repos[home]
-	d.mu.RUnlock()
-	if r != nil {
+	if r := d.held(home); r != nil {
 		return r, nil
 	}
 	if err := d.checkRepository(home); err != nil {
@@ -62,7 +59,7 @@ func (d *Directory) handle(home string) (*Repo, error) {
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.repos[home] == nil {
+	if d.wake(home) == nil {
 		path := filepath.Join(d.root, home)
 		d.repos[home] = &Repo{
 			dir: d, home: home, name: nameAt(home), path: path, refs: refs.Folder(path),
@@ -77,7 +74,7 @@ func (d *Directory) handle(home string) (*Repo, error) {
 // forget ends a handle whose repository is no longer at its path.
 func (d *Directory) forget(r *Repo) {
 	d.mu.Lock()
-	current := d.repos[r.home] == r
+	current := d.wake(r.home) == r
 	if current {
 		delete(d.repos, r.home)
 		close(r.gone)

@@ -29,6 +29,7 @@ type Repo struct {
 
 	surveyed atomic.Int64 // when the refs were last compared with the journal, on the monotonic clock
 	stuck    atomic.Bool  // the last survey found something to record, and could not
+	wanted   atomic.Bool  // it has been asked for since the directory last rested
 	used     atomic.Int64 // when a snapshot was last asked for
 
 	looks

@@ -12,6 +12,8 @@ type Terms struct {
 	MaxFileBytes     int64
 	// Deleted is set from a tenant's deletion until it is restored or its data is gone.
 	Deleted bool
+	// Erasing is set once it can no longer be restored. Nothing new is made for it.
+	Erasing bool
 }
 
 // Registrar knows every tenant's Terms. Package tenant has the one that reads the accounts.

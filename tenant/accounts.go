@@ -31,15 +31,17 @@ type Accounts struct {
 	provider *sso.Provider
 	audit    *audit.Log
 
-	latest  atomic.Pointer[records]
-	loading sync.Mutex
-	editing chan struct{} // one edit at a time on this node, so that they do not void each other
+	latest   atomic.Pointer[records]
+	loading  sync.Mutex
+	eraseNow chan struct{}
+	editing  chan struct{} // one edit at a time on this node, so that they do not void each other
 }
 
 // Open returns the accounts in a directory, and makes them its registrar. It writes nothing.
 func Open(dir *repo.Directory, cell string) *Accounts {
 	a := &Accounts{dir: dir, cell: cell, throttle: newThrottle(), sessions: newSessions(dir), editing: make(chan struct{}, 1)}
 	a.audit = audit.Open(dir.StatePath(audit.Folder), dir.Now)
+	a.eraseNow = make(chan struct{}, 1)
 	a.latest.Store(noRecords())
 	dir.Consult(a)
 	return a

@@ -93,14 +93,15 @@ func (a *Accounts) forward(ctx context.Context) error {
 			var known uint64
 			_, err := tx.Get(forwardedKey, &known)
 			for _, e := range byTenant[tenant] {
-				if e.after > known && !strings.HasPrefix(e.topic, auditOnly) {
+				inherited := e.tenantID != "" && e.tenantID != a.dir.LatestTerms(tenant).TenantID
+				if e.after > known && !inherited && !strings.HasPrefix(e.topic, auditOnly) {
 					tx.Emit(e.topic, e.actor, e.data)
 				}
 			}
 			tx.Set(forwardedKey, max(known, control.Sequence()))
 			return err
 		})
-		if err != nil {
+		if err != nil && (tenant == repo.NoTenant || !errors.Is(err, repo.ErrNotFound)) { // an erased tenant has no ledger
 			return err
 		}
 	}
@@ -165,6 +166,7 @@ func (r *records) compare(before *records, emit emitter) {
 	for _, name := range slices.Sorted(maps.Keys(r.tenants)) {
 		r.tenants[name].compare(before.tenants[name], emit)
 	}
+	r.comparePolicies(before, emit)
 	if r.maintenance() != before.maintenance() {
 		emit(repo.NoTenant, TopicMaintenance, r.maintenance())
 	}

@@ -47,6 +47,8 @@ type Policy struct {
 	MovingTo string `json:"moving_to,omitempty"`
 	// EraseAfter ends the time in which a deleted tenant can be restored.
 	EraseAfter time.Time `json:"erase_after,omitzero"`
+	// RestoresTo is the state that a deleted tenant had.
+	RestoresTo State `json:"restores_to,omitempty"`
 	// Revision grows with each change.
 	Revision uint64 `json:"revision"`
 }

@@ -1,6 +1,7 @@
 package tenant
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -15,6 +16,7 @@ import (
 const (
 	usersFolder   = "users/"
 	tenantsFolder = "tenants/"
+	subfolders    = 64
 	maxRecordSize = 64 << 20
 )
 
@@ -57,6 +59,8 @@ type tenantRecord struct {
 	Policy  Policy          `json:"policy"`
 	Members map[string]Role `json:"members"`
 	Access  *accessRecord   `json:"access,omitempty"`
+	// Grave is where its data goes while it is erased.
+	Grave repo.Grave `json:"grave,omitempty"`
 }
 
 // records is the control repository at one commit. It never changes.
@@ -66,6 +70,8 @@ type records struct {
 	tenants map[string]*tenantRecord
 	cluster map[string]*Maintenance
 	tokens  map[string]string // a token's hash, or an identity's key, to its user
+
+	lookups lookups
 }
 
 func noRecords() *records {
@@ -74,7 +80,7 @@ func noRecords() *records {
 
 // advance returns the records at another commit, reading only the files that differ.
 func (old *records) advance(r *repo.Repo, commit repo.ObjectID) (*records, error) {
-	next := &records{commit, maps.Clone(old.users), maps.Clone(old.tenants), maps.Clone(old.cluster), maps.Clone(old.tokens)}
+	next := &records{commit, maps.Clone(old.users), maps.Clone(old.tenants), maps.Clone(old.cluster), maps.Clone(old.tokens), lookups{}}
 	err := r.Diff(old.commit, commit, func(d repo.Difference) error {
 		if name, ok := recordName(d.Path, tenantsFolder); ok {
 			return loadRecord(r, d, next.tenants, name)
@@ -123,12 +129,17 @@ func loadRecord[R any](r *repo.Repo, d repo.Difference, into map[string]*R, name
 	return nil
 }
 
-func recordPath(folder, name string) string { return folder + url.QueryEscape(name) }
+// recordPath spreads users and tenants over subfolders, since a commit rewrites the whole listing of each folder that it touches.
+func recordPath(folder, name string) string {
+	if folder == usersFolder || folder == tenantsFolder {
+		folder += fmt.Sprintf("%02x/", sha256.Sum256([]byte(name))[0]%subfolders)
+	}
+	return folder + url.QueryEscape(name)
+}
 
 func recordName(path, folder string) (string, bool) {
-	escaped, ok := strings.CutPrefix(path, folder)
-	name, err := url.QueryUnescape(escaped)
-	return name, ok && err == nil
+	name, err := url.QueryUnescape(path[strings.LastIndexByte(path, '/')+1:])
+	return name, err == nil && path == recordPath(folder, name)
 }
 
 // edit is a change of records in the making.
@@ -163,9 +174,15 @@ func (e *edit) put(folder, name string, record any, replaces bool) {
 	e.written = append(e.written, write{recordPath(folder, name), record, replaces})
 }
 
+func (e *edit) remove(folder, name string) { e.put(folder, name, nil, true) }
+
 // changes encodes the records as they are at the end of the edit.
 func (e *edit) changes() (changes []repo.Change, err error) {
 	for _, w := range e.written {
+		if w.record == nil {
+			changes = append(changes, repo.Change{Op: repo.Delete, Path: w.path})
+			continue
+		}
 		data, err := json.MarshalIndent(w.record, "", "  ")
 		if err != nil {
 			return nil, err

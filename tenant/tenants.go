@@ -45,7 +45,8 @@ func (c *Caller) adopt(ctx context.Context, folders []string) error {
 	err := c.accounts.change(ctx, system, func(e *edit) error {
 		e.message = "Adopt folders as tenants"
 		for _, name := range folders {
-			if e.tenants[name] == nil {
+			// A folder that was listed may have been erased since, with its record.
+			if e.tenants[name] == nil && !c.accounts.dir.NameIsFree(name) {
 				e.putTenant(newTenant(name))
 			}
 		}
@@ -103,10 +104,7 @@ func (c *Caller) Tenants(ctx context.Context, user string) ([]Tenant, error) {
 		u, err = c.record(user)
 	}
 	if err == nil && u.Operator {
-		var folders []string
-		if folders, err = c.accounts.dir.Tenants(); err == nil {
-			err = c.adopt(ctx, folders)
-		}
+		err = c.adoptAll(ctx)
 	}
 	if err != nil {
 		return nil, err
@@ -145,11 +143,16 @@ func (c *Caller) CreateTenant(ctx context.Context, name string) (Tenant, error) 
 	if err := cmp.Or(c.MustOperate(), repo.CheckName("tenant", name)); err != nil {
 		return Tenant{}, err
 	}
-	if _, err := c.Tenants(ctx, c.user.Name); err != nil { // a folder of that name is a tenant already
-		return Tenant{}, err
+	if !c.accounts.dir.NameIsFree(name) { // a folder of that name is a tenant already
+		if err := c.adoptAll(ctx); err != nil {
+			return Tenant{}, err
+		}
 	}
 	created := newTenant(name)
 	err := c.change(ctx, "Create tenant "+name, (*Caller).MustOperate, func(e *edit) error {
+		if t := e.tenants[name]; t != nil && t.Policy.deleted() {
+			return repo.Errorf(repo.ErrExists, "The deleted tenant %q keeps its name until it is erased. Restore it, erase it, or choose another name.", name)
+		}
 		for other := range e.tenants {
 			if strings.EqualFold(other, name) { // some file servers cannot tell the two folders apart
 				return repo.Errorf(repo.ErrExists, "There is a tenant %q already. Choose another name.", other)

@@ -2,7 +2,6 @@ package tenant
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/cairnrepo/cairn/repo"
@@ -24,8 +23,8 @@ func (r *records) Terms(tenant string) repo.Terms {
 		return repo.Terms{}
 	}
 	p := &t.Policy
-	return repo.Terms{TenantID: t.ID, Domain: p.Domain, MaxRetainedBytes: p.MaxRetainedBytes, MaxFileBytes: p.MaxFileBytes, Deleted: p.deleted()}
+	return repo.Terms{TenantID: t.ID, Domain: p.Domain, MaxRetainedBytes: p.MaxRetainedBytes, MaxFileBytes: p.MaxFileBytes, Deleted: p.deleted(), Erasing: p.State == Erasing}
 }
 
 // TenantNames lists all tenants by name.
-func (r *records) TenantNames() []string { return slices.Sorted(maps.Keys(r.tenants)) }
+func (r *records) TenantNames() []string { return slices.Clone(r.index().names) }

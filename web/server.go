@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -20,6 +21,7 @@ import (
 	"github.com/cairnrepo/cairn/tenant/admission"
 	"github.com/cairnrepo/cairn/tenant/subscription"
 	"github.com/cairnrepo/cairn/tenant/topic"
+	"github.com/cairnrepo/cairn/tenant/usage"
 	"github.com/cairnrepo/cairn/watch"
 )
 
@@ -36,6 +38,10 @@ type Config struct {
 	Log      *slog.Logger
 	// Subscriptions has the durable subscriptions and the webhooks.
 	Subscriptions *subscription.Service
+	// Usage keeps what tenants have used. If nil, it is counted and not stored.
+	Usage *usage.Meter
+	// RestoreWindow is how long a deleted tenant can be restored.
+	RestoreWindow time.Duration
 	// Admission shares the node among tenants. If nil, it has the default settings.
 	Admission *admission.Gate
 	// PublicURL is where users reach the cluster. If nil, each request says.
@@ -68,6 +74,9 @@ func New(cfg Config) (*Server, error) {
 	s.openGate()
 	s.echo.IPExtractor = clientFinder(cfg.TrustedProxies)
 	s.echo.Use(s.observe)
+	if s.Usage == nil {
+		s.Usage = usage.NewMeter(s.Dir, s.Accounts, s.Admission.Drain)
+	}
 	s.addGauges()
 	s.Cluster.Answer(healthSubject, s.health)
 	s.answerForIndex()

@@ -98,10 +98,10 @@ func TestVerifyNamesBadRecordsAndLostFiles(t *testing.T) {
 	work := t.TempDir()
 	gittest.Run(t, work, "clone", "-q", c.Path(".cairn", "control.git"), ".")
 	for _, bad := range []struct{ path, record, want string }{
-		{"tenants/acme", `{"id":"1","name":"acme","members":{"ghost":"admin"}}`, `tenants/acme has the member "ghost", who is no user`},
-		{"tenants/acme", `{"name":"acme"}`, `tenants/acme holds the tenant "acme" with the id ""`},
-		{"users/ana", `{"name":"bob"}`, `users/ana holds the user "bob"`},
-		{"users/ana", `{"name":`, `control record users/ana`},
+		{"tenants/02/acme", `{"id":"1","name":"acme","members":{"ghost":"admin"}}`, `tenants/02/acme has the member "ghost", who is no user`},
+		{"tenants/02/acme", `{"name":"acme"}`, `tenants/02/acme holds the tenant "acme" with the id ""`},
+		{"users/24/ana", `{"name":"bob"}`, `users/24/ana holds the user "bob"`},
+		{"users/24/ana", `{"name":`, `control record users/24/ana`},
 	} {
 		gittest.Commit(t, work, "edit by hand", map[string]string{bad.path: bad.record})
 		gittest.Run(t, work, "push", "-q")

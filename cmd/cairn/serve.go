@@ -16,6 +16,7 @@ import (
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/tenant/subscription"
 	"github.com/cairnrepo/cairn/tenant/topic"
+	"github.com/cairnrepo/cairn/tenant/usage"
 	"github.com/cairnrepo/cairn/watch"
 	"github.com/cairnrepo/cairn/watch/relay"
 	"github.com/cairnrepo/cairn/web"
@@ -46,6 +47,9 @@ func serve(ctx context.Context, s *settings) error {
 	}
 	if cfg.PublicURL, err = s.public(); err != nil {
 		return err
+	}
+	if s.restoreWindow < 0 {
+		return fmt.Errorf("--tenant-restore-window takes a time such as 168h, or 0, not %s", s.restoreWindow)
 	}
 	if err := repo.CheckName("cell", s.cell); err != nil {
 		return err
@@ -111,6 +115,8 @@ func serve(ctx context.Context, s *settings) error {
 		Dir: cfg.Dir, Hub: cfg.Hub, Accounts: cfg.Accounts, Topics: cfg.Topics, Guard: exchange.Guard, Log: cfg.Log,
 	})
 	defer cfg.Subscriptions.Close()
+	cfg.RestoreWindow, cfg.Usage = s.restoreWindow, usage.NewMeter(cfg.Dir, cfg.Accounts, cfg.Admission.Drain)
+	defer cfg.Usage.Start(cfg.Log)()
 	handler, err := web.New(cfg)
 	if err != nil {
 		return err
@@ -122,6 +128,7 @@ func serve(ctx context.Context, s *settings) error {
 	fmt.Println("Cairn is serving on", ownURL)
 	cfg.Log.Info("serving", "node", s.node, "cluster_id", cfg.Dir.ClusterID(), "version", buildVersion())
 	go cfg.Accounts.KeepForwarding(ctx)
+	go cfg.Accounts.KeepErasing(ctx, cfg.Log)
 	go cfg.Dir.KeepReaping(ctx, cfg.Subscriptions.Awaits, relay.Awaits(cfg.Dir))
 	go cfg.Hub.ReportNodes(ctx, cfg.Cluster.Nodes)
 	defer openGateway(ctx, cfg, s.cell)()

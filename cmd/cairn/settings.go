@@ -30,7 +30,7 @@ type settings struct {
 	trustedProxies, allowOutbound, importFolders    []string
 	insecureHTTP                                    bool
 	maxPackMiB                                      uint32
-	drainDelay                                      time.Duration
+	restoreWindow, drainDelay                       time.Duration
 	limits                                          limits
 	nats                                            cluster.External
 	oidc                                            sso.Config
@@ -61,6 +61,7 @@ func (s *settings) addNodeFlags(flags *pflag.FlagSet) {
 	flags.Uint32Var(&s.maxPackMiB, "max-pack-mib", repo.DefaultMaxPack>>20, "the size of the largest push or import, without its LFS files")
 	flags.StringSliceVar(&s.allowOutbound, "allow-outbound", nil, "private addresses, ranges or host names that imports and webhooks may connect to")
 	flags.StringSliceVar(&s.importFolders, "allow-import-from", nil, "folders on this node whose repositories any editor may import")
+	flags.DurationVar(&s.restoreWindow, "tenant-restore-window", tenant.DefaultRestoreWindow, "how long a deleted tenant can be restored before its data is erased")
 	flags.DurationVar(&s.drainDelay, "drain-delay", 0, "after SIGTERM, keep serving this long while /readyz fails")
 	flags.StringVar(&s.logFormat, "log-format", "text", "text or json")
 	flags.StringVar(&s.logLevel, "log-level", "info", "debug (which logs every request), info, warn or error")

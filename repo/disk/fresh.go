@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -68,6 +69,9 @@ func ReadFresh(path string) ([]byte, error) {
 // asking after each of many costs one listing and not one each.
 var seenFolders sync.Map
 
+// NoteFolder spares IsFolder the listing for a folder that this process has just put at path.
+func NoteFolder(path string) { seenFolders.Store(path, true) }
+
 // IsFolder reports whether path is, at this moment, a folder and not a link to one.
 func IsFolder(path string) (bool, error) {
 	parent := filepath.Dir(path)
@@ -76,7 +80,9 @@ func IsFolder(path string) (bool, error) {
 			return true, nil
 		}
 	}
-	seenFolders.Delete(path)
+	if seenFolders.Delete(path); !Remote.Load() && errors.Is(Exists(path), fs.ErrNotExist) {
+		return false, nil
+	}
 	entries, err := List(parent)
 	for _, entry := range entries {
 		if entry.IsDir() {

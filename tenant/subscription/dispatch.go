@@ -2,6 +2,7 @@ package subscription
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync"
 	"time"
@@ -109,7 +110,9 @@ func (s *Service) dispatch(ctx context.Context, lease repo.Lease) {
 
 func (s *Service) webhooks(ctx context.Context, of string) ([]record, error) {
 	ledger, err := s.cfg.Dir.Ledger(ctx, of)
-	if err != nil {
+	if errors.Is(err, repo.ErrNotFound) { // the tenant is erased
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	all, err := loadAll(ledger.Entries())

@@ -33,9 +33,10 @@ func (s *Service) push(ctx context.Context, of string, rec record, fence uint64)
 			return
 		}
 		if p.ledger, err = s.cfg.Dir.Ledger(ctx, of); err == nil {
-			if p.rec, err = rec.reload(p.ledger.Entries()); errors.Is(err, repo.ErrNotFound) {
-				return
-			}
+			p.rec, err = rec.reload(p.ledger.Entries())
+		}
+		if errors.Is(err, repo.ErrNotFound) {
+			return
 		}
 		var made []Delivery
 		if err == nil {

@@ -94,7 +94,8 @@ func (s *Service) List(ctx context.Context, caller *tenant.Caller, of string) ([
 }
 
 func lostAccess(err error) bool {
-	return errors.Is(err, repo.ErrForbidden) || errors.Is(err, repo.ErrNotFound) || errors.Is(err, tenant.ErrUnauthenticated)
+	return errors.Is(err, repo.ErrForbidden) || errors.Is(err, repo.ErrNotFound) || errors.Is(err, tenant.ErrUnauthenticated) ||
+		errors.Is(err, tenant.ErrSuspended) || errors.Is(err, tenant.ErrWrongCell)
 }
 
 func (r *reader) describe(ctx context.Context, caller *tenant.Caller, budget uint64) (status Status, err error) {

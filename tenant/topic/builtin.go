@@ -80,6 +80,10 @@ var builtins = []builtin{
 	{tenant.TopicRoleRevoke, admin, data[tenant.RoleChange](), "A role in a repository was taken away."},
 
 	{tenant.TopicTenantCreate, admin, data[tenant.Label](), "The tenant was created."},
+	{tenant.TopicPolicyUpdate, admin, data[tenant.NamedPolicy](), "An operator changed the tenant's policy."},
+	{tenant.TopicTenantDelete, admin, data[tenant.Label](), "The tenant was deleted, and can be restored for a while."},
+	{tenant.TopicTenantRestore, admin, data[tenant.Label](), "The tenant was restored."},
+	{tenant.TopicTenantErase, Operator, data[tenant.Label](), "A deleted tenant's data is gone."},
 	{topicRegister, admin, data[Registered](), "A custom topic was registered, or its policy changed."},
 	{topicDelete, admin, data[Registered](), "A custom topic was deleted."},
 

@@ -1,4 +1,28 @@
 paths:
+  /api/v1/tenants:
+    get:
+      operationId: findTenants
+      tags: [tenants]
+      summary: List all tenants, deleted ones too
+      description: For operators.
+      parameters:
+        - { name: q, in: query, description: "Part of the name or sharing domain, in any case.", schema: { type: string } }
+        - { name: state, in: query, schema: { type: string, enum: [active, suspended, deleted, erasing] } }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 10000, default: 100 } }
+        - *cursor
+      responses:
+        "200":
+          description: A page of tenants, by name.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [tenants, total]
+                properties:
+                  tenants: { type: array, items: { $ref: "#/components/schemas/Tenant" } }
+                  total: { type: integer, description: How many match. }
+                  next: *next
+        default: *problem
   /api/v1/tenants/{tenant}:
     patch:
       operationId: updateTenant
@@ -28,9 +52,73 @@ paths:
         "403": { description: "`forbidden`: the caller is no operator.", content: *aProblem }
         "412": { description: "`version_mismatch`: the policy has another revision.", content: *aProblem }
         default: *problem
+    delete:
+      operationId: deleteTenant
+      tags: [tenants]
+      summary: Delete a tenant
+      description: For operators. Its members lose it at once. It can be restored until `erase_after`, and then all its data is removed.
+      x-role: admin
+      responses:
+        "200": { description: The deleted tenant., content: *aTenant }
+        default: *problem
+  /api/v1/tenants/{tenant}/restore:
+    parameters: [*tenant]
+    post:
+      operationId: restoreTenant
+      tags: [tenants]
+      summary: Bring a deleted tenant back as it was
+      description: For operators.
+      x-role: admin
+      responses:
+        "200": { description: The tenant., content: *aTenant }
+        "409": { description: "`conflict`: it is not deleted, or is being erased.", content: *aProblem }
+        default: *problem
+  /api/v1/tenants/{tenant}/erase:
+    parameters: [*tenant]
+    post:
+      operationId: eraseTenant
+      tags: [tenants]
+      summary: Erase a deleted tenant without waiting
+      description: For operators. The tenant answers 404 once its data is gone, and its name is then free.
+      x-role: admin
+      responses:
+        "202": { description: It can no longer be restored., content: *aTenant }
+        "409": { description: "`conflict`: it is not deleted.", content: *aProblem }
+        default: *problem
+  /api/v1/tenants/{tenant}/usage:
+    parameters: [*tenant]
+    get:
+      operationId: getUsage
+      tags: [tenants]
+      summary: Read what a tenant has used over time
+      x-role: admin
+      parameters:
+        - { name: days, in: query, description: "Up to 7 come by the hour, and more by the day (UTC).", schema: { type: integer, minimum: 1, maximum: 400, default: 1 } }
+      responses:
+        "200":
+          description: One point for each step, oldest first. The last is the present one.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [step_seconds, points]
+                properties:
+                  step_seconds: { type: integer }
+                  points: { type: array, items: { $ref: "#/components/schemas/UsagePoint" } }
+        default: *problem
 
 components:
   schemas:
+    UsagePoint:
+      type: object
+      required: [time, requests, refusals, bytes_in, bytes_out, retained_bytes]
+      properties:
+        time: { type: string, format: date-time, description: When the step begins. }
+        requests: &amount { type: integer, format: int64 }
+        refusals: { type: integer, format: int64, description: The requests that admission refused. }
+        bytes_in: *amount
+        bytes_out: *amount
+        retained_bytes: { type: integer, format: int64, description: As last measured. }
     Problem:
       properties:
         code:
@@ -49,5 +137,6 @@ components:
         max_transfers: { type: integer, format: int64, description: Uploads and downloads at once. }
         moving_to: { type: string, description: The cell that it is moving to. It is read-only meanwhile. }
         erase_after: { type: string, format: date-time, description: When a deleted tenant's data is removed. }
+        restores_to: { type: string, enum: [active, suspended], description: The state that a deleted tenant had. }
         revision: { type: integer, description: It grows with each change of the policy. }
         retained_bytes: { type: integer, format: int64, description: "The sizes of its distinct file contents. Only when one tenant is read or changed." }

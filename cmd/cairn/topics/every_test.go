@@ -109,7 +109,18 @@ func (s *census) accounts() (ana tc.Client) {
 		admin.Put(tc.API+"/maintenance", `{"read_only":true}`),
 		admin.Put(tc.API+"/maintenance", `{"read_only":false}`),
 	)
+	s.tenantPolicy()
 	return ana
+}
+
+func (s *census) tenantPolicy() {
+	admin, brief := s.Admin, tc.API+"/tenants/brief"
+	ok(s.T,
+		admin.Post(tc.API+"/tenants", `{"name":"brief"}`), admin.Patch(brief, `{"max_file_bytes":5}`),
+		admin.Delete(brief), admin.Post(brief+"/restore", nil), admin.Delete(brief),
+	)
+	s.await("tenant.policy.update", "tenant.lifecycle.delete", "tenant.lifecycle.restore") // they go with the tenant
+	ok(s.T, admin.Post(brief+"/erase", nil))
 }
 
 func (s *census) assets(ana tc.Client) {

@@ -28,6 +28,7 @@ type Accounts struct {
 	cell     string
 	throttle *throttle
 	sessions *sessions
+	vigil    vigil
 	provider *sso.Provider
 	audit    *audit.Log
 

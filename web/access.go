@@ -41,6 +41,7 @@ func (r *request) open(name string) error {
 	s, t, err := r.caller.Open(r.ctx, repo.Name{Tenant: r.tenant.Name, Repo: name}, r.access.role)
 	if err == nil {
 		r.snapshot, r.tenant = s, t
+		r.tieToRoute()
 	}
 	return err
 }

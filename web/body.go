@@ -28,9 +28,13 @@ const (
 type patientBody struct {
 	body    io.Reader
 	control *http.ResponseController
+	access  *lifeline
 }
 
 func (b patientBody) Read(p []byte) (int, error) {
+	if err := b.access.broken(); err != nil {
+		return 0, err
+	}
 	_ = b.control.SetReadDeadline(time.Now().Add(stallTimeout)) // every server connection supports it
 	n, err := b.body.Read(p)
 	if errors.Is(err, io.EOF) {
@@ -40,7 +44,7 @@ func (b patientBody) Read(p []byte) (int, error) {
 }
 
 func (r *request) body() io.Reader {
-	return r.metered(patientBody{r.Request().Body, http.NewResponseController(r.Response().Writer)})
+	return r.metered(patientBody{r.Request().Body, http.NewResponseController(r.Response().Writer), r.lifeline})
 }
 
 // hasLoneSurrogate reports whether JSON has an escape that is half of a character.

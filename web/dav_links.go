@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"net/http"
 	"path"
 	"strings"
@@ -40,6 +41,11 @@ func (m davMethod) serveLink(r *request) error {
 	if err != nil {
 		return err
 	}
+	accounts := r.Accounts
+	r.tie(secret, m.role == tenant.Viewer, func(ctx context.Context) error {
+		_, _, _, err := accounts.FollowLink(ctx, secret, m.role, false)
+		return err
+	})
 	r.Response().Header().Set("Referrer-Policy", "no-referrer")
 	at := r.newMount(linkRoot + "/" + secret)
 	if at.ref = link.Ref; strings.Contains(link.Path, "/") {

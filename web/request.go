@@ -30,6 +30,7 @@ type request struct {
 	claimedName string // with which a sign-in is tried
 	caller      *tenant.Caller
 	tenant      tenant.Tenant
+	lifeline    *lifeline
 	ticket      *admission.Ticket
 	snapshot    *repo.Snapshot // of the URL's repository
 	path        string         // of the URL's file or folder
@@ -63,7 +64,10 @@ func (s *Server) handler(rt route) echo.HandlerFunc {
 		if r.query, err = url.ParseQuery(c.Request().URL.RawQuery); err != nil {
 			return invalid("The query is malformed (%v). Percent-encode its values.", err)
 		}
-		if hasRepo {
+		defer r.untie(&err)
+		if !hasRepo {
+			r.tieToRoute()
+		} else {
 			name := r.param("repo")
 			if strings.HasPrefix(rt.path, inGit) {
 				name = strings.TrimSuffix(name, ".git")

@@ -28,6 +28,8 @@ type eventStream struct {
 	cancel      context.CancelFunc
 	credentials tenant.Credentials
 	filter      watch.Filter
+	// doubts has a value when the caller may have lost access.
+	doubts chan struct{}
 	// numbered is set if it carries one repository. Its events then have ids, and it ends with that.
 	numbered bool
 
@@ -74,6 +76,8 @@ func (r *request) stream(fill func(s *eventStream) error) error {
 	}
 	s := &eventStream{Server: r.Server, credentials: r.credentials, filter: filter, watcher: r.Hub.NewWatcher(), repos: map[repo.Name]string{}}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
+	s.doubts = make(chan struct{}, 1)
+	context.AfterFunc(s.ctx, r.caller.OnDoubt(r.credentials.Session, s.doubt))
 	r.Metrics.streams.Add(1)
 	if err := fill(s); err != nil {
 		s.close()
@@ -116,6 +120,13 @@ func (s *eventStream) add(from *repo.Snapshot, after uint64) {
 	s.watcher.Add(from.Repo(), after)
 }
 
+func (s *eventStream) doubt() {
+	select {
+	case s.doubts <- struct{}{}:
+	default:
+	}
+}
+
 func (s *eventStream) close() {
 	s.cancel()
 	s.watcher.Close()
@@ -153,12 +164,13 @@ func (s *eventStream) lose(name repo.Name, err error) error {
 	if s.numbered || !errors.Is(err, repo.ErrNotFound) {
 		return err
 	}
+	delete(s.repos, name)
 	s.frame("event: gone\n", object{"tenant": name.Tenant, "repo": name.Repo})
 	return nil
 }
 
 func (s *eventStream) run() error {
-	heartbeat, opened, lost := time.NewTicker(heartbeatEvery), s.Dir.Now(), map[repo.Name]bool{}
+	heartbeat, opened := time.NewTicker(heartbeatEvery), s.Dir.Now()
 	defer heartbeat.Stop()
 	for s.flush(); s.ctx.Err() == nil; s.flush() {
 		s.out = bytes.Buffer{} // an idle stream keeps no buffer
@@ -170,6 +182,7 @@ func (s *eventStream) run() error {
 			return nil
 		case <-heartbeat.C:
 			s.out.WriteString(":\n\n")
+		case <-s.doubts:
 		case <-s.watcher.Ready():
 			if next.name, next.events, next.err = s.watcher.Next(); next.name == (repo.Name{}) {
 				continue
@@ -180,9 +193,10 @@ func (s *eventStream) run() error {
 		}
 		caller, err := s.admit(&next)
 		switch {
-		case err != nil, lost[next.name]:
+		case err != nil:
+		case next.name != (repo.Name{}) && s.repos[next.name] == "": // it is lost already
 		case next.err != nil:
-			lost[next.name], err = true, s.lose(next.name, next.err)
+			err = s.lose(next.name, next.err)
 		case next.audience != nil:
 			s.frame("event: presence\n", next.audience)
 		case len(next.events) > 0:
@@ -198,14 +212,20 @@ func (s *eventStream) run() error {
 	return nil
 }
 
-// admit runs before each delivery, so nothing is sent that happened after access ended.
+// admit runs before each delivery, so nothing is sent that happened after access ended. Without one, it checks all sources.
 func (s *eventStream) admit(next *delivery) (*tenant.Caller, error) {
 	caller, err := s.Accounts.Authenticate(s.ctx, s.credentials)
 	switch {
 	case err != nil:
 	case s.runs != nil:
 		err = s.Topics.MayFollow(s.ctx, caller, s.whole)
-	case next.err == nil && next.name != (repo.Name{}):
+	case next.name == (repo.Name{}):
+		for name, id := range s.repos {
+			if _, lost := caller.EnterRepo(name, id, tenant.Viewer); lost != nil && err == nil {
+				err = s.lose(name, lost)
+			}
+		}
+	case next.err == nil:
 		_, next.err = caller.EnterRepo(next.name, s.repos[next.name], tenant.Viewer)
 	}
 	return caller, err

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"net/http"
@@ -83,7 +84,7 @@ func pullMessages(r *request) error {
 		Caller: func(ctx context.Context) (*tenant.Caller, error) { return r.Accounts.Authenticate(ctx, r.credentials) },
 		Wait:   time.Duration(wait) * time.Second, Limit: min(limit, subscription.MaxLimit),
 	})
-	return r.answer(http.StatusOK, messages, err)
+	return r.answer(http.StatusOK, messages, cmp.Or(r.lifeline.broken(), err))
 }
 
 func acknowledge(r *request) error {

@@ -40,6 +40,7 @@ type Options struct {
 	ClusterID string
 	// Measure, if set, is told of each batch of changes.
 	Measure func(BatchStats)
+	Blocks  BlockOptions
 }
 
 // BatchStats says what one turn under a repository's lock cost.
@@ -56,6 +57,7 @@ type Directory struct {
 	log      *slog.Logger
 	measure  func(BatchStats)
 	cluster  clusterFile
+	blocks   BlockOptions
 	clock    clock
 	cache    *object.Cache
 	lineages *lineages
@@ -92,7 +94,7 @@ func newDirectory(path string, opts Options) (*Directory, error) {
 		return nil, err
 	}
 	d := &Directory{
-		root: root, node: opts.Node, log: cmp.Or(opts.Log, slog.Default()), measure: opts.Measure,
+		root: root, node: opts.Node, log: cmp.Or(opts.Log, slog.Default()), measure: opts.Measure, blocks: opts.Blocks,
 		cache: object.NewCache(cacheBudget), lineages: newLineages(), repos: map[string]*Repo{}, resting: map[string]weak.Pointer[Repo]{},
 	}
 	d.closing, d.close = context.WithCancel(context.Background())

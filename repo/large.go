@@ -8,11 +8,9 @@ import (
 	"github.com/cairnrepo/cairn/repo/lfs"
 )
 
-const blocksFolder = "blocks"
-
-// shelf is the repository's large files. Their blocks go to the store of its tenant.
+// shelf is the repository's large files. It takes new ones only through draft.
 func (r *Repo) shelf() lfs.Shelf {
-	return lfs.Shelf{Repo: r.path, Stores: r.dir.StatePath(blocksFolder), Store: r.name.Tenant}
+	return lfs.Shelf{Repo: r.path, Stores: r.dir.StatePath(blocksFolder)}
 }
 
 // HasLarge reports whether the repository has the object of a pointer.
@@ -110,7 +108,7 @@ func (r *Repo) ReceiveLarge(p lfs.Pointer, from io.Reader) (*Content, error) {
 	return c, nil
 }
 
-var errCollected = Errorf(ErrConflict, "Nothing was saved: the upload shared stored blocks that an operator has purged meanwhile. Send the file again.")
+var errCollected = Errorf(ErrConflict, "Nothing was saved: an operator purged stored blocks during the upload. Send the file again.")
 
 // Keep makes content that was received as blocks an object of the repository.
 func (r *Repo) Keep(c *Content) error {
@@ -125,7 +123,10 @@ func (r *Repo) Keep(c *Content) error {
 }
 
 func (r *Repo) receiveBlocks(from io.Reader) (*Content, error) {
-	draft := r.shelf().Draft(r.dir.ScratchDir(), lfs.Progress{})
+	draft, err := r.draft(r.dir.ScratchDir(), lfs.Progress{})
+	if err != nil {
+		return nil, err
+	}
 	if err := draft.Append(from, 0); err != nil {
 		return nil, err
 	}

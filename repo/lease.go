@@ -46,10 +46,12 @@ func (l Lease) Check(tx *Tx) error {
 // work has, or when ctx ends. A node that is frozen learns late that its time is
 // over, so work guards its writes with Check or Fence.
 func (d *Directory) Lead(ctx context.Context, name string, work func(context.Context, Lease)) {
-	lease, held := d.awaitLease(ctx, name)
-	if !held {
-		return
+	if lease, held := d.awaitLease(ctx, name); held {
+		d.holdLease(ctx, lease, work)
 	}
+}
+
+func (d *Directory) holdLease(ctx context.Context, lease Lease, work func(context.Context, Lease)) {
 	holding, stop := context.WithCancel(ctx)
 	renewing := make(chan struct{})
 	go func() {
@@ -68,8 +70,7 @@ func (d *Directory) awaitLease(ctx context.Context, name string) (Lease, bool) {
 	claim := newID()
 	free := func(es Entries, now time.Time) bool {
 		l := es.Lease(name)
-		// One that ends too far ahead dates from before the server's clock was set back.
-		return l.Claim == claim || !l.Expires.After(now) || l.Expires.After(now.Add(2*leaseLife))
+		return l.Claim == claim || !l.held(now)
 	}
 	for ctx.Err() == nil {
 		if s, err := d.Ledger(ctx, NoTenant); err == nil && free(s.Entries(), d.Now()) {
@@ -78,8 +79,7 @@ func (d *Directory) awaitLease(ctx context.Context, name string) (Lease, bool) {
 				if !free(tx.Entries, tx.Now) {
 					return ErrLeaseLost
 				}
-				*taken = Lease{name, d.node, max(tx.Lease(name).Fence+1, uint64(tx.Now.UnixMilli())), claim, tx.Now.Add(leaseLife)}
-				tx.Set(leaseKey+name, taken)
+				*taken = d.takeLease(tx, name, claim)
 				return nil
 			})
 			if err == nil {
@@ -92,6 +92,17 @@ func (d *Directory) awaitLease(ctx context.Context, name string) (Lease, bool) {
 		}
 	}
 	return Lease{}, false
+}
+
+// held is false also for a lease that ends too far ahead: it dates from before the server's clock was set back.
+func (l Lease) held(now time.Time) bool {
+	return l.Expires.After(now) && !l.Expires.After(now.Add(2*leaseLife))
+}
+
+func (d *Directory) takeLease(tx *Tx, name, claim string) Lease {
+	l := Lease{name, d.node, max(tx.Lease(name).Fence+1, uint64(tx.Now.UnixMilli())), claim, tx.Now.Add(leaseLife)}
+	tx.Set(leaseKey+name, l)
+	return l
 }
 
 // keepLease renews a lease until ctx ends, and calls lost if it cannot do so in time.

@@ -54,7 +54,7 @@ func (u *Upload) stepPath(number int) string {
 	return filepath.Join(u.folder(), stepPrefix+strconv.Itoa(number))
 }
 
-func (u *Upload) draft() *lfs.Draft { return u.repo.shelf().Draft(u.folder(), u.step.Progress) }
+func (u *Upload) draft() (*lfs.Draft, error) { return u.repo.draft(u.folder(), u.step.Progress) }
 
 // StartUpload begins the upload of a file of a size.
 func (s *Snapshot) StartUpload(user string, size int64) (*Upload, error) {
@@ -126,8 +126,12 @@ func (u *Upload) Append(offset int64, from io.Reader) error {
 	if offset != u.Offset {
 		return Errorf(ErrConflict, "The upload is at offset %d, not %d. Send the bytes from there on.", u.Offset, offset)
 	}
-	draft, before, step := u.draft(), u.step.Progress, u.step
-	err := draft.Append(&upload{from: io.LimitReader(from, u.Size-offset+1)}, u.Size)
+	draft, err := u.draft()
+	if err != nil {
+		return err
+	}
+	before, step := u.step.Progress, u.step
+	err = draft.Append(&upload{from: io.LimitReader(from, u.Size-offset+1)}, u.Size)
 	switch {
 	case err != nil:
 	case draft.Size() > u.Size:
@@ -166,9 +170,11 @@ func (u *Upload) Content() (*Content, error) {
 	if u.Offset < u.Size {
 		return nil, Errorf(ErrConflict, "The upload %s has %d of its %d bytes. Send the rest first.", u.ID, u.Offset, u.Size)
 	}
-	draft := u.draft()
-	err := draft.Secure()
-	if errors.Is(err, lfs.ErrCollected) {
+	draft, err := u.draft()
+	if err != nil {
+		return nil, err
+	}
+	if err = draft.Secure(); errors.Is(err, lfs.ErrCollected) {
 		err = cmp.Or(u.Discard(), errCollected) // or its sender would resume it for ever
 	}
 	return contentOf(draft), err

@@ -134,7 +134,12 @@ func (c *Caller) SetPolicy(ctx context.Context, tenant string, patch PolicyPatch
 		if p.deleted() {
 			return repo.Errorf(repo.ErrConflict, "The tenant %q is deleted. Restore it first.", tenant)
 		}
-		return patch.apply(p)
+		before := p.Domain
+		if err := patch.apply(p); err != nil || p.Domain == before {
+			return err
+		}
+		id := c.accounts.dir.LatestTerms(tenant).TenantID
+		return c.accounts.dir.CheckUnfrozen(ctx, repo.Terms{TenantID: id, Domain: before}, repo.Terms{TenantID: id, Domain: p.Domain})
 	})
 }
 

@@ -78,6 +78,7 @@ var routes = slices.Concat(
 	presenceRoutes,
 	linkRoutes,
 	uploadRoutes,
+	blockRoutes,
 	topicRoutes,
 	ssoRoutes,
 	auditRoutes,

@@ -57,6 +57,10 @@ func serve(ctx context.Context, s *settings) error {
 	if cfg.Admission, err = s.limits.gate(); err != nil {
 		return err
 	}
+	blocks, err := s.blocks.options()
+	if err != nil {
+		return err
+	}
 	exchange, err := s.exchange()
 	if err != nil {
 		return err
@@ -71,7 +75,7 @@ func serve(ctx context.Context, s *settings) error {
 		return err
 	}
 
-	if cfg.Dir, err = repo.Open(s.gitDir, repo.Options{Node: s.node, Log: cfg.Log, ClusterID: s.clusterID, Measure: cfg.Metrics.Batch}); err != nil {
+	if cfg.Dir, err = repo.Open(s.gitDir, repo.Options{Node: s.node, Log: cfg.Log, ClusterID: s.clusterID, Measure: cfg.Metrics.Batch, Blocks: blocks}); err != nil {
 		return err
 	}
 	defer cfg.Dir.Close()
@@ -130,6 +134,7 @@ func serve(ctx context.Context, s *settings) error {
 	go cfg.Accounts.KeepForwarding(ctx)
 	go cfg.Accounts.KeepErasing(ctx, cfg.Log)
 	go cfg.Dir.KeepReaping(ctx, cfg.Subscriptions.Awaits, relay.Awaits(cfg.Dir))
+	go cfg.Dir.KeepScrubbing(ctx, s.blocks.scrubEvery)
 	go cfg.Hub.ReportNodes(ctx, cfg.Cluster.Nodes)
 	defer openGateway(ctx, cfg, s.cell)()
 	go returnIdleMemory(ctx, cfg.Dir)

@@ -33,6 +33,7 @@ type settings struct {
 	restoreWindow, drainDelay                       time.Duration
 	limits                                          limits
 	nats                                            cluster.External
+	blocks                                          blockSettings
 	oidc                                            sso.Config
 }
 
@@ -48,6 +49,7 @@ func (s *settings) addPublicURLFlag(flags *pflag.FlagSet) {
 func (s *settings) addNodeFlags(flags *pflag.FlagSet) {
 	s.addDirectoryFlags(flags)
 	s.addPublicURLFlag(flags)
+	s.blocks.addFlags(flags)
 	addSignOnFlags(flags, &s.oidc)
 	s.limits.addFlags(flags)
 	flags.StringVar(&s.cacheDir, "cache-dir", "", "this node's local, disposable state (default: under the user's cache folder)")

@@ -1,6 +1,7 @@
 package lfs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -36,59 +37,102 @@ func (s Shelf) eachRecord(ctx context.Context, visit func(r *record, name string
 	})
 }
 
-// check reads the blocks of a record that are not yet known to be sound.
-func (s Shelf) check(r *record, sound map[block]bool) error {
+// A Checker remembers this many sound blocks: 100 GB of them, in about 20 MB.
+const maxSound = 1 << 18
+
+// Checker reads objects in full. It passes over the blocks that it has lately found sound.
+type Checker struct {
+	// Pace, if set, is told of each read, and may wait or stop the check.
+	Pace func(ctx context.Context, bytes int) error
+	// Objects and Bytes count what has been read.
+	Objects int
+	Bytes   int64
+
+	sound map[block]bool
+}
+
+func (c *Checker) count(ctx context.Context, bytes int) error {
+	if c.Bytes += int64(bytes); c.Pace != nil {
+		return c.Pace(ctx, bytes)
+	}
+	return context.Cause(ctx)
+}
+
+func (c *Checker) blocks(ctx context.Context, s Shelf, r *record) error {
 	packs := s.packsOf(r)
 	defer packs.close()
 	for _, b := range r.Blocks {
-		if !sound[b] {
-			if _, err := packs.read(b); err != nil {
-				return err
-			}
-			sound[b] = true
+		if c.sound[b] {
+			continue
+		}
+		if _, err := packs.read(b); err != nil {
+			return err
+		}
+		if c.sound == nil || len(c.sound) == maxSound {
+			c.sound = map[block]bool{}
+		}
+		c.sound[b] = true
+		if err := c.count(ctx, int(b.Length)); err != nil {
+			return err
 		}
 	}
-	return nil
+	return c.count(ctx, len(r.Tail))
 }
 
-// Verify reads every block and every whole file once, and returns the number of objects and of stored bytes.
-// It calls damaged for each object that fails, with the name of its file in the repository.
-func (s Shelf) Verify(ctx context.Context, damaged func(oid OID, name string, err error)) (objects int, stored int64, err error) {
-	sound := map[block]bool{}
-	counting := func(check func(OID) error) func(OID, string) error {
+func (c *Checker) recorded(ctx context.Context, s Shelf, oid OID) error {
+	r, err := s.record(oid)
+	if err != nil {
+		return err
+	}
+	return c.blocks(ctx, s, r)
+}
+
+func (c *Checker) whole(ctx context.Context, s Shelf, oid OID) error {
+	f, size, err := s.plain(oid)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	content, buffer := newPlainReader(f, Pointer{oid, size}), blockBuffers.Get().(*[maxBlock]byte)
+	defer blockBuffers.Put(buffer)
+	for err == nil {
+		var n int
+		n, err = content.Read(buffer[:])
+		err = cmp.Or(c.count(ctx, n), err)
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// Check calls damaged for each of a repository's objects that fails, with the name of its file in the repository.
+func (c *Checker) Check(ctx context.Context, s Shelf, damaged func(oid OID, name string, err error)) error {
+	with := func(check func(context.Context, Shelf, OID) error) func(OID, string) error {
 		return func(oid OID, name string) error {
-			objects++
-			if err := check(oid); err != nil {
+			c.Objects++
+			// An object that was purged meanwhile is not damaged.
+			if err := check(ctx, s, oid); err != nil && ctx.Err() == nil && !disk.Gone(disk.Listed(filepath.Join(s.Repo, name))) {
 				damaged(oid, name, err)
 			}
 			return nil
 		}
 	}
-	err = errors.Join(
-		each(ctx, os.DirFS(s.Repo), recordFolder, recordName, counting(func(oid OID) error {
-			r, err := s.record(oid)
-			if err != nil {
-				return err
-			}
-			stored += int64(len(r.Tail))
-			return s.check(r, sound)
-		})),
-		each(ctx, os.DirFS(s.Repo), plainFolder, plainName, counting(func(oid OID) error {
-			f, size, err := s.plain(oid)
-			if err != nil {
-				return err
-			}
-			defer f.Close()
-			stored += size
-			_, err = io.CopyBuffer(struct{ io.Writer }{io.Discard}, newPlainReader(f, Pointer{oid, size}), make([]byte, minBlock))
-			return err
-		})),
+	return errors.Join(
+		each(ctx, os.DirFS(s.Repo), recordFolder, recordName, with(c.recorded)),
+		each(ctx, os.DirFS(s.Repo), plainFolder, plainName, with(c.whole)),
 	)
-	for b := range sound {
-		stored += int64(b.Length)
-	}
-	return objects, stored, err
 }
+
+// Verify checks the repository's objects, and returns their number and the bytes that it has read.
+func (s Shelf) Verify(ctx context.Context, damaged func(oid OID, name string, err error)) (objects int, stored int64, err error) {
+	var c Checker
+	err = c.Check(ctx, s, damaged)
+	return c.Objects, c.Bytes, err
+}
+
+// check reads all the blocks of a record.
+func (s Shelf) check(r *record) error { return new(Checker).blocks(context.Background(), s, r) }
 
 // Packs visits, once each, the packs that the repository needs, by their names under Stores.
 func (s Shelf) Packs(ctx context.Context, visit func(name string) error) error {

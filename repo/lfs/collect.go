@@ -5,17 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"strings"
-	"time"
+	"slices"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 )
 
-// Collecting takes no lock. A collector moves a pack into quarantine and then
-// reads the records; an upload links its record and then looks for its packs.
-// So one of them sees the other, and brings the pack back.
+// Uploads never wait for a collector. It deletes only a pack that was in quarantine
+// before it read the records; an upload links its record and then looks for its
+// packs. So one of them sees the other, and brings the pack back.
 
 // Marks holds the packs that records need, by their names under Stores.
 type Marks map[string]bool
@@ -31,107 +29,153 @@ func (m Marks) Mark(ctx context.Context, repository fs.FS) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		for id := range r.packs() {
-			m[packName(r.Store, id)] = true
-		}
+		m.add(r)
 		return nil
 	})
 }
 
-// Collector frees the packs that no record needs.
-type Collector struct {
-	Stores string
-	// Mark reads the records of every repository, whichever stores they name.
-	Mark func(context.Context) (Marks, error)
+// MarkDraft adds the packs that an unfinished object relies on.
+func (m Marks) MarkDraft(p Progress) { m.add(&p.Record) }
+
+func (m Marks) add(r *record) {
+	for id := range r.packs() {
+		m[packName(r.Store, id)] = true
+	}
 }
+
+// Stores returns the stores that the marked packs belong to, sorted.
+func (m Marks) Stores() []string {
+	var stores []string
+	for name := range m {
+		stores = append(stores, filepath.Dir(filepath.Dir(filepath.Dir(name))))
+	}
+	slices.Sort(stores)
+	return slices.Compact(stores)
+}
+
+// Has reports whether a pack is marked, wherever it lies.
+func (m Marks) Has(p Pack) bool { return m[p.name()] }
 
 // Tally counts packs.
 type Tally struct {
-	Packs int
-	Bytes int64
+	Packs int   `json:"packs"`
+	Bytes int64 `json:"bytes"`
 }
 
-func (t *Tally) add(p foundPack) { t.Packs, t.Bytes = t.Packs+1, t.Bytes+p.size }
-
-// foundPack is a pack in a store or in its quarantine.
-type foundPack struct {
-	store, id, path string
-	size            int64
-}
-
-func (p foundPack) name() string { return filepath.Join(p.store, packFolder, p.id[:2], p.id) }
-
-// files visits what lies two levels under a folder of each store.
-func (c Collector) files(ctx context.Context, folder string, visit func(store, path string, entry fs.DirEntry) error) error {
-	return fs.WalkDir(os.DirFS(c.Stores), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch parts := strings.Split(name, "/"); {
-		case err != nil:
-		case len(parts) == 2 && entry.IsDir() && parts[1] != folder:
-			return fs.SkipDir
-		case len(parts) == 4 && entry.Type().IsRegular():
-			err = visit(parts[0], filepath.Join(c.Stores, name), entry)
-		}
-		if disk.Gone(err) {
-			err = nil
-		}
-		return errors.Join(err, context.Cause(ctx))
-	})
-}
-
-func (c Collector) packs(ctx context.Context, folder string) (found []foundPack, err error) {
-	err = c.files(ctx, folder, func(store, path string, entry fs.DirEntry) error {
-		info, err := entry.Info()
-		if err == nil && len(entry.Name()) == 2*len(packID{}) {
-			found = append(found, foundPack{store, entry.Name(), path, info.Size()})
-		}
-		return err
-	})
-	return found, err
-}
-
-const receiptTime = "20060102T150405Z"
-
-// Quarantine moves the packs that no record needs into a folder that is named
-// after the time. There they are still read.
-func (c Collector) Quarantine(ctx context.Context, now time.Time) error {
-	packs, err := c.packs(ctx, packFolder)
-	if err != nil {
-		return err
-	}
-	marks, err := c.Mark(ctx)
-	if err != nil {
-		return err
-	}
-	receipt, made := now.UTC().Format(receiptTime)+"-"+disk.UniqueName(), map[string]bool{}
+// Add counts more packs.
+func (t *Tally) Add(packs ...Pack) {
 	for _, p := range packs {
-		if marks[p.name()] {
-			continue
+		t.Packs, t.Bytes = t.Packs+1, t.Bytes+p.size
+	}
+}
+
+// Plus returns the sum of two tallies.
+func (t Tally) Plus(other Tally) Tally { return Tally{t.Packs + other.Packs, t.Bytes + other.Bytes} }
+
+// Pack is one that was found in a store or in its quarantine.
+type Pack struct {
+	Store string
+	// Receipt names its folder in quarantine, and is empty for a pack that is not there.
+	Receipt string
+
+	id, path string
+	size     int64
+}
+
+func (p Pack) name() string { return filepath.Join(p.Store, packFolder, p.id[:2], p.id) }
+
+// Stores is the folder that holds all stores.
+type Stores string
+
+// files visits what lies two levels under a folder of a store.
+func (s Stores) files(ctx context.Context, store, folder string, visit func(path string, entry fs.DirEntry) error) error {
+	top := filepath.Join(string(s), store, folder)
+	if err := disk.Revalidate(filepath.Dir(top)); err != nil && !disk.Gone(err) {
+		return err
+	}
+	return eachEntry(ctx, top, fs.ModeDir, func(path string, _ fs.DirEntry) error { return eachEntry(ctx, path, 0, visit) })
+}
+
+func eachEntry(ctx context.Context, folder string, kind fs.FileMode, visit func(path string, entry fs.DirEntry) error) error {
+	entries, err := disk.List(folder)
+	if disk.Gone(err) {
+		return nil
+	}
+	for _, entry := range entries {
+		if err == nil && entry.Type() == kind {
+			if err = errors.Join(visit(filepath.Join(folder, entry.Name()), entry), context.Cause(ctx)); disk.Gone(err) {
+				err = nil
+			}
 		}
-		folder := filepath.Join(c.Stores, p.store, quarantineFolder, receipt)
-		if !made[folder] {
-			if made[folder], err = true, disk.Mkdir(folder); err != nil {
+	}
+	return err
+}
+
+func (s Stores) list(ctx context.Context, folder string, stores []string) (found []Pack, err error) {
+	for _, store := range stores {
+		err := s.files(ctx, store, folder, func(path string, entry fs.DirEntry) error {
+			info, err := entry.Info()
+			if err != nil || len(entry.Name()) != 2*len(packID{}) {
+				return err
+			}
+			p := Pack{Store: store, id: entry.Name(), path: path, size: info.Size()}
+			if folder == quarantineFolder {
+				p.Receipt = filepath.Base(filepath.Dir(path))
+			}
+			found = append(found, p)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return found, nil
+}
+
+// Stored lists the packs of some stores, but for those in quarantine.
+func (s Stores) Stored(ctx context.Context, stores ...string) ([]Pack, error) {
+	return s.list(ctx, packFolder, stores)
+}
+
+// Quarantined lists the packs that some stores have in quarantine.
+func (s Stores) Quarantined(ctx context.Context, stores ...string) ([]Pack, error) {
+	return s.list(ctx, quarantineFolder, stores)
+}
+
+// Quarantine moves packs into the folders of a receipt. There they are still read.
+func (s Stores) Quarantine(ctx context.Context, packs []Pack, receipt string) (err error) {
+	made := map[string]string{} // by store
+	for _, p := range packs {
+		if made[p.Store] == "" {
+			made[p.Store] = filepath.Join(string(s), p.Store, quarantineFolder, receipt)
+			if err := disk.Mkdir(made[p.Store]); err != nil {
 				return err
 			}
 		}
-		if err := disk.Rename(p.path, filepath.Join(folder, p.id)); err != nil && !disk.Gone(err) {
+		if err := disk.Rename(p.path, filepath.Join(made[p.Store], p.id)); err != nil && !disk.Gone(err) {
 			return err
+		} else if ctx.Err() != nil {
+			return context.Cause(ctx)
 		}
 	}
-	for folder := range made {
-		err = errors.Join(err, disk.SyncDir(folder))
+	for store, folder := range made {
+		if flushErr := disk.SyncDir(folder); !disk.Gone(flushErr) {
+			err = errors.Join(err, flushErr)
+		}
+		err = errors.Join(err, s.dropHints(ctx, store))
 	}
-	return errors.Join(err, c.dropHints(ctx))
+	return err
 }
 
 // dropHints deletes those that lead to a pack which has left. They would keep new ones from being made.
-func (c Collector) dropHints(ctx context.Context) error {
-	return c.files(ctx, hintFolder, func(_, path string, _ fs.DirEntry) error {
+func (s Stores) dropHints(ctx context.Context, store string) error {
+	return s.files(ctx, store, hintFolder, func(path string, _ fs.DirEntry) error {
 		r, err := readRecord(path)
 		if err != nil {
 			return disk.Remove(path)
 		}
 		for id := range r.packs() {
-			if disk.Gone(disk.Exists(filepath.Join(c.Stores, packName(r.Store, id)))) {
+			if disk.Gone(disk.Exists(filepath.Join(string(s), packName(r.Store, id)))) {
 				return disk.Remove(path)
 			}
 		}
@@ -139,91 +183,40 @@ func (c Collector) dropHints(ctx context.Context) error {
 	})
 }
 
-// Review brings back the packs in quarantine that a record needs after all, and
-// deletes the others if they came there before a time. It counts those that stay and those that go.
-func (c Collector) Review(ctx context.Context, deleteBefore time.Time) (kept, deleted Tally, err error) {
-	packs, err := c.packs(ctx, quarantineFolder) // before the marks, or a record could come between
-	if err != nil || len(packs) == 0 {
-		return kept, deleted, err
-	}
-	marks, err := c.Mark(ctx)
-	if err != nil {
-		return kept, deleted, err
-	}
+// Release empties the quarantine of some packs: it deletes those that are doomed, and brings the others back.
+// What dooms a pack must have been read after the packs were listed, or a record could come between.
+func (s Stores) Release(ctx context.Context, packs []Pack, doomed func(Pack) bool) (restored, deleted Tally, err error) {
 	for _, p := range packs {
-		stamp, _, _ := strings.Cut(filepath.Base(filepath.Dir(p.path)), "-")
-		switch since, timeErr := time.Parse(receiptTime, stamp); {
-		case marks[p.name()]:
-			err = revive(p.path, filepath.Join(c.Stores, p.name()))
-		case timeErr == nil && since.Before(deleteBefore):
-			deleted.add(p)
-		default:
-			kept.add(p)
-			continue
+		tally := &deleted
+		if !doomed(p) {
+			tally, err = &restored, revive(p.path, filepath.Join(string(s), p.name()))
 		}
 		if err == nil {
 			err = disk.Remove(p.path)
 		}
-		if err != nil && !disk.Gone(err) {
-			return kept, deleted, err
+		if err == nil {
+			tally.Add(p)
+		} else if !disk.Gone(err) {
+			return restored, deleted, err
 		}
 		_ = disk.RemoveDir(filepath.Dir(p.path)) // it goes with its last pack
-	}
-	return kept, deleted, nil
-}
-
-// revive gives a pack in quarantine its name in the store again, durably.
-func revive(from, to string) error {
-	err := disk.Mkdir(filepath.Dir(to))
-	if err == nil {
-		err = disk.Link(from, to)
-	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return disk.SyncDir(filepath.Dir(to))
-}
-
-// locate returns where a pack is at this moment: in its store, or else in quarantine.
-func (s Shelf) locate(store string, id packID) (string, error) {
-	there := func(path string) error {
-		s.revalidate(filepath.Dir(path))
-		return disk.Exists(path)
-	}
-	home, quarantine := s.packPath(store, id), filepath.Join(s.Stores, store, quarantineFolder)
-	if err := there(home); !disk.Gone(err) {
-		return home, err
-	}
-	s.revalidate(quarantine)
-	receipts, err := disk.List(quarantine)
-	if err != nil && !disk.Gone(err) {
-		return home, err
-	}
-	for _, receipt := range receipts {
-		if at := filepath.Join(quarantine, receipt.Name(), id.String()); there(at) == nil {
-			return at, nil
+		if err = context.Cause(ctx); err != nil {
+			break
 		}
 	}
-	return home, there(home) // it may have just come back
+	return restored, deleted, err
 }
 
-// ErrCollected means that stored blocks which an upload was to share have been deleted meanwhile.
-var ErrCollected = errors.New("a pack has been collected")
-
-// secure makes sure that packs are in their store, and not in quarantine.
-func (s Shelf) secure(store string, packs map[packID]bool) error {
-	for id := range packs {
-		at, err := s.locate(store, id)
-		if home := s.packPath(store, id); err == nil && at != home {
-			if err = revive(at, home); disk.Gone(err) { // a review may have been quicker
-				_, err = s.locate(store, id)
-			}
-		}
-		if disk.Gone(err) {
-			return ErrCollected
-		} else if err != nil {
-			return err
-		}
+// Prune removes a store that takes no more blocks, unless it still has packs.
+func (s Stores) Prune(ctx context.Context, store string) error {
+	root := filepath.Join(string(s), store)
+	err := disk.RemoveAll(filepath.Join(root, hintFolder))
+	for _, folder := range []string{filepath.Join(root, packFolder), filepath.Join(root, quarantineFolder), root} {
+		err = errors.Join(err, eachEntry(ctx, folder, fs.ModeDir, func(path string, _ fs.DirEntry) error {
+			_ = disk.RemoveDir(path) // one that is not empty stays
+			return nil
+		}))
 	}
-	return nil
+	_ = disk.RemoveDir(root)
+	return err
 }

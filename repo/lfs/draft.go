@@ -184,7 +184,7 @@ func (d *Draft) rival() (*record, error) {
 	if err != nil || len(d.Own) == 0 && bytes.Equal(r.encode(), d.Record.encode()) { // those were compared on the way in
 		return r, err
 	}
-	return r, d.shelf.check(r, map[block]bool{})
+	return r, d.shelf.check(r)
 }
 
 // placePacks links, because a draft that is not saved in the end can be used again.

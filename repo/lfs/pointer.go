@@ -1,6 +1,6 @@
 // Package lfs keeps the content of large files outside git. A Pointer stands
 // in git for an object. The object's record, in its repository, lists
-// content-defined blocks, which lie in the packs of a store that a tenant's
+// content-defined blocks, which lie in the packs of a store that a domain's
 // repositories share. Only a record leads to blocks, so knowing a hash gets
 // nobody the content of another repository. Packs and records never change.
 package lfs

@@ -92,6 +92,11 @@ var builtins = []builtin{
 	{repo.TopicImportFail, editor, data[repo.Import](), "An import failed or was cancelled."},
 	{repo.TopicBackupDone, Operator, data[repo.BackupJob](), "A backup was made and verified."},
 	{repo.TopicBackupFail, Operator, data[repo.BackupJob](), "A backup failed, or found damage."},
+	{repo.TopicCollectQuarantine, Operator, data[repo.Receipt](), "Packs of blocks that no repository needs were put into quarantine."},
+	{repo.TopicCollectRestore, Operator, data[repo.Receipt](), "A receipt's packs were taken out of quarantine."},
+	{repo.TopicCollectPurge, Operator, data[repo.Receipt](), "A receipt's packs were deleted for good."},
+	{repo.TopicScrubDone, Operator, data[repo.Scrub](), "All large files have been read."},
+	{repo.TopicScrubDamage, admin, data[repo.Damage](), "The scrub found damaged large files in a repository."},
 	{repo.TopicUpkeepDone, admin, data[repo.UpkeepJob](), "Upkeep compacted a repository's journal, or repacked it."},
 	{repo.TopicUpkeepFail, admin, data[repo.UpkeepJob](), "Upkeep of a repository failed, and will be tried again."},
 

@@ -72,7 +72,7 @@ func (s *scene) batch(as tc.Client, operation, content string) tc.Response {
 }
 
 func (s *scene) blockBytes() (size int) {
-	paths, err := filepath.Glob(s.cluster.Path(".cairn/blocks", s.Tenant, "packs/*/*"))
+	paths, err := filepath.Glob(s.cluster.Path(".cairn/blocks", "tenant-"+s.admin.Get(tc.API+"/tenants/"+s.Tenant).Field(s.t, "id"), "packs/*/*"))
 	require.NoError(s.t, err)
 	for _, path := range paths {
 		info, err := os.Stat(path)
@@ -227,26 +227,6 @@ func TestKnowingAHashGetsNoContent(t *testing.T) {
 		other.wantLarge("a.bin", secret)
 		require.Equal(t, len(secret), other.blockBytes(), "a tenant stores it once")
 	}
-}
-
-func TestCollectFreesTheBlocksOfAPurgedRepository(t *testing.T) {
-	t.Parallel()
-	s := sceneOn(t, tc.Start(t, tc.Options{Nodes: 1}))
-	s.create(".gitattributes", trackBin)
-	s.create("a.bin", randomText(1, 1<<20))
-	id, trash := s.ana.Get(s.Path).Field(t, "id"), "/api/v1/tenants/"+s.Tenant+"/trash/"
-	s.admin.Delete(s.Path).Want(t, http.StatusNoContent)
-	s.admin.Delete(trash+id).Want(t, http.StatusNoContent)
-	for _, run := range [][]string{
-		{"--window=0", "In quarantine: 1 pack (1.0 MiB)"}, {"--purge", "Deleted: 0 packs"}, {"--purge", "--window=0", "Deleted: 1 pack (1.0 MiB)"},
-	} {
-		out, err := cairn(t, append([]string{"collect", "--git-dir", s.cluster.Path()}, run[:len(run)-1]...)...)
-		require.NoError(t, err, out)
-		require.Contains(t, out, run[len(run)-1])
-	}
-	left, err := filepath.Glob(s.cluster.Path(".cairn/blocks/*/*/*/*"))
-	require.NoError(t, err)
-	require.Empty(t, left)
 }
 
 func TestServesTheLFSObjectsOfACopiedRepository(t *testing.T) {

@@ -84,6 +84,7 @@ func TestARealEventOfEveryTopicFitsItsSchema(t *testing.T) {
 	s.groups()
 	s.repositories()
 	s.jobs()
+	s.blocks()
 	ok(t, publish(c.Admin, builds), c.Admin.Delete(topicPath(builds)))
 	require.NoError(t, c.Nodes[1].Start())
 	s.unseen["cairn.system.node.v1.up"] = true // the first node's may have come

@@ -187,6 +187,10 @@ func (t *Ticket) refuse(ctx context.Context, r *Refusal) error {
 func (g *Gate) sleep(ctx context.Context, d time.Duration) {
 	g.mu.Unlock()
 	defer g.mu.Lock()
+	sleep(ctx, d)
+}
+
+func sleep(ctx context.Context, d time.Duration) {
 	select {
 	case <-time.After(d):
 	case <-ctx.Done():

@@ -100,7 +100,7 @@ func whenWoken(ctx context.Context, woken <-chan struct{}, pause time.Duration, 
 		case <-woken:
 		}
 		chore()
-		time.Sleep(pause)
+		sleep(ctx, pause)
 	}
 }
 

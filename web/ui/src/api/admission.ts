@@ -1,4 +1,4 @@
-import { call } from './http';
+import { call, route } from './http';
 
 export type Limit =
   | 'tenant_requests'
@@ -32,4 +32,4 @@ export interface Recent {
 
 /** Without `tenant`, it is about all, and for operators. */
 export const listDecisions = (tenant?: string) =>
-  call<Recent>('GET', tenant === undefined ? 'admission' : `tenants/${encodeURIComponent(tenant)}/admission`);
+  call<Recent>('GET', tenant === undefined ? 'admission' : route`tenants/${tenant}/admission`);

@@ -103,9 +103,6 @@ func (ix *indexer) busy(name repo.Name) bool {
 // visit learns a repository's id, and has its default branch indexed.
 func (c *census) visit(name repo.Name) {
 	scopes, err := c.scopes(c.ctx, name, []string{""})
-	if len(scopes) > 0 {
-		scopes[0].snapshot.PrepareHistory()
-	}
 	c.idsMu.Lock()
 	defer c.idsMu.Unlock()
 	switch id, known := c.ids[name]; {

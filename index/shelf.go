@@ -96,6 +96,7 @@ func (ix *indexer) scope(ctx context.Context, h head) (*scope, error) {
 		if r, err = s.advance(h); err != nil {
 			return nil, err
 		}
+		h.snapshot.PrepareHistory()
 	}
 	if r.used = uptime(); h.Ref == h.snapshot.DefaultBranch() {
 		s.main = r

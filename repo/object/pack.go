@@ -23,6 +23,7 @@ import (
 const (
 	packHeader    = 12
 	maxEntryHead  = 10 + idSize // the longest size, and a base's id
+	readAhead     = 256         // holds most commits and deltas whole
 	maxDeltaChain = 10_000      // git itself makes at most 4,095
 	maxInMemory   = 2 << 30     // the largest object that is ever held whole
 	maxIndexHeld  = 4 << 20     // larger indexes are read from their file
@@ -105,9 +106,10 @@ type entry struct {
 	kind   Kind
 	size   int64 // of the content or, for a delta, of its instructions
 	at     int64
-	body   int64 // where the compressed bytes begin
-	base   int64 // offset of the base, for an offset delta
-	baseID ID    // for a reference delta
+	body   int64  // where the compressed bytes begin
+	base   int64  // offset of the base, for an offset delta
+	baseID ID     // for a reference delta
+	ahead  []byte // what was read of the body along with the head
 }
 
 // parseEntry reads the head of the entry at an offset from the bytes found there.
@@ -152,12 +154,16 @@ func parseEntry(b []byte, at int64) (entry, error) {
 }
 
 func (p *pack) entryAt(at int64) (entry, error) {
-	head := make([]byte, maxEntryHead)
+	head := make([]byte, maxEntryHead+readAhead)
 	n, err := p.data.ReadAt(head, at)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return entry{}, err
 	}
-	return parseEntry(head[:n], at)
+	e, err := parseEntry(head[:n], at)
+	if err == nil {
+		e.ahead = head[e.body-at : n]
+	}
+	return e, err
 }
 
 // baseOf returns the offset of the entry that a delta applies to.
@@ -187,7 +193,8 @@ var inflaters = sync.Pool{New: func() any { return &inflater{source: bufio.NewRe
 func (p *pack) inflate(e entry, use func(io.Reader) error) (err error) {
 	in := inflaters.Get().(*inflater)
 	defer inflaters.Put(in)
-	in.source.Reset(io.NewSectionReader(p.data, e.body, math.MaxInt64-e.body))
+	rest := e.body + int64(len(e.ahead))
+	in.source.Reset(io.MultiReader(bytes.NewReader(e.ahead), io.NewSectionReader(p.data, rest, math.MaxInt64-rest)))
 	if in.zlib == nil {
 		in.zlib, err = zlib.NewReader(in.source)
 	} else {

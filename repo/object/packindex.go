@@ -5,6 +5,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
+	"sort"
+	"sync"
 )
 
 // Layout of a version 2 pack index.
@@ -48,7 +51,13 @@ func parseIndex(data io.ReaderAt, size int64) (*packIndex, error) {
 
 func (x *packIndex) count() int64 { return int64(x.fanout[255]) }
 
-// find returns the offset of an object in the pack, or zero if it is not there.
+// A search reads this many ids at a time.
+const window = 64
+
+var windows = sync.Pool{New: func() any { return new([window * idSize]byte) }}
+
+// find returns the offset of an object in the pack, or zero if it is not there. Each read may be
+// a system call. Ids are spread evenly, so it guesses the place, and mostly needs one or two.
 func (x *packIndex) find(id ID) (int64, error) {
 	low, high := int64(0), int64(x.fanout[id[0]])
 	if id[0] > 0 {
@@ -57,19 +66,30 @@ func (x *packIndex) find(id ID) (int64, error) {
 	if low == high {
 		return 0, nil
 	}
-	probe := make([]byte, idSize)
-	for low < high {
-		middle := (low + high) / 2
-		if _, err := x.data.ReadAt(probe, indexHeader+middle*idSize); err != nil {
+	buffer := windows.Get().(*[window * idSize]byte)
+	defer windows.Put(buffer)
+	value := func(id []byte) float64 { return float64(binary.BigEndian.Uint64(id[1:])) }
+	for try, least, most := 0, 0.0, float64(math.MaxUint64); low < high; try++ {
+		share := 0.5 // for ids that were made to be uneven
+		if try < 4 && least < most {
+			share = (value(id[:]) - least) / (most - least)
+		}
+		first := max(low, min(low+int64(share*float64(high-low))-window/2, high-window))
+		count := min(window, high-first)
+		ids := buffer[:count*idSize]
+		if _, err := x.data.ReadAt(ids, indexHeader+first*idSize); err != nil {
 			return 0, err
 		}
-		switch bytes.Compare(id[:], probe) {
-		case 0:
-			return x.offset(middle, probe)
-		case -1:
-			high = middle
+		at, found := sort.Find(int(count), func(i int) int { return bytes.Compare(id[:], ids[int64(i)*idSize:][:idSize]) })
+		switch {
+		case found:
+			return x.offset(first+int64(at), ids)
+		case at == 0:
+			high, most = first, value(ids)
+		case at == int(count):
+			low, least = first+count, value(ids[(count-1)*idSize:])
 		default:
-			low = middle + 1
+			return 0, nil
 		}
 	}
 	return 0, nil

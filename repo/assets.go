@@ -90,6 +90,7 @@ func (t *turn) follow(events []Event) {
 			for _, key := range keysUnder(t.state, tiesKey(e.Ref)) {
 				t.setNote(key, nil)
 			}
+			t.closeRequestsOf(e)
 		case TopicFileMove:
 			moves = t.withFolders(append(moves, move{e.From, e.Path}), e, folders)
 		case folderTopics + string(Moved):
@@ -160,12 +161,18 @@ func (t *turn) moveAssets(branch string, moves []move) {
 		}
 	}
 	for _, tie := range arrivals {
-		if layer == sharedTies {
-			t.keepTie(branch, tie.Path)
-		}
-		t.setNote(tieKey(branch, tie.Path), nil)
-		t.setNote(tieKey(layer, tie.Path), &tie)
+		t.tie(branch, tie)
 	}
+}
+
+// tie ties a path on a branch to an asset.
+func (t *turn) tie(branch string, tie journal.Note) {
+	if branch == defaultBranch(t.state) {
+		t.keepTie(branch, tie.Path)
+		t.setNote(tieKey(branch, tie.Path), nil)
+		branch = sharedTies
+	}
+	t.setNote(tieKey(branch, tie.Path), &tie)
 }
 
 // shareTies makes the ties of a new default branch the shared ones.

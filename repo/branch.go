@@ -51,7 +51,7 @@ func (r *Repo) CreateBranch(ctx context.Context, name, from, user string) (Branc
 		if other := clashingRef(t.state, refs.Heads+name); other != "" {
 			return Errorf(ErrExists, "The branch %q is in the way of %q. Choose another name.", strings.TrimPrefix(other, refs.Heads), name)
 		}
-		if err := t.claimBranch(name); err != nil {
+		if err := t.admit(branchMove{branch: name, by: Actor{Name: user}, kind: byCreation}); err != nil {
 			return err
 		}
 		t.emit(branchEvent(TopicBranchCreate, name, ObjectID{}, start.Commit, user))
@@ -83,25 +83,27 @@ func clashingRef(state *journal.State, name string) (other string) {
 
 // DeleteBranch deletes a branch other than the default one, unless another user holds a lock on it.
 func (r *Repo) DeleteBranch(ctx context.Context, name, user string) error {
-	return r.submit(ctx, &job{plan: func(t *turn) error {
-		old := tip(t.state, name)
-		if old.IsZero() {
-			return noBranch(name)
-		}
-		if err := t.refuseHeld(name, "", party{user: user}); err != nil {
-			return err
-		}
-		if name == defaultBranch(t.state) {
-			return Errorf(ErrConflict, "%q is the default branch, which cannot be deleted.", name)
-		}
-		if err := t.claimBranch(name); err != nil {
-			return err
-		}
-		t.emit(branchEvent(TopicBranchDelete, name, old, ObjectID{}, user))
-		t.moveBranch(name, ObjectID{}, func(t *turn) { t.releaseBranch(name, user) })
-		t.keepFormer(t.job.landing.update, old, user)
-		return nil
-	}})
+	return r.submit(ctx, &job{plan: func(t *turn) error { return t.deleteBranch(name, Actor{Name: user}) }})
+}
+
+func (t *turn) deleteBranch(name string, by Actor) error {
+	old := tip(t.state, name)
+	if old.IsZero() {
+		return noBranch(name)
+	}
+	if err := t.refuseHeld(name, "", party{user: by.Name}); err != nil {
+		return err
+	}
+	if name == defaultBranch(t.state) {
+		return Errorf(ErrConflict, "%q is the default branch, which cannot be deleted.", name)
+	}
+	if err := t.admit(branchMove{branch: name, by: by, kind: byDeletion}); err != nil {
+		return err
+	}
+	t.emit(branchEvent(TopicBranchDelete, name, old, ObjectID{}, by.Name))
+	t.moveBranch(name, ObjectID{}, func(t *turn) { t.releaseBranch(name, by.Name) })
+	t.keepFormer(t.job.landing.update, old, by.Name)
+	return nil
 }
 
 // SetDefaultBranch makes a branch the default one.

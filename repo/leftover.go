@@ -97,7 +97,7 @@ func (r *Repo) commitLeftovers(ctx context.Context) {
 
 func (r *Repo) commitLeftover(left scratch) error {
 	ctx, snapshot := r.dir.closing, r.Latest()
-	d, err := snapshot.Drive(left.Ref, Visitor{Actor: Actor{left.Owner, left.FullName, left.Email}})
+	d, err := snapshot.Drive(left.Ref, Visitor{Actor: Actor{Name: left.Owner, FullName: left.FullName, Email: left.Email}})
 	if errors.Is(err, ErrNotFound) || err == nil && !d.Writable() {
 		return r.forgetScratch(ctx, left) // it has gone with its branch
 	} else if err != nil {

@@ -10,6 +10,10 @@ import (
 
 const maxMergedLines = 2_000_000
 
+func tooManyLines(text string) bool {
+	return max(strings.Count(text, "\n"), strings.Count(text, "\r")) > maxMergedLines
+}
+
 // Merged is a user's text joined with what a file has become since they started on it.
 type Merged struct {
 	ID    string       `json:"id"` // the file's present content
@@ -43,7 +47,7 @@ func (v View) Merge(path string, base ObjectID, mine []byte) (Merged, error) {
 		if texts[i], isText = Text(content); !isText {
 			return Merged{}, notText
 		}
-		if max(strings.Count(texts[i], "\n"), strings.Count(texts[i], "\r")) > maxMergedLines {
+		if tooManyLines(texts[i]) {
 			return Merged{}, Errorf(ErrTooLarge, "Texts of up to %d lines can be merged. Keep yours under another name.", maxMergedLines)
 		}
 	}

@@ -103,11 +103,18 @@ func note[T any](ctx context.Context, r *Repo, s Subject, adds int, change func(
 		if err != nil {
 			return none, err
 		}
-		if adds > 0 && t.state.NoteBytes+adds > maxNoteBytes {
-			return none, Errorf(ErrTooLarge, "A repository's tags, descriptions and comments can take up to %d MiB. Delete some.", maxNoteBytes>>20)
+		if err := t.roomForNotes(adds); err != nil {
+			return none, err
 		}
 		return change(t, Event{Ref: branch, Path: showPath(stored), Actor: s.User})
 	})
+}
+
+func (t *turn) roomForNotes(adds int) error {
+	if adds > 0 && t.state.NoteBytes+adds > maxNoteBytes {
+		return Errorf(ErrTooLarge, "A repository's tags, descriptions, comments and change requests can take up to %d MiB. Delete some.", maxNoteBytes>>20)
+	}
+	return nil
 }
 
 func checkNoteText(text string) error {

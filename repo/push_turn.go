@@ -33,6 +33,18 @@ func (m *refMove) checkOld(state *journal.State) error {
 	return nil
 }
 
+func (m *refMove) kind() moveKind {
+	switch {
+	case m.Old.IsZero():
+		return byCreation
+	case m.New.IsZero():
+		return byDeletion
+	case m.forward:
+		return bySave
+	}
+	return byRewrite
+}
+
 func (p Pusher) party() party { return party{user: p.Name} }
 
 // needsPaths reports whether another user's hold could be in the way of paths that are not known yet.
@@ -100,8 +112,8 @@ func (p *Push) check(t *turn, m *refMove, names *journal.State) error {
 		}
 	}
 	if m.branch != "" {
-		if !m.forward && !p.by.Admin && m.branch == defaultBranch(t.state) {
-			return Errorf(ErrForbidden, "Only an admin can force-push or delete the default branch. Fetch, merge or rebase, and push again.")
+		if err := (branchMove{branch: m.branch, by: Actor{Name: p.by.Name, Admin: p.by.Admin}, kind: m.kind()}).refusal(t.state); err != nil {
+			return err
 		}
 		if m.needsPaths(t, p.by) {
 			return errUnexamined
@@ -169,14 +181,19 @@ func (p *Push) endHolds(t *turn, m *refMove) {
 		t.releaseBranch(m.branch, p.by.Name)
 		return
 	}
+	t.releaseRemoved(m.branch, m.Old, p.by.Name)
+}
+
+// releaseRemoved ends a user's holds on what a branch had at an older commit, and has no more.
+func (t *turn) releaseRemoved(branch string, old ObjectID, user string) {
 	var existed []string
-	for h := range overlapping(t.state, m.branch, "", t.now) {
-		if h.Owner != p.by.Name {
+	for h := range overlapping(t.state, branch, "", t.now) {
+		if h.Owner != user {
 			continue
 		}
-		if e, _, err := descend(t.objects, m.Old, strings.Split(h.Path, "/")); err == nil && e.Exists() {
+		if e, _, err := descend(t.objects, old, strings.Split(h.Path, "/")); err == nil && e.Exists() {
 			existed = append(existed, h.Path)
 		}
 	}
-	t.releaseVacated(m.branch, slices.Compact(existed), p.by.Name)
+	t.releaseVacated(branch, slices.Compact(existed), user)
 }

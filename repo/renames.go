@@ -1,7 +1,6 @@
 package repo
 
 import (
-	"bytes"
 	"errors"
 	"path"
 	"slices"
@@ -98,15 +97,9 @@ func (r *Repo) comparable(id ObjectID) ([]byte, error) {
 
 // sharedLines is the part of the larger content that is in lines that both have.
 func sharedLines(a, b []byte) float64 {
-	lines, shared := map[string]int{}, 0
-	for line := range bytes.Lines(a) {
-		lines[string(line)]++
-	}
-	for line := range bytes.Lines(b) {
-		if lines[string(line)] > 0 {
-			lines[string(line)]--
-			shared += len(line)
-		}
+	inB, shared := pieces(b), 0
+	for piece, bytes := range pieces(a) {
+		shared += min(bytes, inB[piece])
 	}
 	return float64(shared) / float64(max(len(a), len(b)))
 }

@@ -24,6 +24,7 @@ type Actor struct {
 	Name     string // the user's name: in locks and events, and as the committer
 	FullName string // as the author; Name if empty
 	Email    string
+	Admin    bool // of the repository
 }
 
 // Save is a set of changes that becomes one commit, or fails as a whole.
@@ -71,9 +72,15 @@ func (s Save) check() error {
 		return Errorf(ErrInvalid, "A commit needs at least one change.")
 	case len(s.Changes) > MaxChanges:
 		return Errorf(ErrTooLarge, "A commit can have at most %d changes. Split it.", MaxChanges)
-	case len(s.Message) > maxMessage:
+	}
+	return checkMessage(s.Message)
+}
+
+func checkMessage(message string) error {
+	switch {
+	case len(message) > maxMessage:
 		return Errorf(ErrTooLarge, "A message can have at most %d bytes. Shorten it.", maxMessage)
-	case !utf8.ValidString(s.Message) || strings.Contains(s.Message, "\x00"):
+	case !utf8.ValidString(message) || strings.Contains(message, "\x00"):
 		return Errorf(ErrInvalid, "A message must be UTF-8 text without a NUL.")
 	}
 	return nil
@@ -153,14 +160,10 @@ func (t *turn) save(s Save) (Result, error) {
 	if d.moves != nil {
 		changes = pair(changes, func(c Difference) string { return d.origin(c.Path) })
 	}
-	if err := t.claimBranch(d.branch); err != nil {
+	if err := t.admit(branchMove{branch: d.branch, by: s.Actor}); err != nil {
 		return Result{}, err
 	}
-	commit := &object.Commit{
-		Tree: tree, Message: cmp.Or(strings.TrimSpace(s.Message), describe(s.Changes, d.result.Created)) + "\n",
-		Author:    signature(cmp.Or(s.Actor.FullName, s.Actor.Name), s.Actor.Email, t.now),
-		Committer: signature(s.Actor.Name, s.Actor.Email, t.now),
-	}
+	commit := t.newCommit(tree, s.Actor, cmp.Or(strings.TrimSpace(s.Message), describe(s.Changes, d.result.Created)))
 	if !parent.IsZero() {
 		commit.Parents = []ObjectID{parent}
 	}

@@ -62,22 +62,15 @@ func commit(r *request) error {
 	if err := r.decodeUpTo(maxCommitJSON, &body); err != nil {
 		return err
 	}
-	save := r.newSave(make([]repo.Change, len(body.Changes))...)
-	save.Message = cmp.Or(body.Message, save.Message)
-	for i, c := range body.Changes {
-		save.Changes[i] = repo.Change{Op: c.Op, Path: c.Path, From: c.From, Commit: c.Commit, IfMatch: versions(c.IfMatch)}
-		switch given := c.Content != nil || c.Base64 != nil; {
-		case c.Content != nil && c.Base64 != nil:
-			return invalid("The change of %.200q has both content and content_base64. Send one.", c.Path)
-		case given && c.Op != repo.Put:
-			return invalid("The change of %.200q has content, which only a put takes. Add a put after it.", c.Path)
-		case c.Content != nil:
-			save.Changes[i].Content = repo.Bytes([]byte(*c.Content))
-		case given:
-			save.Changes[i].Content = repo.Bytes(*c.Base64)
-		}
+	save, err := r.saveOf(body)
+	if err != nil {
+		return err
 	}
-	result, err := r.commitUploads(save, body.Changes)
+	var result repo.Result
+	err = r.withUploads(save, body.Changes, func() (err error) {
+		result, err = r.snapshot.Repo().Commit(r.ctx, save)
+		return err
+	})
 	status := http.StatusOK
 	if result.Changed {
 		status = http.StatusCreated
@@ -87,4 +80,23 @@ func commit(r *request) error {
 		answer.ID = result.ID.String()
 	}
 	return r.answer(status, answer, err)
+}
+
+func (r *request) saveOf(body commitBody) (repo.Save, error) {
+	save := r.newSave(make([]repo.Change, len(body.Changes))...)
+	save.Message = cmp.Or(body.Message, save.Message)
+	for i, c := range body.Changes {
+		save.Changes[i] = repo.Change{Op: c.Op, Path: c.Path, From: c.From, Commit: c.Commit, IfMatch: versions(c.IfMatch)}
+		switch given := c.Content != nil || c.Base64 != nil; {
+		case c.Content != nil && c.Base64 != nil:
+			return save, invalid("The change of %.200q has both content and content_base64. Send one.", c.Path)
+		case given && c.Op != repo.Put:
+			return save, invalid("The change of %.200q has content, which only a put takes. Add a put after it.", c.Path)
+		case c.Content != nil:
+			save.Changes[i].Content = repo.Bytes([]byte(*c.Content))
+		case given:
+			save.Changes[i].Content = repo.Bytes(*c.Base64)
+		}
+	}
+	return save, nil
 }

@@ -29,6 +29,8 @@ type problem struct {
 	Path    string    `json:"path,omitempty"`
 	Owner   string    `json:"owner,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
+	// Conflicts are the paths that stopped a merge.
+	Conflicts []string `json:"conflicts,omitzero"`
 }
 
 var problems = map[error]problem{
@@ -73,6 +75,9 @@ func (s *Server) answerError(err error, c echo.Context) {
 	p.Detail = explained.Text
 	if locked, ok := errors.AsType[*repo.LockedError](err); ok {
 		p.Path, p.Owner, p.Expires = locked.Hold.Path, locked.Hold.Owner, locked.Hold.Expires
+	}
+	if conflict, ok := errors.AsType[*repo.ConflictError](err); ok {
+		p.Conflicts = conflict.Paths
 	}
 	if refused, ok := errors.AsType[*echo.HTTPError](err); ok {
 		p = problem{Status: refused.Code, Detail: "Cairn has no such call. See /api/v1/openapi.json."}

@@ -72,6 +72,7 @@ var routes = slices.Concat(
 	importRoutes,
 	searchRoutes,
 	noteRoutes,
+	requestRoutes,
 	overviewRoutes,
 	bundleRoutes,
 	draftRoutes,

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant"
 )
 
 // An upload above this size is checked before it is read, as well as when it is saved.
@@ -28,8 +29,15 @@ func (r *request) ifMatch() string {
 	return versions(strings.Join(r.Request().Header.Values("If-Match"), ","))
 }
 
+// actor is the caller in the URL's repository.
+func (r *request) actor() repo.Actor {
+	actor := r.caller.Actor()
+	actor.Admin = r.tenant.Role == tenant.Admin
+	return actor
+}
+
 func (r *request) newSave(changes ...repo.Change) repo.Save {
-	return repo.Save{Ref: r.query.Get("ref"), Message: r.query.Get("message"), Actor: r.caller.Actor(), Changes: changes}
+	return repo.Save{Ref: r.query.Get("ref"), Message: r.query.Get("message"), Actor: r.actor(), Changes: changes}
 }
 
 type saved struct {

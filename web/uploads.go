@@ -54,16 +54,16 @@ func cancelUpload(r *request) error {
 	return r.done(u.Discard())
 }
 
-// commitUploads commits a save whose puts may take their content from uploads.
+// withUploads makes a save whose puts may take their content from uploads.
 // Those end with it, unless it fails.
-func (r *request) commitUploads(save repo.Save, changes []change) (repo.Result, error) {
+func (r *request) withUploads(save repo.Save, changes []change, commit func() error) error {
 	uploads := map[string]*repo.Upload{}
 	for i, c := range changes {
 		if c.Upload == "" {
 			continue
 		}
 		if c.Op != repo.Put || save.Changes[i].Content != nil {
-			return repo.Result{}, invalid("The change of %.200q has an upload, which only a put without other content takes.", c.Path)
+			return invalid("The change of %.200q has an upload, which only a put without other content takes.", c.Path)
 		}
 		var err error
 		if uploads[c.Upload] == nil {
@@ -73,19 +73,19 @@ func (r *request) commitUploads(save repo.Save, changes []change) (repo.Result, 
 			save.Changes[i].Content, err = uploads[c.Upload].Content()
 		}
 		if err != nil {
-			return repo.Result{}, err
+			return err
 		}
 	}
-	result, err := r.snapshot.Repo().Commit(r.ctx, save)
+	err := commit()
 	for id, u := range uploads {
 		if err == nil {
 			_ = u.Discard() // one that stays is swept later
 		} else if errors.Is(err, repo.ErrDamaged) || errors.Is(err, fs.ErrNotExist) {
 			// Another request may have saved or cancelled it, and taken its bytes away.
 			if _, ended := r.ownUpload(id); ended != nil {
-				return result, ended
+				return ended
 			}
 		}
 	}
-	return result, err
+	return err
 }

@@ -148,6 +148,8 @@ type Event struct {
 	Expires  time.Time `json:"expires,omitzero"`
 	Tag      string    `json:"tag,omitempty"`
 	Comment  string    `json:"comment,omitempty"` // a comment's id
+	Request  int       `json:"request,omitempty"` // a change request's id
+	Verdict  string    `json:"verdict,omitempty"`
 	// Data is what an event of a ledger is about.
 	Data  json.RawMessage `json:"data,omitempty"`
 	Actor string          `json:"actor"`

@@ -15,9 +15,6 @@ const patience = 2 * time.Second
 // change replaces the base's lines from start up to end with a number of others.
 type change struct{ start, end, added int }
 
-// grows reports whether a change leaves more lines than it found.
-func (c change) grows() bool { return c.added > c.end-c.start }
-
 func splitLines(text string) (lines []string) {
 	for text != "" {
 		end := strings.IndexAny(text, "\r\n") + 1
@@ -37,18 +34,26 @@ type likeness struct {
 	ended bool
 }
 
-func likenessOf(line string) likeness {
+// strictness says whether a line that has another ending is another line.
+type strictness bool
+
+const anyEnding, sameEnding strictness = false, true
+
+func (s strictness) likenessOf(line string) likeness {
+	if s == sameEnding {
+		return likeness{text: line}
+	}
 	text := strings.TrimRight(line, "\r\n")
 	return likeness{text, len(text) < len(line)}
 }
 
 // sharedEnds counts the lines that two texts begin and end with alike.
-func sharedEnds(a, b []string) (before, after int) {
+func (s strictness) sharedEnds(a, b []string) (before, after int) {
 	shorter := min(len(a), len(b))
-	for before < shorter && likenessOf(a[before]) == likenessOf(b[before]) {
+	for before < shorter && s.likenessOf(a[before]) == s.likenessOf(b[before]) {
 		before++
 	}
-	for before+after < shorter && likenessOf(a[len(a)-1-after]) == likenessOf(b[len(b)-1-after]) {
+	for before+after < shorter && s.likenessOf(a[len(a)-1-after]) == s.likenessOf(b[len(b)-1-after]) {
 		after++
 	}
 	return before, after
@@ -73,14 +78,14 @@ func compare(from, to []rune, letters int) []diffmatchpatch.Diff {
 	return differ.DiffMainRunes(from, to, false)
 }
 
-func changesBetween(base, changed []string) (changes []change) {
-	before, after := sharedEnds(base, changed)
+func (s strictness) changesBetween(base, changed []string) (changes []change) {
+	before, after := s.sharedEnds(base, changed)
 	base, changed = base[before:len(base)-after], changed[before:len(changed)-after]
 	letters := map[likeness]rune{}
 	spell := func(lines []string) []rune {
 		spelt := make([]rune, len(lines))
 		for i, line := range lines {
-			key := likenessOf(line)
+			key := s.likenessOf(line)
 			if spelt[i] = letters[key]; spelt[i] == 0 {
 				spelt[i] = firstLetter + rune(len(letters))
 				letters[key] = spelt[i]
@@ -91,6 +96,9 @@ func changesBetween(base, changed []string) (changes []change) {
 	from, to := spell(base), spell(changed)
 	if firstLetter+len(letters) > utf8.MaxRune {
 		return []change{{before, before + len(base), len(changed)}}
+	}
+	if runs := reordered(from, to, len(letters)); runs != nil {
+		return changesAround(runs, before, len(from), len(to))
 	}
 	at, open := before, false
 	for _, d := range compare(from, to, len(letters)) {

@@ -1,8 +1,7 @@
 // Package merge joins two people's changes to one text, line by line.
 //
-// Changes conflict if they touch the same line, or if one adds lines right
-// beside the other. Changes to neighbouring lines do not, and neither does a
-// change of line endings alone.
+// As in git, two changes conflict unless an unchanged line lies between them,
+// or they are the same.
 package merge
 
 import (
@@ -41,6 +40,7 @@ func (s *side) take(start, end, changes int) (lines []string, changed bool) {
 }
 
 type parts struct {
+	strictness
 	done []Part
 	text strings.Builder
 }
@@ -61,7 +61,7 @@ func (p *parts) flush() []Part {
 
 // both adds a stretch that both have changed. Only the lines on which they disagree are a conflict.
 func (p *parts) both(base, mine, theirs []string) {
-	before, after := sharedEnds(mine, theirs)
+	before, after := p.sharedEnds(mine, theirs)
 	p.add(theirs[:before]...)
 	if before+after < max(len(mine), len(theirs)) {
 		join := func(lines []string) string { return strings.Join(lines[before:len(lines)-after], "") }
@@ -70,12 +70,18 @@ func (p *parts) both(base, mine, theirs []string) {
 	p.add(theirs[len(theirs)-after:]...)
 }
 
-// Texts merges the changes that led from base to mine and to theirs.
-func Texts(base, mine, theirs string) []Part {
+// Texts merges the changes that led from base to mine and to theirs, for a person
+// to look at. A change of line endings alone conflicts with nothing.
+func Texts(base, mine, theirs string) []Part { return anyEnding.merge(base, mine, theirs) }
+
+// Exactly is Texts for a merge that nobody looks at. As in git, a line's ending is part of it.
+func Exactly(base, mine, theirs string) []Part { return sameEnding.merge(base, mine, theirs) }
+
+func (s strictness) merge(base, mine, theirs string) []Part {
 	original := splitLines(base)
 	a, b := &side{lines: splitLines(mine)}, &side{lines: splitLines(theirs)}
-	a.changes, b.changes = changesBetween(original, a.lines), changesBetween(original, b.lines)
-	out := parts{done: []Part{}}
+	a.changes, b.changes = s.changesBetween(original, a.lines), s.changesBetween(original, b.lines)
+	out := parts{strictness: s, done: []Part{}}
 	for at := 0; ; {
 		start, end, inA, inB := nextStretch(a.changes, b.changes, len(original))
 		myLines, _ := a.take(at, start, 0)
@@ -106,7 +112,6 @@ func Texts(base, mine, theirs string) []Part {
 // entangled, and how many of each side's lie in it.
 func nextStretch(a, b []change, length int) (start, end, inA, inB int) {
 	start, end = length, length
-	var last change
 	for inA < len(a) || inB < len(b) {
 		next, count := b[inB:], &inB
 		if inB == len(b) || inA < len(a) && slices.Compare([]int{a[inA].start, a[inA].end}, []int{b[inB].start, b[inB].end}) <= 0 {
@@ -115,12 +120,11 @@ func nextStretch(a, b []change, length int) (start, end, inA, inB int) {
 		c := next[0]
 		if inA+inB == 0 {
 			start, end = c.start, c.start
-		} else if c.start > end || c.start == end && !c.grows() && !last.grows() {
+		} else if c.start > end {
 			break
 		}
-		if *count++; c.end >= end {
-			end, last = c.end, c
-		}
+		*count++
+		end = max(end, c.end)
 	}
 	return start, end, inA, inB
 }

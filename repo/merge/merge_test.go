@@ -22,13 +22,13 @@ func shown(merged []Part) (text string) {
 func TestTexts(t *testing.T) {
 	for name, c := range map[string][4]string{
 		"apart":                      {"a\nb\nc\n", "A\nb\nc\n", "a\nb\nC\n", "A\nb\nC\n"},
-		"neighbouring rows":          {"a\nb\nc\n", "A\nb\nc\n", "a\nB\nc\n", "A\nB\nc\n"},
+		"neighbouring rows":          {"a\nb\nc\n", "A\nb\nc\n", "a\nB\nc\n", "<A\nb\n|a\nB\n>c\n"},
 		"the same change":            {"a\nb\n", "a\nB\n", "a\nB\n", "a\nB\n"},
 		"one line":                   {"a\nb\nc\n", "a\nX\nc\n", "a\nY\nc\n", "a\n<X\n|Y\n>c\n"},
 		"changed and deleted":        {"a\nb\nc\n", "a\nX\nc\n", "a\nc\n", "a\n<X\n|>c\n"},
 		"added at one place":         {"a\n", "a\nx\nm\n", "a\nx\nt\n", "a\nx\n<m\n|t\n>"},
 		"mine is in theirs already":  {"a\nb\n", "a\nX\nb\n", "a\nX\nY\n", "a\nX\n<b\n|Y\n>"},
-		"they changed the endings":   {"a\nb\nc\n", "a\nB\nc\n", "a\r\nb\r\nC\r\n", "a\r\nB\nC\r\n"},
+		"they changed the endings":   {"a\nb\nc\n", "A\nb\nc\n", "a\r\nb\r\nC\r\n", "A\nb\r\nC\r\n"},
 		"old Mac endings":            {"a\rb\rc", "A\rb\rc", "a\rb\rC", "A\rb\rC"},
 		"added after a cut-off line": {"a\n", "a\nb\n", "x", "<a\nb\n|x>"},
 		"both made the file":         {"", "m", "t", "<m|t>"},

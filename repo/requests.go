@@ -1,0 +1,387 @@
+package repo
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/cairnrepo/cairn/repo/journal"
+)
+
+// Limits on change requests.
+const (
+	MaxTitle     = 200 // characters
+	MaxReviewers = 50
+)
+
+// The topics of change requests' events.
+const (
+	TopicRequestCreate  = requestTopics + "create"
+	TopicRequestUpdate  = requestTopics + "update"
+	TopicRequestComment = requestTopics + "comment"
+	TopicRequestReview  = requestTopics + "review"
+	TopicRequestMerge   = requestTopics + "merge"
+	TopicRequestClose   = requestTopics + "close"
+	TopicRequestReopen  = requestTopics + "reopen"
+	TopicRequestRevert  = requestTopics + "revert"
+
+	requestTopics = "cairn.workflow.request.v1."
+)
+
+// RequestState is where a change request stands.
+type RequestState string
+
+// The states.
+const (
+	RequestOpen   RequestState = "open"
+	RequestMerged RequestState = "merged"
+	RequestClosed RequestState = "closed"
+)
+
+// ChangeRequest asks for the changes of one branch to be merged into another.
+type ChangeRequest struct {
+	ID          int          `json:"id"`
+	Tenant      string       `json:"tenant,omitempty"`
+	Repo        string       `json:"repo,omitempty"`
+	Title       string       `json:"title"`
+	Description string       `json:"description"`
+	Author      string       `json:"author"`
+	Source      string       `json:"source"`
+	Target      string       `json:"target"`
+	State       RequestState `json:"state"`
+	Reviewers   []string     `json:"reviewers"`
+	Reviews     []Review     `json:"reviews"` // each user's latest
+	Created     time.Time    `json:"created"`
+	Updated     time.Time    `json:"updated"`
+	// Commit is the source's tip: now if the request is open, and otherwise when it ended.
+	Commit   string  `json:"commit,omitempty"`
+	Comments int     `json:"comments"`
+	Merged   *Landed `json:"merged,omitempty"`
+	Reverted *Landed `json:"reverted,omitempty"`
+	Reverts  int     `json:"reverts,omitempty"` // the request that this one undoes
+}
+
+// Landed is a commit that a request has put on its target.
+type Landed struct {
+	Commit   string    `json:"commit"`
+	Previous string    `json:"previous,omitempty"` // where the target was
+	Method   Method    `json:"method,omitempty"`
+	User     string    `json:"user"`
+	Time     time.Time `json:"time"`
+}
+
+// storedRequest is a request as the journal has it.
+type storedRequest struct {
+	ChangeRequest
+	EmptyAt     string `json:"empty_at,omitempty"` // the source's first tip, if the target had that already
+	LastComment int    `json:"last_comment,omitempty"`
+}
+
+// Requests are notes of the journal: one for each, one for each comment, and one that lists each open request by its branches.
+const requestsPrefix, openPrefix = "#r", "#o"
+
+func requestKey(id int) string             { return fmt.Sprintf("%s%010d", requestsPrefix, id) }
+func openKey(source, target string) string { return openPrefix + source + "\x00" + target }
+
+func decodeNote[T any](n journal.Note) (value T, err error) {
+	if err = json.Unmarshal([]byte(n.Text), &value); err != nil {
+		err = fmt.Errorf("%w: a change request: %w", ErrDamaged, err)
+	}
+	return value, err
+}
+
+func noteOf(value any) *journal.Note {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // it has only texts, numbers and times
+	return &journal.Note{Text: text.String()}
+}
+
+// loadRequest returns a request with what follows from its source's present tip.
+func (r *Repo) loadRequest(state *journal.State, id int) (*storedRequest, error) {
+	n, found := state.Notes.Get(requestKey(id))
+	if !found {
+		return nil, Errorf(ErrNotFound, "There is no change request %d.", id)
+	}
+	q, err := decodeNote[storedRequest](n)
+	r.freshen(state, &q)
+	return &q, err
+}
+
+func (r *Repo) freshen(state *journal.State, q *storedRequest) {
+	if q.Tenant, q.Repo = r.name.Tenant, r.name.Repo; q.State == RequestOpen {
+		q.Commit = hexOrEmpty(tip(state, q.Source))
+	}
+	for i, review := range q.Reviews {
+		q.Reviews[i].Void = review.Commit != q.Commit
+	}
+}
+
+// keepRequest records a request, and an event about it.
+func (t *turn) keepRequest(q *storedRequest, e Event) {
+	q.Updated = t.now
+	t.repo.freshen(t.state, q)
+	stored := *q
+	stored.Tenant, stored.Repo = "", ""
+	t.setNote(requestKey(q.ID), noteOf(stored))
+	if key := openKey(q.Source, q.Target); q.State == RequestOpen {
+		t.setNote(key, &journal.Note{Version: q.ID})
+	} else if listed, _ := t.state.Notes.Get(key); listed.Version == q.ID {
+		t.setNote(key, nil)
+	}
+	e.Request, e.Ref, e.From, e.Commit = q.ID, q.Target, q.Source, cmp.Or(e.Commit, q.Commit)
+	t.emit(e)
+}
+
+// ChangeRequest returns one.
+func (s *Snapshot) ChangeRequest(id int) (ChangeRequest, error) {
+	q, err := s.repo.loadRequest(s.state, id)
+	if err != nil {
+		return ChangeRequest{}, err
+	}
+	return q.ChangeRequest, nil
+}
+
+// RequestFilter selects change requests. Its zero values select all.
+type RequestFilter struct {
+	State  RequestState
+	Source string
+	From   int // the highest id
+	Limit  int
+}
+
+// ChangeRequests returns a page of them, newest first, and the id at which the next starts, or zero.
+func (s *Snapshot) ChangeRequests(f RequestFilter) (page []ChangeRequest, next int, err error) {
+	last := lastRequest(s.state)
+	last = min(last, cmp.Or(f.From, last))
+	ids := func(yield func(int) bool) {
+		for id := last; id > 0 && yield(id); {
+			id--
+		}
+	}
+	if f.State == RequestOpen {
+		open := openRequests(s.state, "")
+		slices.Reverse(open)
+		ids = slices.Values(slices.DeleteFunc(open, func(id int) bool { return id > last }))
+	}
+	page = []ChangeRequest{}
+	for id := range ids {
+		q, err := s.ChangeRequest(id)
+		if err != nil {
+			return nil, 0, err
+		}
+		if q.State != cmp.Or(f.State, q.State) || q.Source != cmp.Or(f.Source, q.Source) {
+			continue
+		} else if len(page) == f.Limit && f.Limit > 0 {
+			return page, id, nil
+		}
+		page = append(page, q)
+	}
+	return page, 0, nil
+}
+
+// openRequests returns the rising ids of the open requests from a branch, or of all.
+func openRequests(state *journal.State, source string) (ids []int) {
+	prefix := openPrefix
+	if source != "" {
+		prefix = openKey(source, "")
+	}
+	for _, n := range notesUnder(state, prefix) {
+		ids = append(ids, n.Version)
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+func lastRequest(state *journal.State) (id int) {
+	state.Notes.Descend(requestsPrefix+"\xff", func(key string, _ journal.Note) bool {
+		if digits, ok := strings.CutPrefix(key, requestsPrefix); ok {
+			id, _ = strconv.Atoi(digits) // requestKey wrote them
+		}
+		return false
+	})
+	return id
+}
+
+// Proposal is what a new change request says.
+type Proposal struct {
+	Title       string   `json:"title"`
+	Description string   `json:"description"`
+	Source      string   `json:"source"`
+	Target      string   `json:"target"` // the default branch if empty
+	Reviewers   []string `json:"reviewers"`
+}
+
+// checkWording tidies what people have written about a request, or refuses it.
+func (q *storedRequest) checkWording() error {
+	q.Title = strings.Join(strings.Fields(q.Title), " ")
+	if q.Title == "" || utf8.RuneCountInString(q.Title) > MaxTitle || strings.ContainsFunc(q.Title, unicode.IsControl) {
+		return Errorf(ErrInvalid, "A change request needs a title of 1 to %d characters, with no control character.", MaxTitle)
+	}
+	if strings.Contains(q.Description, "\x00") {
+		return Errorf(ErrInvalid, "A description cannot hold a NUL.")
+	}
+	if q.Reviewers = slices.Compact(append([]string{}, slices.Sorted(slices.Values(q.Reviewers))...)); len(q.Reviewers) > MaxReviewers {
+		return Errorf(ErrTooLarge, "A change request can have up to %d reviewers.", MaxReviewers)
+	}
+	if slices.Contains(q.Reviewers, q.Author) {
+		return Errorf(ErrInvalid, "%s is the author, and cannot also be a reviewer. Name someone else.", q.Author)
+	}
+	return checkNoteText(q.Description)
+}
+
+func (t *turn) draftRequest(p Proposal, author string) (*storedRequest, error) {
+	q := &storedRequest{ChangeRequest: ChangeRequest{
+		Title: p.Title, Description: p.Description, Author: author, Source: p.Source, Target: cmp.Or(p.Target, defaultBranch(t.state)),
+		State: RequestOpen, Reviewers: p.Reviewers, Reviews: []Review{}, Created: t.now,
+	}}
+	if err := q.checkWording(); err != nil {
+		return nil, err
+	} else if tip(t.state, q.Target).IsZero() {
+		return nil, noBranch(q.Target)
+	}
+	return q, t.roomForNotes(len(q.Title) + len(q.Description))
+}
+
+func (t *turn) addRequest(q *storedRequest) {
+	q.ID = lastRequest(t.state) + 1
+	t.keepRequest(q, Event{Topic: TopicRequestCreate, Actor: q.Author})
+}
+
+// checkOpenable fails unless both branches are there, and no other request is open between them.
+func (t *turn) checkOpenable(q *storedRequest) error {
+	if _, _, err := q.tips(t.state); err != nil {
+		return err
+	}
+	if other, found := t.state.Notes.Get(openKey(q.Source, q.Target)); found {
+		return Errorf(ErrExists, "Change request %d from %q to %q is open already, and shows whatever is saved on the branch.", other.Version, q.Source, q.Target)
+	}
+	return nil
+}
+
+func (q *storedRequest) tips(state *journal.State) (target, source ObjectID, err error) {
+	if target, source = tip(state, q.Target), tip(state, q.Source); source.IsZero() {
+		err = Errorf(ErrConflict, "The branch %q has been deleted. Make it again from the commit %s.", q.Source, q.Commit)
+	} else if target.IsZero() {
+		err = Errorf(ErrConflict, "The target branch %q has been deleted. Close this request, and open one to another branch.", q.Target)
+	}
+	return target, source, err
+}
+
+// OpenRequest makes a change request from a branch.
+func (r *Repo) OpenRequest(ctx context.Context, p Proposal, author string) (ChangeRequest, error) {
+	return decide(ctx, r, func(t *turn) (none ChangeRequest, _ error) {
+		q, err := t.draftRequest(p, author)
+		switch {
+		case err != nil:
+			return none, err
+		case q.Source == "" || q.Source == q.Target:
+			return none, Errorf(ErrInvalid, "A change request needs a source branch that is not its target.")
+		case tip(t.state, q.Source).IsZero():
+			return none, noBranch(q.Source)
+		}
+		if err := t.checkOpenable(q); err != nil {
+			return none, err
+		}
+		source := tip(t.state, q.Source)
+		d, err := r.diverge(ctx, t.objects, tip(t.state, q.Target), source)
+		if err != nil {
+			return none, err
+		} else if len(d.bases) == 0 {
+			return none, errUnrelated
+		} else if d.ahead == 0 {
+			q.EmptyAt = source.String()
+		}
+		t.addRequest(q)
+		return q.ChangeRequest, nil
+	})
+}
+
+// RequestEdit changes what is set in it.
+type RequestEdit struct {
+	Title       *string      `json:"title,omitempty"`
+	Description *string      `json:"description,omitempty"`
+	Reviewers   *[]string    `json:"reviewers,omitempty"`
+	State       RequestState `json:"state,omitempty"`
+}
+
+// changeRequest runs a change of a request in a turn.
+func changeRequest[T any](ctx context.Context, r *Repo, id int, change func(t *turn, q *storedRequest) (T, error)) (T, error) {
+	return decide(ctx, r, func(t *turn) (none T, _ error) {
+		q, err := r.loadRequest(t.state, id)
+		if err != nil {
+			return none, err
+		}
+		return change(t, q)
+	})
+}
+
+// EditRequest rewords, closes or reopens a change request.
+func (r *Repo) EditRequest(ctx context.Context, id int, edit RequestEdit, user string) (ChangeRequest, error) {
+	return changeRequest(ctx, r, id, func(t *turn, q *storedRequest) (none ChangeRequest, _ error) {
+		old := q.ChangeRequest
+		q.Title, q.Description, q.Reviewers = *cmp.Or(edit.Title, &q.Title), *cmp.Or(edit.Description, &q.Description), *cmp.Or(edit.Reviewers, &q.Reviewers)
+		err := cmp.Or(q.checkWording(), t.roomForNotes(len(q.Description)-len(old.Description)))
+		switch {
+		case err != nil || edit.State == "":
+		case edit.State != RequestOpen && edit.State != RequestClosed:
+			err = Errorf(ErrInvalid, "The state can be set to open or closed.")
+		case q.State == RequestMerged:
+			err = q.mustBeOpen()
+		case edit.State == RequestOpen && q.State == RequestClosed:
+			err = t.checkOpenable(q)
+		}
+		if err != nil {
+			return none, err
+		}
+		if q.Title != old.Title || q.Description != old.Description || !slices.Equal(q.Reviewers, old.Reviewers) {
+			t.keepRequest(q, Event{Topic: TopicRequestUpdate, Actor: user})
+		}
+		if q.State = cmp.Or(edit.State, q.State); q.State != old.State {
+			t.keepRequest(q, Event{Topic: map[RequestState]string{RequestOpen: TopicRequestReopen, RequestClosed: TopicRequestClose}[q.State], Actor: user})
+		}
+		return q.ChangeRequest, nil
+	})
+}
+
+func (q *storedRequest) mustBeOpen() error {
+	switch q.State {
+	case RequestMerged:
+		return Errorf(ErrConflict, "%s has merged change request %d already.", q.Merged.User, q.ID)
+	case RequestClosed:
+		return Errorf(ErrConflict, "Change request %d is closed. Reopen it first.", q.ID)
+	default:
+		return nil
+	}
+}
+
+// mustBeAt fails unless the request is open, and its source is at the commit that the caller saw.
+func (q *storedRequest) mustBeAt(commit string) error {
+	if err := q.mustBeOpen(); err != nil {
+		return err
+	}
+	if id, ok := ParseObjectID(commit); !ok {
+		return Errorf(ErrInvalid, "commit must be the full id of the source's commit that you looked at.")
+	} else if id.String() != q.Commit {
+		return Errorf(ErrStale, "The branch %q has new commits since you looked at it. Look at the changes again.", q.Source)
+	}
+	return nil
+}
+
+// closeRequestsOf closes the requests from a branch that an event has deleted.
+func (t *turn) closeRequestsOf(e Event) {
+	for _, id := range openRequests(t.state, e.Ref) {
+		if q, err := t.repo.loadRequest(t.state, id); err == nil { // whoever opens a damaged one is told
+			q.State, q.Commit = RequestClosed, e.Previous
+			t.keepRequest(q, Event{Topic: TopicRequestClose, Actor: cmp.Or(e.Actor, System)})
+		}
+	}
+}

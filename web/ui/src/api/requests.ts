@@ -1,5 +1,5 @@
 import type { Change, Place } from './files';
-import { call } from './http';
+import { call, getList } from './http';
 import { type RepoName, repoRoute } from './repos';
 
 export type RequestState = 'open' | 'merged' | 'closed';
@@ -103,6 +103,9 @@ export const listRequests = (repo: RepoName, query: { state?: string; source?: s
 
 export const listOwnRequests = () => call<Record<'waiting' | 'mine', ChangeRequest[]>>('GET', 'requests');
 
+/** Who can be asked to review. */
+export const listReviewers = (repo: RepoName) => getList<string>(`${repoRoute(repo)}/reviewers`, 'reviewers');
+
 export const createRequest = (repo: RepoName, json: Wording & { source: string; target: string }) =>
   call<ChangeRequest>('POST', `${repoRoute(repo)}/requests`, { json });
 
@@ -141,6 +144,6 @@ export const mergeRequest = (
   json: { method: string; commit: string; delete_branch: boolean },
 ) => call('POST', `${requestRoute(name)}/merge`, { json });
 
-/** On a protected branch, it answers with a request of its own. */
-export const revertRequest = (name: RequestName) =>
-  call<{ request?: ChangeRequest }>('POST', `${requestRoute(name)}/revert`, { json: {} });
+/** If asked to, or on a protected branch, it answers with a request of its own. */
+export const revertRequest = (name: RequestName, propose = false) =>
+  call<{ request?: ChangeRequest }>('POST', `${requestRoute(name)}/revert`, { json: { propose } });

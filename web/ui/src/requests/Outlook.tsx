@@ -68,7 +68,6 @@ const reviewersOf = ({ reviewers, reviews }: Standing) => [
 function Open(props: Props) {
   const { request, commit, writes } = props;
   const { conflicts, behind, target, approvals, approvals_needed: needed } = request;
-  const ready = request.may_merge && request.blockers.length + conflicts.length === 0;
 
   return (
     <section class="box outlook" aria-label="Standing">
@@ -102,7 +101,7 @@ function Open(props: Props) {
       <div class="box-header actions">
         <span class="grow muted">
           {needed > 0 && `${approvals} of ${plural(needed, 'approval')}. `}
-          {ready ? 'It can be merged.' : request.may_merge && 'It cannot be merged yet.'}
+          {writes && (request.may_merge ? 'It can be merged.' : 'You cannot merge it yet.')}
         </span>
         {commit && request.may_review && (
           <>
@@ -110,8 +109,8 @@ function Open(props: Props) {
             <button onClick={() => askReview(props, commit, 'approve')}>Approve</button>
           </>
         )}
-        {commit && request.may_merge && (
-          <button class="primary" disabled={!ready} onClick={() => askMerge(props, commit)}>
+        {commit && writes && (
+          <button class="primary" disabled={!request.may_merge} onClick={() => askMerge(props, commit)}>
             Merge
           </button>
         )}

@@ -116,13 +116,14 @@ function File(props: FileProps) {
   const labels = {
     mine: 'Keep the proposed text',
     theirs: `Keep the text on ${request.target}`,
-    both: 'Keep both, the proposed first',
+    both: 'Keep both, the proposed last',
   };
   return (
     <section class="box" aria-label={conflict.path}>
       <h3 class="box-header name">{conflict.path}</h3>
       <div class="conflicts">
         {!conflict.hunks && <WholeFile {...props} />}
+        {conflict.hunks && hunks.length === 0 && <p>{conflict.reason} There is nothing to choose here.</p>}
         {hunks.map((hunk, index) => {
           const choice = choices[index];
           const own = typeof choice === 'object' ? choice : undefined;

@@ -1,7 +1,6 @@
 import { useCallback, useId, useState } from 'preact/hooks';
 import type { RepoName } from '../api/repos';
-import type { Wording } from '../api/requests';
-import { listMembers } from '../api/tenants';
+import { listReviewers, type Wording } from '../api/requests';
 import { Filter, passes } from '../components/Filter';
 import { Field, type Values } from '../components/Form';
 import { Loaded } from '../components/Loaded';
@@ -43,11 +42,11 @@ export function WordingFields(props: Props) {
   );
 }
 
-function Reviewers({ repo: { tenant }, author, initial }: Props) {
-  const members = useLoad(useCallback(() => listMembers(tenant), [tenant]));
+function Reviewers({ repo: { tenant, repo }, author, initial }: Props) {
+  const members = useLoad(useCallback(() => listReviewers({ tenant, repo }), [tenant, repo]));
   const [chosen, setChosen] = useState(initial?.reviewers ?? []);
   const [filter, setFilter] = useState('');
-  const people = (members.data ?? []).map(({ name }) => name).filter((name) => name !== author);
+  const people = (members.data ?? []).filter((name) => name !== author);
   const offered = people.filter((name) => passes(filter, name)).slice(0, shownPeople);
   const toggle = (name: string) =>
     setChosen(chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name]);
@@ -71,7 +70,7 @@ function Reviewers({ repo: { tenant }, author, initial }: Props) {
         ))}
       </div>
       <Loaded from={members}>
-        {() => people.length === 0 && <p class="muted">Nobody else works here yet.</p>}
+        {() => people.length === 0 && <p class="muted">Nobody else can edit here yet.</p>}
       </Loaded>
     </fieldset>
   );

@@ -1,4 +1,5 @@
 import { useId } from 'preact/hooks';
+import { unless } from '../api/error';
 import {
   type MergeMethod,
   mergeRequest,
@@ -110,11 +111,12 @@ export function askRevert({ request, reload }: RequestContext): void {
     body: (
       <p>
         One more save takes its changes out of {request.target}, and leaves all that was saved since. If that
-        branch is protected, this is proposed for review instead.
+        branch is protected, or a later save is in the way, you get a new request for it instead.
       </p>
     ),
     async action() {
-      const proposed = (await revertRequest(request)).request;
+      const proposed = ((await unless(409, revertRequest(request))) ?? (await revertRequest(request, true)))
+        .request;
       if (proposed) navigate(requestLink(proposed));
       else reload();
     },

@@ -2,6 +2,8 @@ package index
 
 import (
 	"maps"
+	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -36,30 +38,42 @@ func (n *notices) take() map[repo.Name]bool {
 	return names
 }
 
+// Notices tell of all that Cairn does, and a search indexes what it lacks. Listing is only
+// to have a repository that was copied in ready sooner, so its cost is bounded.
+const (
+	tenantsPerList = 32
+	listsPerSweep  = 10
+)
+
 // A census knows which repository each name in the directory stands for.
 type census struct {
 	*indexer
 	idsMu sync.Mutex
-	ids   map[repo.Name]string // "" for one that cannot be read
+	ids   map[string]map[string]string // by tenant and repository; "" for one that cannot be read
+
+	round   []string        // the tenants that are still to be listed
+	unread  map[string]bool // those whose last listing failed
+	rounded bool            // there has been a whole round
+	lists   int
 }
 
 // watch keeps the default branches indexed until the indexer stops. Other refs
 // are indexed when they are searched.
 func (ix *indexer) watch() {
-	c := census{indexer: ix, ids: map[repo.Name]string{}}
+	c := census{indexer: ix, ids: map[string]map[string]string{}, unread: map[string]bool{}}
 	listing := time.NewTicker(ix.timing.listing)
 	defer listing.Stop()
 	var memory memoryKeeper
 	ix.notices.take() // The first listing visits every repository.
 	ix.spawn(c.followNotices)
-	c.list()
+	c.list(math.MaxInt, ix.dir.Peek) // which is no use of them, so none is watched for it
 	ix.unvisited.Store(false)
 	for {
 		select {
 		case <-ix.ctx.Done():
 			return
 		case <-listing.C:
-			c.list()
+			c.list(tenantsPerList, ix.dir.Snapshot)
 			ix.store.compact()
 			memory.tick(ix.store, ix.texts.bytesRead.Swap(0))
 		}
@@ -82,7 +96,7 @@ func (c *census) followNotices() {
 				continue
 			}
 			endTurn := c.pacer.turn(c.ctx, nil)
-			c.visit(name)
+			c.visit(name, c.dir.Snapshot)
 			endTurn()
 		}
 	}
@@ -101,56 +115,76 @@ func (ix *indexer) busy(name repo.Name) bool {
 }
 
 // visit learns a repository's id, and has its default branch indexed.
-func (c *census) visit(name repo.Name) {
-	scopes, err := c.scopes(c.ctx, name, []string{""})
+func (c *census) visit(name repo.Name, open opener) {
+	scopes, err := c.scopesBy(c.ctx, open, name, []string{""})
 	c.idsMu.Lock()
 	defer c.idsMu.Unlock()
-	switch id, known := c.ids[name]; {
+	if c.ids[name.Tenant] == nil {
+		c.ids[name.Tenant] = map[string]string{}
+	}
+	ids := c.ids[name.Tenant]
+	switch id, known := ids[name.Repo]; {
 	case err == nil && len(scopes) > 0:
-		c.ids[name] = scopes[0].shelf.id
+		ids[name.Repo] = scopes[0].shelf.id
 	case err == nil:
-		delete(c.ids, name)
+		delete(ids, name.Repo)
 	case c.ctx.Err() == nil && (!known || id != ""):
-		c.ids[name] = ""
+		ids[name.Repo] = ""
 		c.log.Warn("cannot index a repository", "repo", name.String(), "error", err)
 	}
 }
 
-// list visits the repositories that are new or were unreadable, and sweeps.
-func (c *census) list() {
-	listed, complete := c.names()
-	c.idsMu.Lock()
-	known := maps.Clone(c.ids)
-	c.idsMu.Unlock()
-	for name := range listed {
-		if known[name] == "" && c.ctx.Err() == nil {
-			c.visit(name)
+// list goes on through the tenants, by so many at most, and sweeps now and then.
+func (c *census) list(most int, open opener) {
+	if len(c.round) == 0 {
+		tenants, err := c.dir.Tenants()
+		if err != nil {
+			return
 		}
+		gone := func(tenant string) bool { _, found := slices.BinarySearch(tenants, tenant); return !found }
+		maps.DeleteFunc(c.unread, func(tenant string, _ bool) bool { return gone(tenant) })
+		c.idsMu.Lock()
+		maps.DeleteFunc(c.ids, func(tenant string, _ map[string]string) bool { return gone(tenant) })
+		c.idsMu.Unlock()
+		c.round = tenants
 	}
-	if !complete || c.ctx.Err() != nil {
+	for ; most > 0 && len(c.round) > 0 && c.ctx.Err() == nil; most, c.round = most-1, c.round[1:] {
+		c.listTenant(c.round[0], open)
+	}
+	// Nothing can be concluded from a repository's absence before all have been listed.
+	c.rounded = c.rounded || len(c.round) == 0
+	if c.lists++; !c.rounded || len(c.unread) > 0 || c.ctx.Err() != nil || len(c.round) > 0 && c.lists%listsPerSweep != 0 {
 		return
 	}
-	present := make(map[string]bool, len(listed))
+	present := map[string]bool{}
 	c.idsMu.Lock()
-	maps.DeleteFunc(c.ids, func(name repo.Name, _ string) bool { return !listed[name] })
-	for _, id := range c.ids {
-		present[id] = true
+	for _, ids := range c.ids {
+		for _, id := range ids {
+			present[id] = true
+		}
 	}
 	c.idsMu.Unlock()
 	c.sweep(present)
 }
 
-// names lists the directory. If part of it could not be read, nothing can be
-// concluded from a name's absence.
-func (c *census) names() (listed map[repo.Name]bool, complete bool) {
-	tenants, err := c.dir.Tenants()
-	listed, complete = map[repo.Name]bool{}, err == nil
-	for _, tenant := range tenants {
-		names, err := c.dir.Repos(tenant)
-		complete = complete && err == nil
-		for _, name := range names {
-			listed[name] = true
+// listTenant visits the repositories that are new or were unreadable, and forgets those that are gone.
+func (c *census) listTenant(tenant string, open opener) {
+	names, err := c.dir.Repos(tenant)
+	if delete(c.unread, tenant); err != nil {
+		c.unread[tenant] = true
+		return
+	}
+	listed := make(map[string]bool, len(names))
+	for _, name := range names {
+		listed[name.Repo] = true
+	}
+	c.idsMu.Lock()
+	maps.DeleteFunc(c.ids[tenant], func(name, _ string) bool { return !listed[name] })
+	names = slices.DeleteFunc(names, func(name repo.Name) bool { return c.ids[tenant][name.Repo] != "" })
+	c.idsMu.Unlock()
+	for _, name := range names {
+		if c.ctx.Err() == nil {
+			c.visit(name, open)
 		}
 	}
-	return listed, complete
 }

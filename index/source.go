@@ -23,8 +23,15 @@ type source struct {
 }
 
 // scopes returns those of a repository's refs that exist, as they are now.
-func (ix *indexer) scopes(ctx context.Context, name repo.Name, refs []string) (scopes []*scope, err error) {
-	snapshot, err := ix.dir.Snapshot(ctx, name)
+func (ix *indexer) scopes(ctx context.Context, name repo.Name, refs []string) ([]*scope, error) {
+	return ix.scopesBy(ctx, ix.dir.Snapshot, name, refs)
+}
+
+// An opener is the directory's Snapshot, or its Peek.
+type opener func(context.Context, repo.Name) (*repo.Snapshot, error)
+
+func (ix *indexer) scopesBy(ctx context.Context, open opener, name repo.Name, refs []string) (scopes []*scope, err error) {
+	snapshot, err := open(ctx, name)
 	if errors.Is(err, repo.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {

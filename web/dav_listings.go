@@ -12,7 +12,7 @@ import (
 )
 
 func serveTenants(r *request) error {
-	tenants, err := r.caller.Tenants(r.ctx, r.caller.User().Name)
+	tenants, err := r.caller.Served(r.ctx)
 	if err != nil {
 		return err
 	}

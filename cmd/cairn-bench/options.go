@@ -19,6 +19,7 @@ type options struct {
 	streams, replayEvents    int
 	scale                    int
 	floodClients             int
+	tenants                  int
 	largeMiB                 int
 	lfsMiB, changeMiB        int
 	json                     bool
@@ -42,6 +43,7 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	flags.IntVar(&o.indexFiles, "index-files", 100_000, "the number of files in the search-files workload")
 	flags.IntVar(&o.indexRepos, "index-repos", 1000, "the number of repositories in the search-repos workload")
 	flags.IntVar(&o.scale, "scale", 100_000, "the most files in the scale workloads, which go to ten times as many commits, and a tenth of all else")
+	flags.IntVar(&o.tenants, "tenants", 10_000, "the number of tenants in the tenants workload")
 	flags.IntVar(&o.streams, "streams", 5000, "the number of streams in the event-streams workload")
 	flags.IntVar(&o.replayEvents, "replay-events", 300_000, "the number of events in the event-replay and event-stalled workloads")
 	flags.IntVar(&o.floodClients, "flood-clients", 64, "the number of the flooding tenant's clients in the flood workload")
@@ -60,6 +62,9 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	}
 	if o.floodClients <= 0 {
 		return o, errors.New("--flood-clients must be above zero")
+	}
+	if o.tenants < 2 {
+		return o, errors.New("--tenants must be 2 or more")
 	}
 	if systems == "" && o.peers == "" {
 		systems = cairnName

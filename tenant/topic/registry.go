@@ -69,7 +69,7 @@ func (r *Registry) List(ctx context.Context, caller *tenant.Caller, of string) (
 	tenants := make([]tenant.Tenant, 1)
 	var err error
 	if of == "" {
-		tenants, err = caller.Tenants(ctx, caller.User().Name)
+		tenants, err = caller.Served(ctx)
 	} else {
 		tenants[0], err = caller.Enter(ctx, of, viewer)
 	}

@@ -100,26 +100,6 @@ func (a *app) tokensCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) listTenants(user string) error {
-	user, err := a.orMe(user)
-	if err != nil {
-		return err
-	}
-	tenants, err := a.client.Tenants(a.ctx, user)
-	return table(a, tenants, err, "TENANT ROLE STATE", func(t client.Tenant) []string { return []string{t.Name, t.Role, t.State} })
-}
-
-func (a *app) tenantsCommand() *cobra.Command {
-	return a.family("tenants", "Manage tenants",
-		a.command("ls [USER]", "List the tenants that you or a user can enter", cobra.MaximumNArgs(1), func(args []string) error {
-			return a.listTenants(optional(args, 0))
-		}),
-		a.command("add NAME", "Create a tenant", cobra.ExactArgs(1), func(args []string) error {
-			tenant, err := a.client.CreateTenant(a.ctx, args[0])
-			return a.answer(tenant, err, "Created %s.", tenant.Name)
-		}))
-}
-
 func (a *app) membersCommand() *cobra.Command {
 	return a.family("members", "Manage a tenant's members",
 		a.command("ls TENANT", "List the members", cobra.ExactArgs(1), func(args []string) error {

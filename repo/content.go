@@ -23,6 +23,7 @@ type Content struct {
 	blob   *object.Blob // if it is held in memory; otherwise
 	path   string       // a flushed pack of its own, in the scratch folder
 	packed object.Packed
+	size   int64 // of the file in that pack
 
 	large   *lfs.Draft // if the bytes are in blocks; blob is then their pointer
 	pointer bool       // blob is the pointer of an object that the repository has
@@ -73,6 +74,9 @@ func (u *upload) Read(p []byte) (int, error) {
 	n, err := u.from.Read(p)
 	if u.read += int64(n); u.read > MaxFileSize {
 		return 0, CheckSize(u.read)
+	}
+	if errors.Is(err, ErrOverQuota) || errors.Is(err, ErrTooLarge) { // a ceiling has cut it short
+		return n, err
 	}
 	if err != nil && err != io.EOF { //nolint:errorlint // only a bare EOF is a clean end
 		return n, Errorf(ErrInvalid, "The upload broke off after %d bytes. Nothing was saved; send it again.", u.read)
@@ -125,7 +129,7 @@ func spoolTo(path string, from io.Reader) (*os.File, int64, error) {
 }
 
 func (d *Directory) packUpload(from io.Reader, size int64) (*Content, error) {
-	c := &Content{path: d.scratchPath()}
+	c := &Content{path: d.scratchPath(), size: size}
 	err := disk.Stream(c.path, func(f io.Writer) (err error) {
 		buffered := bufio.NewWriterSize(f, spoolBuffer)
 		if c.id, c.packed, err = object.WriteBlobPack(buffered, from, size); err != nil {

@@ -63,6 +63,7 @@ type Directory struct {
 	lineages *lineages
 
 	registrar atomic.Pointer[Registrar]
+	accounts  accounts
 
 	observer atomic.Pointer[Observer]
 	mu       sync.RWMutex
@@ -211,6 +212,7 @@ func (d *Directory) Close() {
 	case <-time.After(closePatience): // stopping at any point is safe
 	}
 	d.cache.Clear()
+	d.accounts.unloadAll()
 }
 
 // spawn runs background work that Close waits for. It reports false once the directory is closing.

@@ -130,6 +130,9 @@ func (ds Drafts) Keep(d Draft, content io.Reader) error {
 	case known[d.ID] == nil && len(known) >= MaxDrafts:
 		return Errorf(ErrTooLarge, "You have %d drafts in this repository, which is the most. Save or discard some.", MaxDrafts)
 	}
+	if err := ds.snapshot.repo.admitUnsaved(d.Size); err != nil {
+		return err
+	}
 	if err := ds.place(scratch, ds.file(d.ID, d.Revision), len(known) == 0); disk.Gone(err) {
 		return noRepo(ds.snapshot.repo.name)
 	} else if err != nil {

@@ -38,6 +38,8 @@ func (d Drive) Put(ctx context.Context, at string, u DriveUpload) (id ObjectID, 
 	if spooled {
 		if file.content = nil; isLitter(at) {
 			u.Body = io.LimitReader(u.Body, maxLitterSize+1)
+		} else if u.Body, err = r.admit(u.Body, u.Size); err != nil { // it will be committed
+			return id, false, err
 		}
 		if file.scratch, err = r.spool(u.Body); err != nil {
 			return id, false, err
@@ -49,6 +51,9 @@ func (d Drive) Put(ctx context.Context, at string, u DriveUpload) (id ObjectID, 
 		}()
 		if isLitter(at) && file.Size > maxLitterSize {
 			return id, false, errLargeLitter(at)
+		}
+		if err := r.admitUnsaved(file.Size); err != nil {
+			return id, false, err
 		}
 	} else {
 		if file.content, err = d.snapshot.Receive(d.view.Ref, at, u.Body, u.Size); err != nil {

@@ -13,9 +13,11 @@ import (
 // ledgerPatience is how long a ledger's lock is waited for. With the life of a lease, it bounds a take-over.
 const ledgerPatience = 2500 * time.Millisecond
 
-// newLock is called for each use, because a Flock that failed to unlock believes that it is still held.
-func (r *Repo) newLock(name string) *flock.Flock {
-	return flock.New(filepath.Join(r.path, name), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
+func (r *Repo) newLock(name string) *flock.Flock { return newFileLock(filepath.Join(r.path, name)) }
+
+// newFileLock is called for each use, because a Flock that failed to unlock believes that it is still held.
+func newFileLock(path string) *flock.Flock {
+	return flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(disk.FileMode))
 }
 
 func (r *Repo) release(lock *flock.Flock) {

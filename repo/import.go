@@ -180,7 +180,7 @@ func (im *importing) copy(ctx context.Context, allowed func(context.Context) err
 	if err := allowed(ctx); err != nil {
 		return err
 	}
-	if err := d.place(scratch, im.name.home()); err != nil {
+	if err := d.placeImport(ctx, scratch, im.name); err != nil {
 		return err
 	}
 	// The repository is there. If this fails, the first request completes its journal.

@@ -93,7 +93,7 @@ func (im *importing) build(ctx context.Context, path string) error {
 	if err := makeBare(path, defaultBranch(state)); err != nil || len(listing.Refs) == 0 {
 		return err
 	}
-	r := &Repo{dir: x.dir, name: im.name, path: path, objects: object.NewStore(filepath.Join(path, "objects"), x.dir.cache)}
+	r := x.dir.unplaced(im.name, path)
 	defer r.objects.Close()
 	var q quarantine
 	defer q.discard()
@@ -107,6 +107,9 @@ func (im *importing) build(ctx context.Context, path string) error {
 	}
 	if q.objects == 0 {
 		return errIncomplete()
+	}
+	if err := r.mayImport(ctx, &q, listing.Refs); err != nil {
+		return err
 	}
 	if err := errors.Join(r.placePack(q.stagedPack), disk.SyncDir(r.objects.PackDir())); err != nil {
 		return err
@@ -167,9 +170,13 @@ func (im *importing) copyLarge(ctx context.Context, r *Repo, pointers []lfs.Poin
 		return err
 	}
 	var absent sync.Map
+	var cost int64
 	for batch := range slices.Chunk(pointers, largePerBatch) {
 		found, err := im.source.locate(ctx, batch)
 		if err != nil && !errors.Is(err, errAbsent) {
+			return err
+		}
+		if err := r.mayImportLarge(&cost, batch, found); err != nil {
 			return err
 		}
 		copies, ctx := errgroup.WithContext(ctx)

@@ -60,7 +60,7 @@ func (r *Repo) openPointed(path string, p lfs.Pointer) (io.ReadSeekCloser, error
 		err = errors.Join(ErrNotFound, content.Close())
 	}
 	if errors.Is(err, ErrNotFound) {
-		return nil, Errorf(ErrConflict, "The content of %.200q was never uploaded: git has only its LFS pointer (%s). Run git lfs push --all in a clone that has it, or save the file again.", path, p.OID)
+		return nil, Errorf(ErrConflict, "The content of %.200q has been purged or was never uploaded: git has only its LFS pointer (%s). Run git lfs push --all in a clone that has it, or save the file again.", path, p.OID)
 	}
 	return content, err
 }
@@ -91,7 +91,8 @@ func (r *Repo) PutLarge(p lfs.Pointer, from io.Reader) error {
 
 // ReceiveLarge is the first half of PutLarge, and Keep the second. A size of -1 is unknown.
 func (r *Repo) ReceiveLarge(p lfs.Pointer, from io.Reader) (*Content, error) {
-	if err := CheckSize(p.Size); err != nil {
+	from, err := r.admitLarge(p, from)
+	if err != nil {
 		return nil, err
 	}
 	if p.Size >= 0 {
@@ -112,7 +113,10 @@ var errCollected = Errorf(ErrConflict, "Nothing was saved: an operator purged st
 
 // Keep makes content that was received as blocks an object of the repository.
 func (r *Repo) Keep(c *Content) error {
-	err := c.large.Keep()
+	err := r.chargeLarge(c.large)
+	if err == nil {
+		err = c.large.Keep()
+	}
 	if errors.Is(err, lfs.ErrCollected) {
 		return errCollected
 	}
@@ -147,7 +151,11 @@ func contentOf(draft *lfs.Draft) *Content {
 // Receive is Directory.Receive for content that is meant for a path on a branch. If that
 // name is tracked, the bytes go straight into blocks, which spares the save a conversion.
 func (s *Snapshot) Receive(ref, path string, from io.Reader, size int64) (*Content, error) {
-	if size > MaxFileSize || !s.tracks(ref, path) {
+	from, err := s.repo.admit(from, size)
+	if err != nil {
+		return nil, err
+	}
+	if !s.tracks(ref, path) {
 		return s.repo.dir.Receive(from, size)
 	}
 	return s.repo.receiveBlocks(&upload{from: from})

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
@@ -44,6 +45,7 @@ type conformer struct {
 	arrivedAt map[string][]int // positions in arrivals, rising
 	wrong     map[string]conversion
 	steps     int
+	restores  bool
 }
 
 // conform returns the save's tree with a pointer at each tracked name that it has filled, and real bytes at the others.
@@ -52,6 +54,7 @@ func (d *draft) conform(tree ObjectID) (ObjectID, error) {
 	for i, a := range d.arrivals {
 		path := strings.Join(a.to, "/")
 		c.arrivedAt[path] = append(c.arrivedAt[path], i)
+		c.restores = c.restores || !a.commit.IsZero()
 	}
 	for _, a := range d.arrivals {
 		in, err := trackerAt(d.turn.objects, tree, parentOf(a.to))
@@ -106,9 +109,12 @@ func (c *conformer) check(in tracker, e object.Entry) error {
 	case content != nil:
 		wrong = tracked || content.large != nil // blocks are right only once the repository has them
 	case tracked || wasTracked:
+		var p lfs.Pointer
 		var isPointer bool
-		_, isPointer, err = pointerIn(c.turn.objects, e.ID)
-		wrong = isPointer != tracked
+		p, isPointer, err = pointerIn(c.turn.objects, e.ID)
+		if wrong = isPointer != tracked; isPointer && c.restores {
+			err = c.turn.refusePurged(showPath(names), p)
+		}
 	}
 	if wrong {
 		path := showPath(names)

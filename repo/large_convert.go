@@ -46,9 +46,12 @@ func (conversions) Error() string { return "files have to be converted" }
 // submit returns when the job is on disk, has failed, or has run out of time.
 func (r *Repo) submit(ctx context.Context, j *job) error {
 	for range maxConversionRounds {
-		err := r.enqueue(ctx, j)
+		err := r.enqueueFunded(ctx, j)
 		needed, ok := errors.AsType[conversions](err)
 		if !ok {
+			return err
+		}
+		if err := r.mayConvert(ctx, err); err != nil {
 			return err
 		}
 		contents, err := r.convertAll(ctx, needed)

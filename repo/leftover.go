@@ -77,7 +77,7 @@ func (r *Repo) commitLeftovers(ctx context.Context) {
 		failed := map[string]bool{}
 		for _, s := range r.dueLeftovers() {
 			if err := r.commitLeftover(s); err != nil {
-				if failed[s.Key()] = true; !errors.Is(err, ErrLocked) && r.dir.closing.Err() == nil {
+				if failed[s.Key()] = true; !errors.Is(err, ErrLocked) && !errors.Is(err, ErrOverQuota) && r.dir.closing.Err() == nil {
 					r.dir.log.Warn("cannot commit a temporary file that was left over", "repo", r.name, "error", err)
 				}
 			}

@@ -25,7 +25,7 @@ type staged struct {
 // order, each flushed before the next, so no crash leaves a name that leads nowhere.
 func (t *turn) publish() error {
 	r, record := t.repo, &t.record
-	if record.Identity == nil && record.Layout == nil && len(record.Refs)+len(record.Holds)+len(record.Notes)+len(record.Scratch)+len(record.Events) == 0 {
+	if record.Identity == nil && record.Layout == nil && record.Quota == nil && len(record.Refs)+len(record.Holds)+len(record.Notes)+len(record.Scratch)+len(record.Events) == 0 {
 		return nil
 	}
 	files, err := t.stageFiles()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/refs"
 	"github.com/cairnrepo/cairn/repo/wire"
 )
@@ -39,6 +40,10 @@ type Push struct {
 
 	by    Pusher
 	study *study
+	bill  *bill // what it brings, if the tenant has ceilings
+
+	pointers   map[lfs.Pointer]string // of the large files that it needs, with a path of each
+	examinedAt uint64                 // the segment after which those were found
 }
 
 // refMove is one command of a push, with what is known of it before the turn.

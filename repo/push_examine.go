@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cairnrepo/cairn/repo/journal"
+	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/object"
 	"github.com/cairnrepo/cairn/repo/refs"
 	"github.com/cairnrepo/cairn/repo/wire"
@@ -30,6 +31,9 @@ func (p *Push) examine(ctx context.Context) error {
 		if err := p.verify(ctx, s); err != nil {
 			return err
 		}
+	}
+	if err := p.weigh(ctx, s); err != nil {
+		return err
 	}
 	t := p.repo.newTurn(s.journal, s.state)
 	for _, m := range p.moves {
@@ -67,6 +71,7 @@ func (p *Push) verify(ctx context.Context, s *Snapshot) error {
 		return err
 	}
 	p.study = p.pack.study(ctx, p.repo, cut)
+	p.pointers, p.examinedAt = map[lfs.Pointer]string{}, s.Segment()
 	var tips []ObjectID
 	first := s.state.Fork()
 	for _, m := range p.moves {
@@ -104,6 +109,7 @@ func (p *Push) checkPointer(file pointed) error {
 		return err
 	}
 	if has, err := p.repo.HasLarge(file.Pointer); has || err != nil {
+		p.pointers[file.Pointer] = object.Show(file.path)
 		return err
 	}
 	return Errorf(ErrInvalid, "The content of %.200q (LFS object %s) was not uploaded, so nothing was saved. Run git lfs push --all, and push again.", object.Show(file.path), file.OID)

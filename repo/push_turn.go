@@ -94,8 +94,11 @@ func (p *Push) plan(t *turn) error {
 		}
 		accepted = nil
 	}
-	p.record(t, accepted)
-	return nil
+	accepted, err := p.afford(t, accepted)
+	if err == nil {
+		p.record(t, accepted)
+	}
+	return err
 }
 
 // check holds the rules of a push.

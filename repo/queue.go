@@ -35,6 +35,8 @@ type job struct {
 	last bool
 	// converted holds files in the form that an earlier plan found their names to need.
 	converted map[placed]*Content
+	purged    uint64  // the repository's last purge before those were asked for
+	ticket    *ticket // if the repository's allowance did not cover the job
 
 	outcome error
 	landing *landing        // set by plan if the job moves a ref

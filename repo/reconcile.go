@@ -33,6 +33,14 @@ const (
 // clock has done. It takes the lock only if there is something to record, and
 // returns the folders in which stock git's next change would show.
 func (r *Repo) Survey(ctx context.Context) ([]string, error) {
+	dirs, err := r.surveyRefs(ctx)
+	if err == nil {
+		r.commitLeftovers(ctx)
+	}
+	return dirs, err
+}
+
+func (r *Repo) surveyRefs(ctx context.Context) ([]string, error) {
 	began := uptime()
 	survey, err := r.refs.Survey()
 	if err != nil && !disk.Gone(err) {
@@ -59,7 +67,6 @@ func (r *Repo) Survey(ctx context.Context) ([]string, error) {
 		}
 	}
 	r.surveyed.Store(began)
-	r.commitLeftovers(ctx)
 	return survey.Dirs, nil
 }
 
@@ -127,6 +134,7 @@ func (t *turn) reconcile() error {
 			}
 		}
 		t.setRef(name, ref)
+		t.disturb(ref.ID != old.ID)
 	}
 	if !wasEmpty {
 		t.announceDefault(layout.Branch, System)

@@ -142,7 +142,7 @@ func (t *turn) save(s Save) (Result, error) {
 	}
 	parent, tree := d.result.Commit, d.root.write(t.objects)
 	if tree, err = d.conform(tree); err != nil {
-		return Result{}, err
+		return Result{}, d.foresee(err)
 	}
 	if tree == d.root.id {
 		t.objects.Truncate(objects)
@@ -168,6 +168,9 @@ func (t *turn) save(s Save) (Result, error) {
 		commit.Parents = []ObjectID{parent}
 	}
 	if err := t.objects.AddCommit(commit); err != nil {
+		return Result{}, err
+	}
+	if err := d.afford(changes); err != nil {
 		return Result{}, err
 	}
 	if parent.IsZero() {

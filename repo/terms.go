@@ -10,6 +10,8 @@ type Terms struct {
 	Domain           string
 	MaxRetainedBytes int64
 	MaxFileBytes     int64
+	// Revision grows with each change of the policy.
+	Revision uint64
 	// Deleted is set from a tenant's deletion until it is restored or its data is gone.
 	Deleted bool
 	// Erasing is set once it can no longer be restored. Nothing new is made for it.

@@ -27,12 +27,13 @@ type writer struct {
 
 // turn is one batch in the making. Each job sees the state that those before it left.
 type turn struct {
-	repo    *Repo
-	journal journal.Journal
-	state   *journal.State
-	record  journal.Record
-	now     time.Time
-	job     *job // being planned
+	repo     *Repo
+	journal  journal.Journal
+	state    *journal.State
+	record   journal.Record
+	now      time.Time
+	job      *job // being planned
+	jobStart int  // the number of objects before it
 
 	objects    *object.Batch
 	uploads    []*Content
@@ -153,9 +154,12 @@ func (t *turn) plan(j *job) {
 	if j.plan == nil {
 		return
 	}
-	objects := t.objects.Len()
+	if purged := t.state.Quota.Purged; j.purged != purged {
+		j.purged, j.converted = purged, nil // its large files may have gone
+	}
+	t.jobStart = t.objects.Len()
 	if j.outcome = j.plan(t); j.outcome != nil {
-		t.objects.Truncate(objects)
+		t.objects.Truncate(t.jobStart)
 		j.blocked, _ = errors.AsType[*refs.BusyError](j.outcome)
 	}
 }

@@ -60,10 +60,12 @@ func (u *Upload) draft() (*lfs.Draft, error) { return u.repo.draft(u.folder(), u
 func (s *Snapshot) StartUpload(user string, size int64) (*Upload, error) {
 	if size < 0 {
 		return nil, Errorf(ErrInvalid, "An upload needs the size of its file, in bytes.")
-	} else if err := CheckSize(size); err != nil {
+	} else if err := s.repo.MayTake(size); err != nil {
+		return nil, err
+	} else if err := s.repo.admitUnsaved(size); err != nil {
 		return nil, err
 	}
-	u := &Upload{ID: disk.UniqueName(), Size: size, repo: s.repo, step: uploadStep{Repo: s.ID(), User: user, Size: size}}
+	u := &Upload{ID: uploadTag(s.repo.name.Tenant) + disk.UniqueName(), Size: size, repo: s.repo, step: uploadStep{Repo: s.ID(), User: user, Size: size}}
 	if err := disk.Mkdir(u.folder()); err != nil {
 		return nil, err
 	}

@@ -50,6 +50,7 @@ type Report struct {
 	Events         uint64
 	Bytes          int64 // of the objects' files
 	Problems       []Problem
+	Retained       map[string]int64 // by tenant, counted afresh
 }
 
 func (r *Report) add(other Report) {
@@ -76,7 +77,11 @@ func Verify(ctx context.Context, path string, checks Checks) (Report, error) {
 		return Report{}, err
 	}
 	defer d.Close()
-	return d.verify(ctx, checks.Records)
+	report, err := d.verify(ctx, checks.Records)
+	if err == nil {
+		err = d.verifyRetained(ctx, &report)
+	}
+	return report, err
 }
 
 func (d *Directory) verify(ctx context.Context, records RecordCheck) (Report, error) {

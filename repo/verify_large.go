@@ -33,7 +33,7 @@ func (in *inspection) checkLarge(ctx context.Context, tips map[string]ObjectID) 
 	seen := map[lfs.Pointer]bool{}
 	for _, name := range slices.Sorted(maps.Keys(tips)) {
 		commit, peelErr := in.objects.Peel(tips[name])
-		if peelErr != nil {
+		if peelErr != nil || name != "HEAD" && !isBranchOrTag(name) { // the others' versions may have been purged
 			continue
 		}
 		view := View{repo: in.Repo, Commit: commit.ID}

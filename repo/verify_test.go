@@ -87,7 +87,7 @@ func TestVerifyCountsAllWithoutGitAndWritesNothing(t *testing.T) {
 	report, err := Verify(t.Context(), n.root, anyRecords)
 	require.NoError(t, err)
 	require.Equal(t, before, treeListing(t, n.root))
-	require.Equal(t, Report{Repos: 2, Objects: objects, Events: n.now().Sequence(), Bytes: report.Bytes}, report)
+	require.Equal(t, Report{Retained: map[string]int64{"acme": 11644}, Repos: 2, Objects: objects, Events: n.now().Sequence(), Bytes: report.Bytes}, report)
 }
 
 func TestVerifyAcceptsAShallowClone(t *testing.T) {

@@ -23,7 +23,7 @@ func (r *records) Terms(tenant string) repo.Terms {
 		return repo.Terms{}
 	}
 	p := &t.Policy
-	return repo.Terms{TenantID: t.ID, Domain: p.Domain, MaxRetainedBytes: p.MaxRetainedBytes, MaxFileBytes: p.MaxFileBytes, Deleted: p.deleted(), Erasing: p.State == Erasing}
+	return repo.Terms{TenantID: t.ID, Domain: p.Domain, MaxRetainedBytes: p.MaxRetainedBytes, MaxFileBytes: p.MaxFileBytes, Revision: p.Revision, Deleted: p.deleted(), Erasing: p.State == Erasing}
 }
 
 // TenantNames lists all tenants by name.

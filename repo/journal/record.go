@@ -24,6 +24,7 @@ type Record struct {
 	Sequence uint64              `json:"sequence"` // of the last event so far
 	Identity *Identity           `json:"identity,omitempty"`
 	Layout   *Layout             `json:"layout,omitempty"`
+	Quota    *Quota              `json:"quota,omitempty"`
 	Refs     map[string]Ref      `json:"refs,omitempty"`    // a zero Ref deletes
 	Holds    map[string]*Hold    `json:"holds,omitempty"`   // nil releases
 	Notes    map[string]*Note    `json:"notes,omitempty"`   // nil removes

@@ -12,6 +12,7 @@ type State struct {
 	Segment, Sequence uint64
 	Identity          Identity
 	Layout            Layout
+	Quota             Quota
 	Refs              *btree.Map[string, Ref]
 	Holds             *btree.Map[string, Hold]
 	Notes             *btree.Map[string, Note]
@@ -90,6 +91,9 @@ func (s *State) apply(r *Record) {
 	if r.Layout != nil {
 		s.Layout = *r.Layout
 	}
+	if r.Quota != nil {
+		s.Quota = *r.Quota
+	}
 	for name, ref := range r.Refs {
 		s.SetRef(name, ref)
 	}
@@ -105,7 +109,7 @@ func (s *State) apply(r *Record) {
 }
 
 func (s *State) checkpoint() *Record {
-	r := &Record{Sequence: s.Sequence, Identity: &s.Identity, Layout: &s.Layout, Refs: map[string]Ref{}, Holds: map[string]*Hold{}, Notes: s.AllNotes()}
+	r := &Record{Sequence: s.Sequence, Identity: &s.Identity, Layout: &s.Layout, Quota: &s.Quota, Refs: map[string]Ref{}, Holds: map[string]*Hold{}, Notes: s.AllNotes()}
 	s.Refs.Scan(func(name string, ref Ref) bool { r.Refs[name] = ref; return true })
 	s.Holds.Scan(func(key string, h Hold) bool { r.Holds[key] = &h; return true })
 	r.Scratch = map[string]*Scratch{}

@@ -32,6 +32,8 @@ type Draft struct {
 	Progress
 	shelf  Shelf
 	folder string
+	// Place links a staged record to its name in the repository, which is the moment at which that has the object.
+	Place func(staged, path string) error
 }
 
 // Draft begins an object, or carries on with one. Drafts can share a folder.
@@ -39,7 +41,7 @@ func (s Shelf) Draft(folder string, from Progress) *Draft {
 	if from.Record.Store == "" {
 		from.Record.Store = s.Store
 	}
-	return &Draft{from, s, folder}
+	return &Draft{from, s, folder, disk.Link}
 }
 
 // Pointer names the bytes so far.
@@ -113,7 +115,7 @@ func (d *Draft) Keep() error {
 	if err == nil {
 		return d.shelf.settle(kept, path) // the node that put it there may not have yet
 	}
-	place := disk.Link
+	place := d.Place
 	if errors.Is(err, object.ErrDamaged) {
 		place = replace
 	} else if !disk.Gone(err) {

@@ -16,8 +16,8 @@ const maxPatchedInMemory = 16 << 20
 // SpoolIn names a folder on local disk in which large deltas are applied, in place of the system's temporary one.
 func (c *Cache) SpoolIn(folder string) { c.spool.Store(folder) }
 
-// spooled returns a file that has no name, and holds what fill writes.
-func (c *Cache) spooled(fill func(io.Writer) error) (*os.File, error) {
+// Spooled returns a file that has no name, and holds what fill writes.
+func (c *Cache) Spooled(fill func(io.Writer) error) (*os.File, error) {
 	folder, _ := c.spool.Load().(string)
 	f, err := os.CreateTemp(folder, "delta-")
 	if err != nil {
@@ -60,7 +60,7 @@ func (p *pack) chain(e entry) ([]entry, error) {
 func (p *pack) expand(chain []entry) (result *os.File, err error) {
 	for _, e := range chain {
 		base := result
-		result, err = p.data.cache.spooled(func(out io.Writer) error {
+		result, err = p.data.cache.Spooled(func(out io.Writer) error {
 			return p.inflate(e, func(in io.Reader) error {
 				if base != nil {
 					return patch(out, base, bufio.NewReader(in))

@@ -56,7 +56,8 @@ type tour struct {
 }
 
 func newTour(t *testing.T) *tour {
-	c := &tour{t: t, url: serveTour(t), at: map[string]string{}, unseen: map[string]bool{}}
+	c := &tour{t: t, at: map[string]string{}, unseen: map[string]bool{}}
+	_, c.url = startNode(t)
 	c.doc, c.operations = documented(t)
 	for id, op := range c.operations {
 		for status, response := range op.Operation.Responses.Map() {
@@ -85,7 +86,7 @@ func refuseUnknownMembers(schema *openapi3.SchemaRef) {
 	}
 }
 
-func serveTour(t *testing.T) (url string) {
+func startNode(t *testing.T) (_ *Server, url string) {
 	cfg := Config{Log: slog.New(slog.DiscardHandler), Metrics: NewMetrics()}
 	var err error
 	cfg.Dir, err = repo.Open(t.TempDir(), repo.Options{Node: "a", Log: cfg.Log})
@@ -119,7 +120,7 @@ func serveTour(t *testing.T) (url string) {
 	require.NoError(t, err)
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return server.URL
+	return handler, server.URL
 }
 
 var pathParameter = regexp.MustCompile(`\{\w+\}`)

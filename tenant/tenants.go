@@ -110,12 +110,11 @@ func (c *Caller) Tenants(ctx context.Context, user string) ([]Tenant, error) {
 		return nil, err
 	}
 	tenants := []Tenant{}
-	for _, record := range c.records.tenants {
-		if t := c.accounts.describe(record, u); t.Role != "" && !t.deleted() {
+	for _, name := range c.records.candidates(u) {
+		if t := c.accounts.describe(c.records.tenants[name], u); t.Role != "" && !t.deleted() {
 			tenants = append(tenants, t.listed())
 		}
 	}
-	slices.SortFunc(tenants, func(a, b Tenant) int { return strings.Compare(a.Name, b.Name) })
 	return tenants, nil
 }
 

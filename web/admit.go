@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/repo/fair"
@@ -60,19 +61,17 @@ func soleTenant(names []repo.Name) string {
 // bytes are counted and paced.
 func (r *request) takeTicket(tenant string) (err error) {
 	asked, size := r.caller.Admission(tenant), r.Request().ContentLength
-	asked.Transfer, asked.Uploads = r.transfers(), size != 0
+	asked.Transfer, asked.Uploads, asked.Age = r.transfers(), size != 0, time.Since(r.arrived)
 	if r.ticket, err = r.Admission.Admit(r.ctx, asked); err != nil {
 		return err
 	}
 	r.ctx = fair.WithWorker(r.ctx, r.ticket)
 	r.Response().Writer = &meteredAnswer{r.Response().Writer, r.ctx, r.ticket}
 	switch {
-	case size < 0:
+	case size < 0 || size > maxJSON:
 		return r.ticket.Buffer(r.ctx, uploadBuffers)
-	case size > freeBody && size <= maxJSON:
-		return r.ticket.Buffer(r.ctx, 2*size)
 	case size > freeBody:
-		return r.ticket.Buffer(r.ctx, uploadBuffers)
+		return r.ticket.Buffer(r.ctx, 2*size)
 	}
 	return nil
 }

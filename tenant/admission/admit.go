@@ -80,6 +80,8 @@ type Request struct {
 	Transfer bool
 	// Uploads is set if it has a body.
 	Uploads bool
+	// Age is how long the node has had the request. A flood of cheap calls queues before the gate, and shows only here.
+	Age time.Duration
 }
 
 // Admit waits for the request's turn, and returns a ticket that the caller must end with Done.
@@ -107,6 +109,7 @@ func (g *Gate) Admit(ctx context.Context, r Request) (*Ticket, error) {
 	}
 	t.spend(now, requests, 1)
 	t.hold(1)
+	t.payer.add(now, r.Age)
 	g.arrive(t.payer, now)
 	t.become(working, now)
 	if err := t.awaitLane(ctx, now, true); err != nil {

@@ -177,6 +177,17 @@ func TestFloodsShareTimeEquallyWhateverTheirRequestsCost(t *testing.T) {
 	})
 }
 
+func TestAFloodThatQueuesBeforeTheGateIsHeldBackToo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, r := New(Settings{Processors: 2}), in("noisy", Ceilings{})
+		r.Age = 10 * time.Millisecond
+		flood := new(load).add(t, g, r, 1, time.Second, works(time.Millisecond))
+		new(load).add(t, g, in("quiet", Ceilings{}), 1, time.Second, works(5*time.Millisecond)).Wait()
+		flood.Wait()
+		assert.Less(t, flood.served.Load(), int64(300))
+	})
+}
+
 func TestTenantsOfLikeLoadAreNotHeldBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, both := New(Settings{Processors: 2}), new(load)

@@ -19,7 +19,7 @@ const (
 	laneLease = 250 * time.Millisecond
 	// A rest may be made up for by this much, since timers are no finer, and is never longer than maxRest.
 	restSlack = time.Millisecond
-	maxRest   = 2 * time.Second
+	maxRest   = time.Second
 
 	maxHeld      = 1024 // requests of one tenant
 	heldPatience = 10 * time.Second
@@ -71,6 +71,11 @@ func (d *demand) loadNow(now time.Duration) float64 {
 		d.loadAt = now
 	}
 	return d.load
+}
+
+// add counts time that was spent on a request while it was not active.
+func (d *demand) add(now, spent time.Duration) {
+	d.load = d.loadNow(now) + min(1, float64(spent)/float64(loadMemory))
 }
 
 // arrive notes that a tenant is at work. Calls outside any tenant hold nobody back.
@@ -222,8 +227,10 @@ func (t *Ticket) takeLane() {
 	lease = time.AfterFunc(laneLease, func() {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		if t.lane == lease {
-			t.leaveLane(g.now())
+		if now := g.now(); t.lane == lease {
+			g.charge(t.payer, now, now-t.since)
+			t.since = now
+			t.leaveLane(now)
 		}
 	})
 	t.lane = lease

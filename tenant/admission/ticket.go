@@ -227,7 +227,7 @@ func (t *Ticket) move(ctx context.Context, call func([]byte) (int, error), p []b
 	if t.moved += n; t.moved >= stride && !t.left {
 		now, cost := t.gate.now(), time.Duration(t.moved)*byteCost
 		t.moved = 0
-		t.payer.load += float64(cost) / float64(loadMemory)
+		t.payer.add(now, cost)
 		t.gate.charge(t.payer, now, cost)
 		t.gate.arrive(t.payer, now)
 		_ = t.awaitLane(ctx, now, false) // work that has begun goes on

@@ -55,7 +55,9 @@ export function Admission({ tenant }: { tenant?: string }) {
         {({ decisions, silent }) => (
           <>
             {silent.length > 0 && (
-              <Notice tone="warning">No answer came from {nameSome(silent)}, so the list may be short.</Notice>
+              <Notice tone="warning">
+                No answer came from {nameSome(silent)}, so the list may be short.
+              </Notice>
             )}
             {decisions.length > 0 ? (
               <ul class="box">

@@ -1,0 +1,22 @@
+import { expect } from '@playwright/test';
+import { expectAccessible } from './support/accessible';
+import { asAdmin } from './support/api';
+import { test } from './support/balanced';
+import { link } from './support/ui';
+
+test('refusals on any node show on the tenant’s page and to operators', async ({ balanced: { page, b } }) => {
+  await asAdmin(b, 'POST', 'tenants', { name: 'chatty' });
+  await page.goto('admin/tenants/chatty');
+  await link(page, 'Admission').click();
+  const decisions = page.getByRole('region', { name: 'Refused and slowed requests' });
+  await expect(decisions).toContainText('No request has met a limit lately.');
+
+  await asAdmin(b, 'PATCH', 'tenants/chatty', { max_requests: 1 });
+  await Promise.allSettled(Array.from({ length: 10 }, () => asAdmin(b, 'GET', 'repos/chatty')));
+  await page.reload();
+  await expect(decisions.getByRole('listitem')).toContainText([/requests a second.*admin.*Refused/]);
+  await expectAccessible(page);
+
+  await page.goto('admin/nodes');
+  await expect(decisions).toContainText('admin in chatty');
+});

@@ -37,6 +37,15 @@ type DamagedFile struct {
 	Commit string `json:"commit,omitempty"`
 }
 
+func (tx *Tx) dropDamage(outdated func(Damage) bool) {
+	for _, home := range slices.Collect(tx.Keys(damageKey)) {
+		var found Damage
+		if _, err := tx.Get(damageKey+home, &found); err != nil || outdated(found) {
+			tx.Delete(damageKey + home)
+		}
+	}
+}
+
 // nameDamage finds the files that are damaged objects. What cannot be read of the repository leaves some without a path.
 func (d *Directory) nameDamage(ctx context.Context, r resident, problems map[lfs.OID]string) Damage {
 	damage := Damage{

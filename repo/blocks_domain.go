@@ -132,42 +132,6 @@ func (d *Directory) CheckUnfrozen(ctx context.Context, before, after Terms) erro
 	return err
 }
 
-// EraseBlocks calls remove, which deletes a tenant's repositories for good, and then deletes their packs and
-// those of the tenant's own domain, unless another repository needs them. It can be repeated after a failure;
-// the tenant's packs in a shared domain are then left to the next collection.
-func (d *Directory) EraseBlocks(ctx context.Context, tenant, tenantID string, remove func() error) error {
-	residents, err := d.census(ctx, tenant)
-	if err != nil {
-		return err
-	}
-	own, private := lfs.Marks{}, d.domainOf(tenant, Terms{TenantID: tenantID})
-	for _, r := range residents {
-		_ = d.markResident(ctx, own, r) // a damaged record must not keep a tenant from going
-	}
-	if err := remove(); err != nil {
-		return err
-	}
-	stores, domains := d.stores(), append(slices.DeleteFunc(own.Stores(), func(name string) bool { return name == private }), private)
-	others := func(p lfs.Pack) bool { return p.Store != private && !own.Has(p) }
-	packs, err := stores.Stored(ctx, domains...)
-	if err == nil {
-		packs, err = d.unmarked(ctx, slices.DeleteFunc(packs, others))
-	}
-	if err == nil {
-		err = stores.Quarantine(ctx, packs, newID())
-	}
-	if err == nil {
-		packs, err = stores.Quarantined(ctx, domains...)
-	}
-	if err == nil {
-		_, _, err = d.deleteUnmarked(ctx, slices.DeleteFunc(packs, others))
-	}
-	if err != nil {
-		return err
-	}
-	return stores.Prune(ctx, private)
-}
-
 // CarryBlocks gives a repository that was copied from one git directory, and that no node uses yet, its large files in
 // another: in the private domain of the tenant with an id. Nothing of another repository goes along.
 func CarryBlocks(ctx context.Context, fromDir, toDir, repository, tenantID string) error {

@@ -17,14 +17,19 @@ import (
 func (d *Directory) markBlocks(ctx context.Context) (lfs.Marks, error) {
 	marks := lfs.Marks{}
 	// Uploads and imports come first: each is made in the scratch folder, and moves from there to its tenant.
+	uploads, err := d.unfinishedUploads()
+	if err != nil {
+		return nil, err
+	}
+	for _, u := range uploads {
+		marks.MarkDraft(u.step.Progress)
+	}
 	entries, err := disk.List(d.ScratchDir())
 	if err != nil && !disk.Gone(err) {
 		return nil, err
 	}
 	for _, entry := range entries {
-		if id, ok := strings.CutPrefix(entry.Name(), uploadPrefix); ok {
-			d.markUpload(marks, id)
-		} else if entry.IsDir() {
+		if entry.IsDir() {
 			if err := markFolder(ctx, marks, filepath.Join(d.ScratchDir(), entry.Name()), nil); err != nil && !disk.Gone(err) {
 				return nil, err
 			}
@@ -33,15 +38,20 @@ func (d *Directory) markBlocks(ctx context.Context) (lfs.Marks, error) {
 	return marks, d.eachResident(ctx, func(r resident) error { return d.markResident(ctx, marks, r) })
 }
 
-// markUpload passes over one that cannot be read. If that loses a pack, it is refused when it is saved.
-func (d *Directory) markUpload(marks lfs.Marks, id string) {
-	u := &Upload{ID: id, repo: &Repo{dir: d}}
-	for range stepTries {
-		if u.load() == nil {
-			marks.MarkDraft(u.step.Progress)
-			return
+// unfinishedUploads passes over one that cannot be read. If that loses a pack, it is refused when it is saved.
+func (d *Directory) unfinishedUploads() (uploads []*Upload, err error) {
+	entries, err := disk.List(d.ScratchDir())
+	for _, entry := range entries {
+		id, ok := strings.CutPrefix(entry.Name(), uploadPrefix)
+		u := &Upload{ID: id, repo: &Repo{dir: d}}
+		for try := 0; ok && try < stepTries; try++ {
+			if u.load() == nil {
+				uploads = append(uploads, u)
+				break
+			}
 		}
 	}
+	return uploads, err
 }
 
 func (d *Directory) markResident(ctx context.Context, marks lfs.Marks, r resident) error {

@@ -151,12 +151,7 @@ func (d *Directory) scrub(ctx context.Context, lease Lease) error {
 	}
 	s.Running, s.Finished, s.After = false, d.Now(), ""
 	return s.save(ctx, func(tx *Tx, pass Scrub) {
-		for _, home := range slices.Collect(tx.Keys(damageKey)) {
-			var old Damage
-			if _, err := tx.Get(damageKey+home, &old); err != nil || old.Found.Before(pass.Started) {
-				tx.Delete(damageKey + home)
-			}
-		}
+		tx.dropDamage(func(old Damage) bool { return old.Found.Before(pass.Started) })
 		tx.Emit(TopicScrubDone, System, pass)
 		tx.Set(leaseKey+scrubLease, Lease{Name: scrubLease, Fence: lease.Fence}) // so that the next can start at once
 	})

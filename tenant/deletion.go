@@ -150,7 +150,9 @@ func (a *Accounts) erase(ctx context.Context, t tenantRecord) error {
 	}
 	for _, step := range []func() error{
 		func() error { return a.forward(ctx) }, // or its last events could go to a new tenant of that name
-		func() error { return a.dir.Bury(t.Name, t.Grave) },
+		func() error {
+			return a.dir.EraseBlocks(ctx, t.Name, t.ID, func() error { return a.dir.Bury(t.Name, t.Grave) })
+		},
 		func() error { return a.dir.FillGrave(t.Grave) },
 		func() error { return a.audit.Drop(t.ID) },
 		func() error {

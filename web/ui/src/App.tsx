@@ -20,6 +20,7 @@ import { currentUser, signedInAs } from './state/user';
 import { Tray } from './upload/Tray';
 
 const Account = lazy(async () => (await import('./pages/Account')).Account);
+const BlocksPage = lazy(async () => (await import('./pages/blocks/BlocksPage')).BlocksPage);
 const Nodes = lazy(async () => (await import('./pages/admin/Nodes')).Nodes);
 const SubscriptionsPage = lazy(
   async () => (await import('./pages/subscriptions/SubscriptionsPage')).SubscriptionsPage,
@@ -81,6 +82,8 @@ function Content({ user, route, visitId }: { user: User; route: Route; visitId: 
       return <TopicsPage user={user} tenant={route.tenant} pattern={route.pattern} />;
     case 'users':
       return <Users user={user} />;
+    case 'blocks':
+      return <BlocksPage />;
     case 'nodes':
       return <Nodes />;
     case 'subscriptions':

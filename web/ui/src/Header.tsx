@@ -37,6 +37,7 @@ const forOperators = [
   ['tenants', 'Tenants'],
   ['users', 'Users'],
   ['nodes', 'Nodes'],
+  ['blocks', 'Storage'],
 ] as const;
 
 function skipToContent(): void {

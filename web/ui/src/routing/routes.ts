@@ -10,7 +10,7 @@ export type RepoView = (typeof repoViews)[number];
 export type Params = Record<string, string | undefined>;
 
 export type Route =
-  | { page: 'home' | 'account' | 'users' | 'nodes' | 'locks' | 'reviews' | 'missing' }
+  | { page: 'home' | 'account' | 'users' | 'nodes' | 'blocks' | 'locks' | 'reviews' | 'missing' }
   | { page: 'welcome'; token: string }
   | { page: 'subscriptions'; tenant: string; name?: string }
   | { page: 'topics'; tenant?: string; pattern?: string }
@@ -28,6 +28,7 @@ export const links = {
   topics: 'topics',
   users: 'admin/users',
   nodes: 'admin/nodes',
+  blocks: 'admin/blocks',
   subscriptions: (tenant: string, name?: string) =>
     `subscriptions/${encodePath(name ? `${tenant}/${name}` : tenant)}`,
   tenants: 'admin/tenants',
@@ -71,6 +72,8 @@ export function parseRoute(url: URL, base: URL): Route {
       return { page: 'tenants' };
     case 'admin/users':
       return { page: 'users' };
+    case 'admin/blocks':
+      return { page: 'blocks' };
     case 'admin/nodes':
       return { page: 'nodes' };
     case 'reviews':

@@ -35,7 +35,7 @@ $(UI_TOOLS): web/ui/package.json web/ui/package-lock.json
 test: test-tools test-go test-ui ## Run all Go, UI and browser tests
 
 test-tools:
-	@$(NEED) go git git-lfs haproxy nginx node npm chromium litmus rclone libreoffice-writer libreoffice-calc python3-uno
+	@$(NEED) go git git-lfs haproxy nginx node npm chromium litmus rclone libreoffice-writer libreoffice-calc python3-uno glewlwyd sqlite3
 
 test-go: ## Run the Go tests
 	go test -count=1 -timeout 20m $(TEST_FLAGS) ./...

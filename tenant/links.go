@@ -51,7 +51,9 @@ func (c *Caller) CreateLink(credentials Credentials, snapshot *repo.Snapshot, re
 	now, secret := c.accounts.dir.Now(), LinkPrefix+rand.Text()
 	link = Link{ID: hashSecret("id " + secret)[:8], Repo: snapshot.Repo().Name(), RepoID: snapshot.ID(), Ref: view.Ref, Path: path, OpenBy: now.Add(linkOpenLife)}
 	if credentials.Token != "" {
-		link.Token = hashSecret(credentials.Token)
+		if link.Token = hashSecret(credentials.Token); c.records.tokens[link.Token] == "" {
+			return Link{}, "", repo.Errorf(ErrForbidden, "A link ends with its token, so it needs one that this cluster has made. Use such a token, or sign in.")
+		}
 	}
 	return link, secret, c.accounts.sessions.keep(secret, session{c.user.Name, c.user.Generation, now.Add(linkLockLife), &link})
 }

@@ -45,11 +45,15 @@ func (a *Accounts) authenticateBearer(ctx context.Context, token string) (*Calle
 		return nil, err
 	}
 	c, err := a.receive(ctx, claims, false)
-	if err == nil && !claims.HasGroups && len(c.user.ClaimGroups) > 0 {
-		bare := *c.user
-		bare.ClaimGroups, c.user = nil, &bare
+	if err != nil {
+		return nil, err
 	}
-	return c, err
+	// Like any token that expires, it can make no credential that outlasts it.
+	c.user = c.user.through(&tokenRecord{Token: Token{TokenTerms: TokenTerms{Scope: ScopeAll, Expires: claims.Expires}}})
+	if !claims.HasGroups {
+		c.user.ClaimGroups = nil // in the copy that was just made
+	}
+	return c, nil
 }
 
 // receive returns the user who has an identity, with the groups that the provider

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/tenant/audit"
 )
 
 func verifyCommand() *cobra.Command {
@@ -24,11 +27,22 @@ func verifyCommand() *cobra.Command {
 				verify, path = repo.VerifyBackup, args[0]
 			}
 			report, err := verify(cmd.Context(), path, s.checks())
+			if err == nil && len(args) == 0 { // a backup's manifest vouches for its copy
+				err = verifyAudit(cmd.Context(), path, &report)
+			}
 			return conclude(cmd.OutOrStdout(), "Checked", path, report, err)
 		},
 	}
 	s.addDirectoryFlags(cmd.Flags())
 	return cmd
+}
+
+func verifyAudit(ctx context.Context, gitDir string, report *repo.Report) error {
+	const fix = "Damaged entries are left out when the trail is read. Take the file from a backup, or delete those lines."
+	folder := filepath.Join(".cairn", audit.Folder)
+	return audit.Verify(ctx, filepath.Join(gitDir, folder), func(file, what string) {
+		report.Problems = append(report.Problems, repo.Problem{Path: filepath.Join(folder, file), What: what, Fix: fix})
+	})
 }
 
 func (s *settings) checks() repo.Checks {

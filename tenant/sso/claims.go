@@ -16,7 +16,7 @@ const maxGroups, maxGroupBytes = 2000, 1000
 // Claims is what the provider says of a person. Only Issuer and Subject tell who they are.
 type Claims struct {
 	Issuer, Subject string
-	Issued          time.Time
+	Issued, Expires time.Time
 	// Username, FullName and Email are suggestions for a new account, and may be empty.
 	Username, FullName, Email string
 	// Groups is sorted. HasGroups tells a claim that is empty from one that is absent.
@@ -31,7 +31,7 @@ func (p *Provider) claims(token *oidc.IDToken, said object) (Claims, error) {
 		value, _ := said[name].(string)
 		return strings.TrimSpace(value)
 	}
-	c := Claims{Issuer: p.Issuer, Subject: token.Subject, Issued: token.IssuedAt.UTC(), FullName: text("name")}
+	c := Claims{Issuer: p.Issuer, Subject: token.Subject, Issued: token.IssuedAt.UTC(), Expires: token.Expiry, FullName: text("name")}
 	c.Username = cmp.Or(text("preferred_username"), text("email"), c.FullName)
 	if verified := said["email_verified"]; verified != false && verified != "false" {
 		c.Email = text("email")

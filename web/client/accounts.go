@@ -14,6 +14,8 @@ type User struct {
 	Operator    bool   `json:"operator"`
 	Disabled    bool   `json:"disabled"`
 	HasPassword bool   `json:"has_password"`
+	// Identity is set for a user who signs on through a provider.
+	Identity Identity `json:"identity,omitzero"`
 	// Link is where a user who was just created without a password sets one.
 	Link string `json:"link,omitempty"`
 }

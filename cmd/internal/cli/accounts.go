@@ -42,7 +42,7 @@ func (a *app) usersCommand() *cobra.Command {
 		return a.answer(user, err, "Changed %s.", user.Name)
 	})
 	newDetails, changedDetails = detailFlags(add.Flags()), detailFlags(set.Flags())
-	return a.family("users", "Manage users", add, set,
+	return a.family("users", "Manage users", add, set, a.linkCommand(), a.unlinkCommand(),
 		a.command("ls", "List the users", cobra.NoArgs, func([]string) error {
 			users, err := a.client.Users(a.ctx)
 			return table(a, users, err, "NAME AUTHOR EMAIL OPERATOR DISABLED", func(u client.User) []string {

@@ -5,7 +5,7 @@ import (
 	"syscall"
 )
 
-// dieWithParent keeps a test that panics or times out from leaving nodes behind.
-func dieWithParent(cmd *exec.Cmd) {
+// DieWithParent keeps a test that panics or times out from leaving nodes behind.
+func DieWithParent(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 }

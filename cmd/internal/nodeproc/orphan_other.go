@@ -4,5 +4,5 @@ package nodeproc
 
 import "os/exec"
 
-// dieWithParent does nothing: only Linux can tie a process to its parent.
-func dieWithParent(*exec.Cmd) {}
+// DieWithParent does nothing: only Linux can tie a process to its parent.
+func DieWithParent(*exec.Cmd) {}

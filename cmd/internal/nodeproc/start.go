@@ -89,7 +89,7 @@ func (o Options) command() (*exec.Cmd, error) {
 	}
 	cmd.Env = append(cmd.Env, o.Env...)
 	cmd.WaitDelay = time.Second // a killed node's children may hold its pipes
-	dieWithParent(cmd)
+	DieWithParent(cmd)
 	return cmd, nil
 }
 

@@ -31,6 +31,9 @@ var (
 	ofLock  = inRepo("ref path? owner hold? door expires?")
 )
 
+// ofRequest has a change request's target as ref, and its source as from.
+func ofRequest(fields string) shape { return inRepo("request ref from commit " + fields) }
+
 const viewer, editor, admin = tenant.Viewer, tenant.Editor, tenant.Admin
 
 var builtins = []builtin{
@@ -57,6 +60,14 @@ var builtins = []builtin{
 	{repo.TopicCommentCreate, viewer, inRepo("ref path? comment"), "A comment was added."},
 	{repo.TopicCommentUpdate, viewer, inRepo("ref path? comment"), "A comment was edited."},
 	{repo.TopicCommentDelete, viewer, inRepo("ref path? comment"), "A comment was deleted."},
+	{repo.TopicRequestCreate, viewer, ofRequest(""), "A change request was opened."},
+	{repo.TopicRequestUpdate, viewer, ofRequest("comment?"), "A change request was reworded or updated from its target, or a comment on it was deleted."},
+	{repo.TopicRequestComment, viewer, ofRequest("comment path?"), "A comment was added to a change request."},
+	{repo.TopicRequestReview, viewer, ofRequest("comment verdict"), "A change request was approved, or changes were asked."},
+	{repo.TopicRequestMerge, viewer, ofRequest("previous"), "A change request was merged."},
+	{repo.TopicRequestClose, viewer, ofRequest(""), "A change request was closed, or its branch deleted."},
+	{repo.TopicRequestReopen, viewer, ofRequest(""), "A change request was reopened."},
+	{repo.TopicRequestRevert, viewer, ofRequest("previous"), "A change request's merge was undone."},
 	{repo.TopicRepoCreate, viewer, data[repo.Repository](), "A repository was created or imported."},
 	{repo.TopicRepoRename, viewer, inRepo("from"), "A repository was renamed."},
 	{repo.TopicRepoDelete, viewer, inRepo(""), "A repository was moved to the trash."},

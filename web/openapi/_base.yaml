@@ -932,6 +932,7 @@ components:
         detail: { type: string, description: "What went wrong, and what to do." }
         path: { type: string, description: "With `locked`: the path that is locked." }
         owner: { type: string, description: "With `locked`: who holds it." }
+        conflicts: { type: array, items: { type: string }, description: "With `conflict`: the paths that stopped a merge." }
         expires: &time { type: string, format: date-time }
     ObjectID: { type: string, pattern: "^[0-9a-f]{40}$", description: "The git id of a commit, a file's content or a folder." }
     NewName: { type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9_-]{0,62}$" }
@@ -1071,6 +1072,8 @@ components:
         door: { type: string, description: Of a lock. }
         tag: { type: string }
         comment: { type: string, description: A comment's id. }
+        request: { type: integer, description: "A change request's id. Its target is `ref`, and its source `from`." }
+        verdict: { type: string, description: Of a review. }
         expires: *time
         actor: { type: string }
         node: { type: string, description: The node that recorded it. }

@@ -81,6 +81,7 @@ func TestARealEventOfEveryTopicFitsItsSchema(t *testing.T) {
 	s := newCensus(t, c)
 	ana := s.accounts()
 	s.assets(ana)
+	s.requests(ana)
 	s.groups()
 	s.repositories()
 	s.jobs()

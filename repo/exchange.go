@@ -23,10 +23,10 @@ import (
 // DefaultMaxPack is the size of the largest push or import, unless an operator sets another.
 const DefaultMaxPack = 32 << 30
 
-const (
-	maxFetchRequest = 32 << 20 // some 600,000 objects or commits by name
-	placePatience   = 45 * time.Second
-)
+// MaxFetchRequest has room for some 600,000 objects or commits by name.
+const MaxFetchRequest = 32 << 20
+
+const placePatience = 45 * time.Second
 
 // ExchangeOptions are a node's settings for an Exchange.
 type ExchangeOptions struct {
@@ -104,12 +104,12 @@ func (x *Exchange) view(repository string, l wire.Listing) stock.View {
 // If git refuses the request, it has said why in the answer where it could.
 func (x *Exchange) Fetch(ctx context.Context, s *Snapshot, version int, from io.Reader, answer io.Writer) error {
 	// Git answers while it reads, and HTTP/1 cannot do both at once.
-	request, err := io.ReadAll(io.LimitReader(from, maxFetchRequest+1))
+	request, err := io.ReadAll(io.LimitReader(from, MaxFetchRequest+1))
 	switch {
 	case err != nil:
 		return Errorf(ErrInvalid, "The request broke off. Fetch again.")
-	case len(request) > maxFetchRequest:
-		return Errorf(ErrTooLarge, "A fetch can name at most %d MiB of refs and objects. Fetch fewer at a time.", maxFetchRequest>>20)
+	case len(request) > MaxFetchRequest:
+		return Errorf(ErrTooLarge, "A fetch can name at most %d MiB of refs and objects. Fetch fewer at a time.", MaxFetchRequest>>20)
 	}
 	var query *wire.RefQuery
 	if version == 2 {

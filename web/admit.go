@@ -2,6 +2,7 @@ package web
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"net"
@@ -91,6 +92,22 @@ func (r *request) bufferWhole(size int64) error {
 		return nil
 	}
 	return r.ticket.Buffer(r.ctx, max(2*size, uploadBuffers))
+}
+
+// growingBody is held whole, and is compressed or mostly small. It asks for room only once it has proved large.
+type growingBody struct {
+	*request
+	from       io.Reader
+	read, most int64
+	refusal    error
+}
+
+func (b *growingBody) Read(p []byte) (int, error) {
+	n, err := b.from.Read(p)
+	if b.read += int64(n); b.read > maxJSON && b.read-int64(n) <= maxJSON {
+		b.refusal = b.bufferWhole(b.most)
+	}
+	return n, cmp.Or(b.refusal, err)
 }
 
 // bufferDownload waits for room to send some content, unless it is small.

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"io"
@@ -109,8 +110,9 @@ func uploadPack(r *request) error {
 		return err
 	}
 	answer := gitAnswer{r, wire.UploadPack}
-	if err := r.Exchange.Fetch(r.ctx, r.snapshot, r.gitVersion(), body, answer); err != nil {
-		return err
+	whole := &growingBody{request: r, from: body, most: repo.MaxFetchRequest}
+	if err := r.Exchange.Fetch(r.ctx, r.snapshot, r.gitVersion(), whole, answer); err != nil {
+		return cmp.Or(whole.refusal, err)
 	}
 	_, _ = answer.Write(nil) // an empty answer needs its type too
 	return nil

@@ -2,8 +2,10 @@
 package admission
 
 import (
+	"compress/gzip"
 	"context"
 	"crypto/rand"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -160,6 +162,21 @@ func TestANodesOwnLimits(t *testing.T) {
 	finish := noisy.holdUpload(t, "large")
 	assert.Contains(t, c.Admin.Get("/metrics").Text(), "\ncairn_buffered_bytes 1.048576e+07\n")
 	finish().Want(t, http.StatusCreated)
+
+	// A fetch is small on the wire, and counts once it has been inflated.
+	inflating, send := io.Pipe()
+	fetched := make(chan tc.Response)
+	go func() {
+		fetched <- noisy.With("Content-Type", "application/x-git-upload-pack-request", "Content-Encoding", "gzip").Post("/git/noisy/work.git/git-upload-pack", inflating)
+	}()
+	packer := gzip.NewWriter(send)
+	_, err := packer.Write(make([]byte, 2<<20))
+	require.NoError(t, errors.Join(err, packer.Flush()))
+	tc.Within(t, tc.Patience(), func(t *assert.CollectT) {
+		assert.Contains(t, c.Admin.Get("/metrics").Text(), "\ncairn_buffered_bytes 5.0331648e+07\n", "all that a tenant may have")
+	})
+	require.NoError(t, send.Close())
+	(<-fetched).Want(t, http.StatusBadRequest)
 
 	flooding, stop := context.WithCancel(t.Context())
 	var flood sync.WaitGroup

@@ -161,7 +161,7 @@ func (s *eventStream) flush() {
 
 // lose returns nil if the stream can go on without a repository.
 func (s *eventStream) lose(name repo.Name, err error) error {
-	if s.numbered || !errors.Is(err, repo.ErrNotFound) {
+	if s.numbered || !errors.Is(err, repo.ErrNotFound) && !errors.Is(err, tenant.ErrSuspended) && !errors.Is(err, tenant.ErrWrongCell) {
 		return err
 	}
 	delete(s.repos, name)

@@ -103,6 +103,7 @@ func TestTheTrailOutlivesNodesAndIsBackedUp(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Nodes: 1})
 	viewer := c.AddUser(t, "vi", "default", "viewer")
+	c.AddRepo(t, "default", "docs")
 	const refusals = 300
 	for i := range refusals {
 		viewer.Put(fmt.Sprint(api, "/repos/default/docs/files/", i), "x").Want(t, http.StatusForbidden)

@@ -35,7 +35,7 @@ func NewBrowser() *http.Client {
 
 func (p *Provider) call(as *http.Client, method, path string, body object) error {
 	data, _ := json.Marshal(body) // plain values
-	request, err := http.NewRequest(method, p.url+"/api/"+path, bytes.NewReader(data))
+	request, err := http.NewRequest(method, p.front.URL+"/api/"+path, bytes.NewReader(data))
 	if err != nil {
 		return err
 	}

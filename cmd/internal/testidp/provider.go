@@ -9,12 +9,17 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"net"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cairnrepo/cairn/cmd/internal/nodeproc"
@@ -37,7 +42,7 @@ const (
 
 const configuration = `port=%[1]d
 bind_address="127.0.0.1"
-external_url="http://127.0.0.1:%[1]d"
+external_url="%[3]s"
 api_prefix="api"
 login_url="login.html"
 static_files_path="%[2]s/webapp/"
@@ -65,11 +70,12 @@ type Provider struct {
 	// Key signs its tokens. With it a test can make those that the provider never would.
 	Key *rsa.PrivateKey
 
-	url, folder string
-	process     *exec.Cmd
-	ended       chan struct{}
-	admin       *http.Client
-	callbacks   []string
+	front          *httptest.Server
+	behind, folder string
+	process        *exec.Cmd
+	ended          chan struct{}
+	admin          *http.Client
+	callbacks      []string
 }
 
 // Start runs a provider that knows nobody yet. The caller must Close it.
@@ -78,6 +84,8 @@ func Start() (_ *Provider, err error) {
 	if p.folder, err = os.MkdirTemp("", "cairn-provider-"); err != nil {
 		return nil, err
 	}
+	p.front = httptest.NewServer(p.oneAtATime())
+	p.Issuer = p.front.URL + "/api/oidc"
 	for _, step := range []func() error{p.prepare, p.run, p.configure} {
 		if err := step(); err != nil {
 			err = fmt.Errorf("start the provider, which needs the packages glewlwyd and sqlite3: %w\n%s", err, p.Log())
@@ -85,6 +93,19 @@ func Start() (_ *Provider, err error) {
 		}
 	}
 	return p, nil
+}
+
+// oneAtATime passes requests on in turn, because Glewlwyd on SQLite mixes up the rows of those that overlap.
+func (p *Provider) oneAtATime() http.HandlerFunc {
+	var turn sync.Mutex
+	proxy := &httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Rewrite: func(r *httputil.ProxyRequest) {
+		r.Out.URL.Scheme, r.Out.URL.Host, r.Out.Close = "http", p.behind, true
+	}}
+	return func(w http.ResponseWriter, r *http.Request) {
+		turn.Lock()
+		defer turn.Unlock()
+		proxy.ServeHTTP(w, r)
+	}
 }
 
 // Flags make a node trust the provider.
@@ -127,9 +148,8 @@ func (p *Provider) runOnFreePort() error {
 		return err
 	}
 	port, path := free.Addr().(*net.TCPAddr).Port, filepath.Join(p.folder, "conf")
-	p.url = "http://" + free.Addr().String()
-	p.Issuer = p.url + "/api/oidc"
-	if err := errors.Join(free.Close(), os.WriteFile(path, fmt.Appendf(nil, configuration, port, p.folder), 0o600)); err != nil {
+	p.behind = free.Addr().String()
+	if err := errors.Join(free.Close(), os.WriteFile(path, fmt.Appendf(nil, configuration, port, p.folder, p.front.URL), 0o600)); err != nil {
 		return err
 	}
 	process, ended := exec.Command("glewlwyd", "--config-file", path), make(chan struct{})
@@ -214,8 +234,8 @@ func (p *Provider) Allow(bases ...string) error {
 
 // Log is what the provider has logged.
 func (p *Provider) Log() string {
-	log, _ := os.ReadFile(filepath.Join(p.folder, "log")) // there may be none yet
-	return string(log)
+	text, _ := os.ReadFile(filepath.Join(p.folder, "log")) // there may be none yet
+	return string(text)
 }
 
 // Stop ends the provider's process.
@@ -229,5 +249,6 @@ func (p *Provider) Stop() {
 // Close stops the provider and removes its data.
 func (p *Provider) Close() error {
 	p.Stop()
+	p.front.Close()
 	return os.RemoveAll(p.folder)
 }

@@ -21,6 +21,7 @@ import { Tray } from './upload/Tray';
 
 const Account = lazy(async () => (await import('./pages/Account')).Account);
 const BlocksPage = lazy(async () => (await import('./pages/blocks/BlocksPage')).BlocksPage);
+const AuditPage = lazy(async () => (await import('./pages/audit/Audit')).AuditPage);
 const Nodes = lazy(async () => (await import('./pages/admin/Nodes')).Nodes);
 const SubscriptionsPage = lazy(
   async () => (await import('./pages/subscriptions/SubscriptionsPage')).SubscriptionsPage,
@@ -84,6 +85,8 @@ function Content({ user, route, visitId }: { user: User; route: Route; visitId: 
       return <Users user={user} />;
     case 'blocks':
       return <BlocksPage />;
+    case 'audit':
+      return <AuditPage />;
     case 'nodes':
       return <Nodes />;
     case 'subscriptions':

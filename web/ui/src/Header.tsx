@@ -36,6 +36,7 @@ const forAll = [
 const forOperators = [
   ['tenants', 'Tenants'],
   ['users', 'Users'],
+  ['audit', 'Audit'],
   ['nodes', 'Nodes'],
   ['blocks', 'Storage'],
 ] as const;

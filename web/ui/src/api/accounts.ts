@@ -8,6 +8,8 @@ export interface User {
   operator: boolean;
   disabled: boolean;
   has_password: boolean;
+  /** Only for a user who signs on through a provider. */
+  identity?: { issuer: string; subject: string };
 }
 
 export interface NewUser {

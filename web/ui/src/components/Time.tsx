@@ -16,3 +16,7 @@ export function Time({ value }: { value: string }) {
     </time>
   );
 }
+
+export function ExactTime({ value }: { value: string }) {
+  return <time dateTime={value}>{exact.format(new Date(value))}</time>;
+}

@@ -37,25 +37,27 @@ export function Account({ user }: { user: User }) {
           <ProfileFields user={user} />
         </Form>
       </Section>
-      <Section title="Password">
-        <Form
-          submit="Change password"
-          success="Your password is changed."
-          clear
-          action={({ text }) => changePassword(user.name, text('current'), text('password'))}
-        >
-          <div class="pair">
-            <Field
-              label="Current password"
-              name="current"
-              type="password"
-              autocomplete="current-password"
-              required
-            />
-            <NewPasswordField />
-          </div>
-        </Form>
-      </Section>
+      {(user.has_password || !user.identity) && (
+        <Section title="Password">
+          <Form
+            submit="Change password"
+            success="Your password is changed."
+            clear
+            action={({ text }) => changePassword(user.name, text('current'), text('password'))}
+          >
+            <div class="pair">
+              <Field
+                label="Current password"
+                name="current"
+                type="password"
+                autocomplete="current-password"
+                required
+              />
+              <NewPasswordField />
+            </div>
+          </Form>
+        </Section>
+      )}
       <Tokens user={user.name} />
     </Page>
   );

@@ -4,6 +4,7 @@ import { Modal } from '../components/Dialog';
 import { Field, Form } from '../components/Form';
 import { signedInAs } from '../state/user';
 import { Gate } from './Gate';
+import { SignOn } from './SignOn';
 
 function SignInForm({ name }: { name?: string }) {
   return (
@@ -34,6 +35,7 @@ function SignInForm({ name }: { name?: string }) {
 export function SignIn() {
   return (
     <Gate title="Sign in to Cairn">
+      <SignOn />
       <SignInForm />
       <p class="muted small">
         No password, or forgot it? Ask an operator for a link that sets one. On a new cluster, open the link
@@ -48,6 +50,7 @@ export function SignInAgain({ user }: { user: User }) {
   return (
     <Modal title="You were signed out" onClose={() => credentialsRefused.set(false)}>
       <p>Sign in again to carry on. What you typed is still here.</p>
+      {user.identity && <SignOn aside />}
       <SignInForm name={user.name} />
     </Modal>
   );

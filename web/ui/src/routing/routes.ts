@@ -15,6 +15,7 @@ export type Route =
   | { page: 'subscriptions'; tenant: string; name?: string }
   | { page: 'topics'; tenant?: string; pattern?: string }
   | { page: 'tenants' }
+  | { page: 'audit' }
   | { page: 'tenant'; tenant: string; tab?: string }
   | { page: 'search'; search: Search }
   | { page: 'repo'; place: Place; view?: RepoView; params: Params };
@@ -27,6 +28,7 @@ export const links = {
   reviews: 'reviews',
   topics: 'topics',
   users: 'admin/users',
+  audit: 'admin/audit',
   nodes: 'admin/nodes',
   blocks: 'admin/blocks',
   subscriptions: (tenant: string, name?: string) =>
@@ -70,6 +72,8 @@ export function parseRoute(url: URL, base: URL): Route {
       return { page: 'account' };
     case 'admin/tenants':
       return { page: 'tenants' };
+    case 'admin/audit':
+      return { page: 'audit' };
     case 'admin/users':
       return { page: 'users' };
     case 'admin/blocks':

@@ -1,6 +1,7 @@
 import { useCallback, useState } from 'preact/hooks';
 import { listUsers, type User } from '../../api/accounts';
 import { listTenants } from '../../api/tenants';
+import { getSignOn } from '../../api/signOn';
 import { Filter, passes } from '../../components/Filter';
 import { Icon } from '../../components/Icon';
 import { Loaded } from '../../components/Loaded';
@@ -10,6 +11,7 @@ import { Page } from '../../components/Section';
 import { useLoad } from '../../state/useLoad';
 import { useRefresh } from '../../state/useRefresh';
 import { Members } from './Members';
+import { askIdentity } from './identityActions';
 import { askDisabled, askNewUser, askOperator, askResetLink } from './userActions';
 
 export function Users({ user: self }: { user: User }) {
@@ -21,6 +23,7 @@ export function Users({ user: self }: { user: User }) {
   );
   const { data, reload } = all;
   useRefresh(reload);
+  const signsOn = useLoad(getSignOn).data?.enabled ?? false;
   const [filter, setFilter] = useState('');
 
   const add = data && (
@@ -39,7 +42,13 @@ export function Users({ user: self }: { user: User }) {
               {users
                 .filter((user) => passes(filter, user.name, user.full_name, user.email))
                 .map((user) => (
-                  <UserRow key={user.name} user={user} isSelf={user.name === self.name} onChange={reload} />
+                  <UserRow
+                    key={user.name}
+                    user={user}
+                    signsOn={signsOn}
+                    isSelf={user.name === self.name}
+                    onChange={reload}
+                  />
                 ))}
             </ul>
             {tenants.map((tenant) => (
@@ -52,16 +61,26 @@ export function Users({ user: self }: { user: User }) {
   );
 }
 
-function UserRow({ user, isSelf, onChange }: { user: User; isSelf: boolean; onChange: () => void }) {
+interface RowProps {
+  user: User;
+  isSelf: boolean;
+  /** Whether the cluster has a sign-on provider. */
+  signsOn: boolean;
+  onChange: () => void;
+}
+
+function UserRow({ user, isSelf, signsOn, onChange }: RowProps) {
   return (
     <Row icon="person" title={user.name} detail={[user.full_name, user.email].filter(Boolean).join(' · ')}>
       <span class="badges">
         {user.operator && <span class="badge">Operator</span>}
-        {!user.has_password && <span class="badge">No password yet</span>}
+        {user.identity && <span class="badge">Single sign-on</span>}
+        {!user.has_password && !user.identity && <span class="badge">No password yet</span>}
         {user.disabled && <span class="badge warning">Disabled</span>}
       </span>
       <Menu label={`Actions for ${user.name}`}>
         <button onClick={() => askResetLink(user)}>Make a password link</button>
+        {signsOn && <button onClick={() => askIdentity(user, onChange)}>Set who signs on</button>}
         {!isSelf && (
           <>
             <button onClick={() => askOperator(user, onChange)}>

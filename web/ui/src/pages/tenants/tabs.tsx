@@ -4,6 +4,7 @@ import type { TenantDetails } from '../../api/policy';
 import { Admission } from '../admin/Admission';
 import { Members } from '../admin/Members';
 import { Trash } from '../admin/Trash';
+import { Audit } from '../audit/Audit';
 import { isDeleted } from './standing';
 
 export interface TabProps {
@@ -39,5 +40,11 @@ export const tabs: Tab[] = [
     text: 'Admission',
     offered: ({ tenant }) => tenant.role === 'admin' && !isDeleted(tenant),
     content: ({ tenant }) => <Admission tenant={tenant.name} />,
+  },
+  {
+    id: 'audit',
+    text: 'Audit',
+    offered: ({ tenant }) => tenant.role === 'admin',
+    content: ({ tenant }) => <Audit tenant={tenant.name} />,
   },
 ];

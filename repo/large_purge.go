@@ -249,3 +249,29 @@ func (p *Push) refusePurged(t *turn) error {
 	}
 	return nil
 }
+
+// refusePurgedIn keeps a merge from bringing back large files without their content.
+func (t *turn) refusePurgedIn(tree ObjectID, changes []Difference) error {
+	if t.state.Quota.Purged == 0 {
+		return nil
+	}
+	for _, c := range changes {
+		if c.New.ID.IsZero() {
+			continue
+		}
+		names := strings.Split(c.Path, "/")
+		in, err := trackerAt(t.objects, tree, parentOf(names))
+		if err != nil {
+			return err
+		}
+		// What cannot be read is no pointer: a submodule, or an upload of this turn.
+		if in.tracks(names[len(names)-1]) {
+			if p, isPointer, _ := pointerIn(t.objects, c.New.ID); isPointer {
+				if err := t.refusePurged(c.Path, p); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}

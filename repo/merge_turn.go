@@ -65,7 +65,7 @@ func (t *turn) commitMerge(merged *treeMerge, by Actor, message string, authored
 		}
 	}
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, d.foresee(err)
 	}
 	commit := t.newCommit(tree, by, message, parents...)
 	if !authored.IsZero() {
@@ -143,6 +143,12 @@ func (t *turn) advance(m *merger, a advance, rest func(t *turn)) error {
 		return err
 	}
 	if changes, err = t.pairMerged(m, a, d, changes); err != nil {
+		return err
+	}
+	if err := t.refusePurgedIn(a.commit.Tree, changes); err != nil {
+		return err
+	}
+	if err := t.afford(a.uploads...); err != nil {
 		return err
 	}
 	t.uploads = append(t.uploads, a.uploads...)

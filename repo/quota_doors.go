@@ -22,8 +22,12 @@ const placeTries = 20
 // forecast refuses early, by a question to the tenant's contents, what the turn would refuse.
 // The answer is the bytes that are sure to be new, and at most a given number.
 func (r *Repo) forecast(most int64, ask func(*tally.Set) int64) error {
-	terms, a := r.terms(), r.account()
-	if s := r.Latest(); terms.MaxRetainedBytes == 0 || most <= 0 || s != nil && a.spendable(s.state.Quota.Allowance, terms) >= most {
+	terms := r.terms()
+	if terms.MaxRetainedBytes == 0 || most <= 0 {
+		return nil
+	}
+	a := r.account()
+	if s := r.Latest(); s != nil && a.spendable(s.state.Quota.Allowance, terms) >= most {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(r.dir.closing, Deadline)
@@ -35,11 +39,13 @@ func (r *Repo) forecast(most int64, ask func(*tally.Set) int64) error {
 	return err
 }
 
+// CheckFile refuses a file that is too large for Cairn or for the tenant.
+func (r *Repo) CheckFile(size int64) error { return cmp.Or(CheckSize(size), r.terms().checkFile(size)) }
+
 // MayTake refuses a file by its size alone: one over a limit, or one for which the tenant
 // has no room and which it cannot have already. A size of -1 is unknown.
 func (r *Repo) MayTake(size int64) error {
-	terms := r.terms()
-	if err := cmp.Or(CheckSize(size), terms.checkFile(size)); err != nil || terms.MaxRetainedBytes == 0 || size <= maxPlainPointer {
+	if err := r.CheckFile(size); err != nil || size <= maxPlainPointer {
 		return err
 	}
 	return r.forecast(size, func(retained *tally.Set) int64 {

@@ -44,6 +44,7 @@ func (s *Snapshot) Propose(ctx context.Context, p Proposal, save Save) (ChangeRe
 			return nil, Errorf(ErrInvalid, "There is nothing to propose: the files are like that already.")
 		}
 		events := slices.DeleteFunc(trial.record.Events, func(e Event) bool { return e.Commit != result.Commit.String() })
+		t.setQuota(trial.state.Quota)
 		trial.state, trial.record, trial.updates = t.state, t.record, t.updates
 		*t = trial
 		t.startRequest(q, from, result.Commit, events)

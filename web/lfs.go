@@ -94,7 +94,22 @@ func lfsBatch(r *request) error {
 	if err := lookups.Wait(); err != nil {
 		return err
 	}
+	if body.Operation == "upload" {
+		if err := r.snapshot.Repo().MayTakeLarge(invited(body.Objects, answers)...); err != nil {
+			return err
+		}
+	}
 	return r.answerLFS(http.StatusOK, object{"transfer": "basic", "hash_algo": "sha256", "objects": answers})
+}
+
+// invited returns the objects that the answers of a batch ask to be transferred.
+func invited(objects []lfsObject, answers []object) (pointers []lfs.Pointer) {
+	for i, o := range objects {
+		if p, err := o.pointer(); err == nil && answers[i]["actions"] != nil {
+			pointers = append(pointers, p)
+		}
+	}
+	return pointers
 }
 
 // planTransfer tells the client what to do about one object of a batch.
@@ -115,8 +130,8 @@ func (r *request) planTransfer(o lfsObject, uploading bool) (object, error) {
 		answer["actions"] = object{"download": r.lfsAction("objects/" + o.OID)}
 	case !uploading:
 		return refuse(http.StatusNotFound, repo.NoLarge(p.OID))
-	case repo.CheckSize(p.Size) != nil:
-		return refuse(http.StatusUnprocessableEntity, repo.CheckSize(p.Size))
+	case r.snapshot.Repo().CheckFile(p.Size) != nil:
+		return refuse(http.StatusUnprocessableEntity, r.snapshot.Repo().CheckFile(p.Size))
 	default:
 		answer["actions"] = object{"upload": r.lfsAction("objects/" + o.OID), "verify": r.lfsAction("verify")}
 	}

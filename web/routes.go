@@ -69,6 +69,7 @@ var routes = slices.Concat(
 	tenantRoutes,
 	lockRoutes,
 	formerRoutes,
+	oldVersionRoutes,
 	importRoutes,
 	searchRoutes,
 	noteRoutes,

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -19,6 +21,7 @@ func verifyCommand() *cobra.Command {
 		Use:   "verify [BACKUP]",
 		Short: "Check all stored data, or a backup",
 		Long: "Check every object, ref, journal and account record in the git directory, or in BACKUP.\n" +
+			"In the git directory, also count each tenant's retained bytes afresh.\n" +
 			"It writes nothing and needs no git. Nodes may keep running. It fails if anything is damaged.",
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -62,6 +65,11 @@ func conclude(out io.Writer, done, path string, report repo.Report, err error) e
 	}
 	_, _ = fmt.Fprintf(out, "%s %s: %s, %s (%.1f MiB), %s.\n", done, path, count(report.Repos, "repository", "repositories"),
 		count(report.Objects, "object", "objects"), float64(report.Bytes)/(1<<20), count(report.Events, "event", "events"))
+	for _, tenant := range slices.Sorted(maps.Keys(report.Retained)) {
+		if retained := report.Retained[tenant]; retained > 0 {
+			_, _ = fmt.Fprintf(out, "%s retains %d bytes.\n", tenant, retained)
+		}
+	}
 	if len(report.Problems) > 0 {
 		return fmt.Errorf("%s has %s", path, count(len(report.Problems), "problem", "problems"))
 	}

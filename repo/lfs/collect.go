@@ -1,12 +1,14 @@
 package lfs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 )
@@ -65,7 +67,9 @@ type Tally struct {
 // Add counts more packs.
 func (t *Tally) Add(packs ...Pack) {
 	for _, p := range packs {
-		t.Packs, t.Bytes = t.Packs+1, t.Bytes+p.size
+		if !p.held {
+			t.Packs, t.Bytes = t.Packs+1, t.Bytes+p.size
+		}
 	}
 }
 
@@ -80,6 +84,7 @@ type Pack struct {
 
 	id, path string
 	size     int64
+	held     bool // this is its second name, which is not counted
 }
 
 func (p Pack) name() string { return filepath.Join(p.Store, packFolder, p.id[:2], p.id) }
@@ -120,7 +125,7 @@ func (s Stores) list(ctx context.Context, folder string, stores []string) (found
 			}
 			p := Pack{Store: store, id: entry.Name(), path: path, size: info.Size()}
 			if folder == quarantineFolder {
-				p.Receipt = filepath.Base(filepath.Dir(path))
+				p.Receipt, p.held = strings.CutSuffix(filepath.Base(filepath.Dir(path)), heldSuffix)
 			}
 			found = append(found, p)
 			return nil
@@ -142,27 +147,44 @@ func (s Stores) Quarantined(ctx context.Context, stores ...string) ([]Pack, erro
 	return s.list(ctx, quarantineFolder, stores)
 }
 
+// A power cut may keep one half of a rename between two folders. So while a pack moves,
+// it has a second name in a folder of the quarantine that ends like this.
+const heldSuffix = ".held"
+
 // Quarantine moves packs into the folders of a receipt. There they are still read.
-func (s Stores) Quarantine(ctx context.Context, packs []Pack, receipt string) (err error) {
-	made := map[string]string{} // by store
+func (s Stores) Quarantine(ctx context.Context, packs []Pack, receipt string) error {
+	byStore := map[string][]Pack{}
 	for _, p := range packs {
-		if made[p.Store] == "" {
-			made[p.Store] = filepath.Join(string(s), p.Store, quarantineFolder, receipt)
-			if err := disk.Mkdir(made[p.Store]); err != nil {
-				return err
-			}
-		}
-		if err := disk.Rename(p.path, filepath.Join(made[p.Store], p.id)); err != nil && !disk.Gone(err) {
+		byStore[p.Store] = append(byStore[p.Store], p)
+	}
+	for store, packs := range byStore {
+		folder := filepath.Join(string(s), store, quarantineFolder, receipt)
+		if err := gather(ctx, packs, folder+heldSuffix, disk.Link); err != nil {
 			return err
-		} else if ctx.Err() != nil {
-			return context.Cause(ctx)
+		}
+		if err := gather(ctx, packs, folder, disk.Rename); err != nil {
+			return err
+		}
+		if err := errors.Join(disk.RemoveAll(folder+heldSuffix), s.dropHints(ctx, store)); err != nil {
+			return err
 		}
 	}
-	for store, folder := range made {
-		if flushErr := disk.SyncDir(folder); !disk.Gone(flushErr) {
-			err = errors.Join(err, flushErr)
+	return nil
+}
+
+// gather durably puts into a folder those of some packs that are still there.
+func gather(ctx context.Context, packs []Pack, folder string, put func(from, to string) error) error {
+	err := disk.Mkdir(folder)
+	for _, p := range packs {
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			return err
 		}
-		err = errors.Join(err, s.dropHints(ctx, store))
+		if err = put(p.path, filepath.Join(folder, p.id)); disk.Gone(err) {
+			err = nil
+		}
+	}
+	if err = cmp.Or(err, disk.SyncDir(folder)); disk.Gone(err) {
+		return nil
 	}
 	return err
 }

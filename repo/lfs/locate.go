@@ -50,10 +50,11 @@ var ErrCollected = errors.New("a pack has been collected")
 func (s Shelf) secure(store string, packs map[packID]bool) error {
 	for id := range packs {
 		at, err := s.locate(store, id)
-		if home := s.packPath(store, id); err == nil && at != home {
-			if err = revive(at, home); disk.Gone(err) { // a review may have been quicker
-				_, err = s.locate(store, id)
+		for home := s.packPath(store, id); err == nil && at != home; {
+			if err = revive(at, home); !disk.Gone(err) || disk.Exists(at) == nil {
+				break
 			}
+			at, err = s.locate(store, id) // a collector was quicker
 		}
 		if disk.Gone(err) {
 			return ErrCollected

@@ -69,17 +69,17 @@ func admit(t *testing.T, g *Gate, r Request) *Ticket {
 	return ticket
 }
 
-func wantRefusal(t *testing.T, by Limit, err error) *Refusal {
+func wantRefusal(t *testing.T, by Limit, err error) (wait time.Duration) {
 	t.Helper()
 	var refusal *Refusal
 	require.ErrorAs(t, err, &refusal)
 	assert.Equal(t, by, refusal.Limit)
 	assert.GreaterOrEqual(t, refusal.Wait, time.Second)
 	assert.Equal(t, ErrRefused, repo.Explain(err).Kind)
-	return refusal
+	return refusal.Wait
 }
 
-func refused(t *testing.T, g *Gate, r Request, by Limit) *Refusal {
+func refused(t *testing.T, g *Gate, r Request, by Limit) (wait time.Duration) {
 	t.Helper()
 	_, err := g.Admit(t.Context(), r)
 	return wantRefusal(t, by, err)
@@ -262,10 +262,10 @@ func TestRetryAfterIsEnoughAndRefusalsCostNoToken(t *testing.T) {
 			refused(t, g, r, TenantRequests)
 		}
 		assert.Zero(t, time.Since(began))
-		refusal := refused(t, g, r, TenantRequests)
+		wait := refused(t, g, r, TenantRequests)
 		assert.Equal(t, lateRefusal, time.Since(began))
 		admit(t, g, in("b", Ceilings{Requests: 1})).Done()
-		time.Sleep(refusal.Wait)
+		time.Sleep(wait)
 		admit(t, g, r).Done()
 		assert.Equal(t, Usage{Requests: promptRefusals + 3, Refusals: promptRefusals + 1}, g.Drain()["id-a"])
 		admit(t, g, in("a", Ceilings{})).Done() // a lifted ceiling is gone at once
@@ -330,7 +330,7 @@ func TestATightenedLimitLetsRunningWorkFinish(t *testing.T) {
 			})
 		}
 		synctest.Wait()
-		assert.Greater(t, refused(t, g, tight, TenantEgress).Wait, maxBacklog)
+		assert.Greater(t, refused(t, g, tight, TenantEgress), maxBacklog)
 		all.Wait()
 		admit(t, g, tight).Done()
 		assert.EqualValues(t, 20*5000, g.Drain()["id-a"].BytesOut)

@@ -63,6 +63,15 @@ func wantRefused(t tc.T, r tc.Response, text string) {
 	assert.Regexp(t, `^[1-9]\d*$`, r.Header.Get("Retry-After"))
 }
 
+func untilRefused(c tc.Client, path string) (r tc.Response) {
+	for range 10_000 {
+		if r = c.Get(path); r.Status != http.StatusOK {
+			break
+		}
+	}
+	return r
+}
+
 func limitsIn(t tc.T, r tc.Response) []string {
 	return r.Want(t, http.StatusOK).Column(t, "decisions", "limit")
 }
@@ -137,8 +146,7 @@ func TestCeilings(t *testing.T) {
 		t.Parallel()
 		o := addOrg(t, c, "chatty")
 		o.limit(t, tc.Object{"max_requests": 2})
-		for o.Get(o.repo.File("a.txt")).Status == http.StatusOK {
-		}
+		wantRefused(t, untilRefused(o.Client, o.repo.File("a.txt")), "requests a second")
 		assert.Contains(t, o.Shell(t).Must("admission", "chatty"), "tenant_requests")
 	})
 
@@ -201,11 +209,7 @@ func TestAUsersRateIsTheirOwn(t *testing.T) {
 	t.Parallel()
 	c := tc.Start(t, tc.Options{Nodes: 1, Env: []string{"CAIRN_USER_REQUESTS=10"}})
 	ana, ben := c.AddUser(t, "ana", "default", "viewer"), c.AddUser(t, "ben", "default", "viewer")
-	r := ana.Get(tc.API + "/session")
-	for r.Status == http.StatusOK {
-		r = ana.Get(tc.API + "/session")
-	}
-	wantRefused(t, r, "one user")
+	wantRefused(t, untilRefused(ana, tc.API+"/session"), "one user")
 	ben.Get(tc.API+"/repos/default").Want(t, http.StatusOK)
 }
 

@@ -1,9 +1,14 @@
 package web
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/stretchr/testify/require"
+)
 
 var _ = leg(func(c *tour) {
 	const change = `"changes":[{"op":"put","path":"rules/rate.drl","content":"rate 5\n","if_match":"*"}]`
+	require.Contains(c.t, c.call("listReviewers", "", "", 200)["reviewers"], "ana")
 	tip := c.call("propose", "", `{"title":"Raise the rate","reviewers":["ana"],`+change+`}`, 201)["commit"]
 	c.at["id"] = "1"
 	c.call("openRequest", "", `{"title":"Again","source":"proposal-1"}`, 409)

@@ -17,6 +17,7 @@ var requestRoutes = []route{
 	{get, inRepo + "/requests", viewer, listRequests},
 	{post, inRepo + "/requests", editor, openRequest},
 	{post, inRepo + "/proposals", editor, propose},
+	{get, inRepo + "/reviewers", editor, listReviewers},
 	{get, inRequest, viewer, getRequest},
 	{patch, inRequest, editor, editRequest},
 	{get, inRequest + "/comments", viewer, listRequestComments},
@@ -89,6 +90,10 @@ func listRequests(r *request) error {
 		return r.answerPage("requests", requests, "")
 	}
 	return r.answerPage("requests", requests, strconv.Itoa(next))
+}
+
+func listReviewers(r *request) error {
+	return r.listing(object{"reviewers": r.caller.Reviewers(r.snapshot)}, nil)
 }
 
 func openRequest(r *request) error {

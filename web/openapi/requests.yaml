@@ -63,6 +63,19 @@ paths:
         "409": *conflict
         "413": *tooLarge
         default: *problem
+  /api/v1/repos/{tenant}/{repo}/reviewers:
+    parameters: *inRepo
+    get:
+      operationId: listReviewers
+      tags: [requests]
+      summary: List the users who can be asked for a review
+      x-role: editor
+      responses:
+        "200":
+          description: The repository's editors and admins, by name.
+          content: { application/json: { schema: { type: object, required: [reviewers], properties: { reviewers: { type: array, items: { type: string } } } } } }
+        "404": *notFound
+        default: *problem
   /api/v1/repos/{tenant}/{repo}/proposals:
     parameters: *inRepo
     post:

@@ -19,5 +19,5 @@ func (c *Caller) StillMay(ctx context.Context, tenant string, role Role) error {
 	if _, err := now.Enter(ctx, tenant, role); err != nil {
 		return err
 	}
-	return now.MayChange()
+	return now.MayChangeIn(tenant)
 }

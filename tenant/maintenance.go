@@ -28,6 +28,15 @@ func (r *records) maintenance() (m Maintenance) {
 // MayChange fails while the cluster is read-only, or if the caller's token is.
 func (c *Caller) MayChange() error { return cmp.Or(c.mustWrite(), c.records.mayChange()) }
 
+// MayChangeIn is MayChange for a tenant that the caller has entered, which can also be read-only by itself.
+func (c *Caller) MayChangeIn(tenant string) error {
+	entered := Tenant{Name: tenant}
+	if t := c.records.tenants[tenant]; t != nil {
+		entered.Policy = t.Policy
+	}
+	return cmp.Or(c.MayChange(), entered.MayChange())
+}
+
 func (r *records) mayChange() error {
 	if r.maintenance().ReadOnly {
 		return repo.Errorf(ErrReadOnly, "Cairn is read-only for maintenance, and nothing was changed. Keep your work and try again later.")

@@ -51,7 +51,7 @@ func advertiseRefs(r *request) error {
 		if err := r.admit(gitPusher); err != nil {
 			return err
 		}
-		if err := r.caller.MayChange(); err != nil {
+		if err := r.caller.MayChangeIn(r.tenant.Name); err != nil {
 			return err
 		}
 	case service != wire.UploadPack:

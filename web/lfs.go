@@ -74,7 +74,7 @@ func lfsBatch(r *request) error {
 		err = invalid("Cairn has only the basic transfer. Offer it.")
 	case body.Operation == "upload":
 		if err = r.admit(gitPusher); err == nil {
-			err = r.caller.MayChange()
+			err = r.caller.MayChangeIn(r.tenant.Name)
 		}
 	case body.Operation != "download":
 		err = invalid("operation must be download or upload.")

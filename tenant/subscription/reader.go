@@ -165,7 +165,7 @@ func (r *reader) pass(ctx context.Context, journal string, to uint64) {
 
 // writeOff stores what was passed over, if it is much, so that no later reader examines it again.
 func (r *reader) writeOff(ctx context.Context) {
-	if r.passedEvents < manyPassed && len(r.passed) < manyPassedJournals || r.caller.MayChange() != nil {
+	if r.passedEvents < manyPassed && len(r.passed) < manyPassedJournals || r.caller.MayChangeIn(r.of) != nil {
 		return
 	}
 	run, passed := r.run, r.passed

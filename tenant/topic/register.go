@@ -86,7 +86,7 @@ func (p Policy) over(old Policy) Policy {
 // enterToChange refuses Cairn's own topics, which nobody can register, publish to or delete.
 func enterToChange(ctx context.Context, caller *tenant.Caller, of, name string) (member, error) {
 	m, err := enter(ctx, caller, of)
-	if err = cmp.Or(err, caller.MayChange()); err != nil {
+	if err = cmp.Or(err, caller.MayChangeIn(of)); err != nil {
 		return m, err
 	}
 	if _, own := builtinReaders[name]; own {

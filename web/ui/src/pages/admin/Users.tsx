@@ -10,6 +10,7 @@ import { Row } from '../../components/Row';
 import { Page } from '../../components/Section';
 import { useLoad } from '../../state/useLoad';
 import { useRefresh } from '../../state/useRefresh';
+import { SomeTenants } from '../tenants/SomeTenants';
 import { Members } from './Members';
 import { askIdentity } from './identityActions';
 import { askDisabled, askNewUser, askOperator, askResetLink } from './userActions';
@@ -51,9 +52,9 @@ export function Users({ user: self }: { user: User }) {
                   />
                 ))}
             </ul>
-            {tenants.map((tenant) => (
-              <Members key={`${tenant} ${users.length}`} tenant={tenant} />
-            ))}
+            <SomeTenants tenants={tenants.map((name) => ({ name }))}>
+              {({ name }) => <Members key={`${name} ${users.length}`} tenant={name} />}
+            </SomeTenants>
           </>
         )}
       </Loaded>

@@ -1,19 +1,20 @@
 import { useCallback, useState } from 'preact/hooks';
 import type { User } from '../../api/accounts';
 import { listRepos } from '../../api/repos';
-import { createTenant, listTenants, type Tenant } from '../../api/tenants';
+import { listTenants, type Tenant } from '../../api/tenants';
 import { Blank } from '../../components/Blank';
-import { ask } from '../../components/Dialog';
-import { NameField } from '../../components/fields';
 import { Filter, passes } from '../../components/Filter';
 import { Icon } from '../../components/Icon';
 import { Loaded } from '../../components/Loaded';
 import { Menu } from '../../components/Menu';
+import { Notice } from '../../components/Notice';
 import { Row } from '../../components/Row';
 import { Page, Section } from '../../components/Section';
 import { links } from '../../routing/routes';
 import { useLoad } from '../../state/useLoad';
 import { useRefresh } from '../../state/useRefresh';
+import { askNewTenant } from '../tenants/actions';
+import { SomeTenants } from '../tenants/SomeTenants';
 import { FirstSteps } from './FirstSteps';
 import { askImport, ImportList, useImports } from './Imports';
 import { askDeleteRepo, askNewRepo, askRenameRepo } from './repoActions';
@@ -22,25 +23,22 @@ export function Home({ user }: { user: User }) {
   const tenants = useLoad(useCallback(() => listTenants(user.name), [user.name]));
   useRefresh(tenants.reload);
 
-  const newTenant = () =>
-    ask({
-      title: 'New tenant',
-      submit: 'Create tenant',
-      body: (
-        <>
-          <p>A tenant is a team’s own space, with its own members and repositories.</p>
-          <NameField label="Tenant name" />
-        </>
-      ),
-      action: ({ text }) => createTenant(text('name')).then(tenants.reload),
-    });
+  const newTenant = () => askNewTenant(tenants.reload);
 
   return (
     <Page title="Repositories" actions={user.operator && <button onClick={newTenant}>New tenant</button>}>
       <Loaded from={tenants}>
         {(list) =>
           list.length > 0 ? (
-            list.map((tenant) => <TenantRepos key={tenant.name} tenant={tenant} />)
+            <SomeTenants tenants={list}>
+              {(tenant) =>
+                tenant.state === 'suspended' ? (
+                  <Suspended key={tenant.name} tenant={tenant.name} user={user} />
+                ) : (
+                  <TenantRepos key={tenant.name} tenant={tenant} />
+                )
+              }
+            </SomeTenants>
           ) : (
             <Blank icon="person" title="You are not a member of any tenant yet">
               <p>
@@ -51,6 +49,21 @@ export function Home({ user }: { user: User }) {
         }
       </Loaded>
     </Page>
+  );
+}
+
+function Suspended({ tenant, user }: { tenant: string; user: User }) {
+  const policy = user.operator && (
+    <a class="button" href={links.tenant(tenant, 'policy')}>
+      Policy
+    </a>
+  );
+  return (
+    <Section title={tenant} actions={policy}>
+      <Notice tone="warning">
+        This tenant is suspended. Its data is kept, and an operator can resume it.
+      </Notice>
+    </Section>
   );
 }
 

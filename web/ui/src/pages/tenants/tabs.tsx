@@ -5,7 +5,9 @@ import { Admission } from '../admin/Admission';
 import { Members } from '../admin/Members';
 import { Trash } from '../admin/Trash';
 import { Audit } from '../audit/Audit';
+import { Policy } from './Policy';
 import { isDeleted } from './standing';
+import { Usage } from './Usage';
 
 export interface TabProps {
   user: User;
@@ -34,6 +36,13 @@ export const tabs: Tab[] = [
         {tenant.state === 'active' && <Trash tenant={tenant.name} />}
       </>
     ),
+  },
+  { id: 'policy', text: 'Policy', content: (props) => <Policy {...props} /> },
+  {
+    id: 'usage',
+    text: 'Usage',
+    offered: ({ tenant }) => tenant.role === 'admin' && tenant.state !== 'erasing',
+    content: (props) => <Usage {...props} />,
   },
   {
     id: 'admission',

@@ -17,7 +17,12 @@ export function Tabs({ label, tabs, inPlace }: Props) {
   return (
     <nav class="page-tabs" aria-label={label}>
       {tabs.map(({ text, href, current }) => (
-        <a key={href} href={href} aria-current={current && 'page'} onClick={(event) => stay(event, href)}>
+        <a
+          key={href}
+          href={href}
+          aria-current={current ? 'page' : undefined}
+          onClick={(event) => stay(event, href)}
+        >
           {text}
         </a>
       ))}

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/web/sample"
 )
 
@@ -47,17 +48,18 @@ func (r *request) openAll(names []repo.Name) []opened {
 
 func listRepos(r *request) error {
 	type row struct {
-		ID            string `json:"id,omitempty"`
-		Name          string `json:"name"`
-		DefaultBranch string `json:"default_branch"`
-		Problem       string `json:"problem,omitempty"`
+		ID            string      `json:"id,omitempty"`
+		Name          string      `json:"name"`
+		DefaultBranch string      `json:"default_branch"`
+		Role          tenant.Role `json:"role,omitempty"`
+		Problem       string      `json:"problem,omitempty"`
 	}
 	names, err := r.caller.Repos(r.ctx, r.tenant)
 	rows := []row{}
 	for _, found := range r.openAll(names) {
 		// One repository that cannot be read does not hide the others.
 		if found.err == nil {
-			rows = append(rows, row{ID: found.snapshot.ID(), Name: found.name.Repo, DefaultBranch: found.snapshot.DefaultBranch()})
+			rows = append(rows, row{ID: found.snapshot.ID(), Name: found.name.Repo, DefaultBranch: found.snapshot.DefaultBranch(), Role: r.caller.RoleIn(r.tenant.Name, found.snapshot.ID())})
 		} else if !errors.Is(found.err, repo.ErrNotFound) {
 			rows = append(rows, row{Name: found.name.Repo, Problem: repo.Explain(found.err).Text})
 		}

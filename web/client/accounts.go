@@ -34,8 +34,19 @@ type Token struct {
 	// Name says what it is for.
 	Name    string    `json:"name"`
 	Created time.Time `json:"created"`
+	TokenTerms
 	// Secret is given only once, when the token is made.
 	Secret string `json:"token,omitempty"`
+}
+
+// TokenTerms say how far and how long a token reaches. The zero value sets no limit.
+type TokenTerms struct {
+	// Scope is read, write, admin or all.
+	Scope string `json:"scope,omitempty"`
+	// Tenant, and within it Repo, is the only one that it reaches.
+	Tenant  string    `json:"tenant,omitempty"`
+	Repo    string    `json:"repo,omitempty"`
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 // SignIn makes a token with a user's password. It leaves no session open.
@@ -55,7 +66,7 @@ func (c *Client) SignIn(ctx context.Context, user, password, tokenName string) (
 	session.credentials = cookies.Header
 	// If this fails, the session's secret still dies with this call.
 	defer func() { _ = session.run(ctx, to(http.MethodDelete, "session")) }()
-	return session.CreateToken(ctx, me.Name, tokenName)
+	return session.CreateToken(ctx, me.Name, tokenName, TokenTerms{})
 }
 
 // Me returns the caller's account.
@@ -99,8 +110,11 @@ func (c *Client) Tokens(ctx context.Context, user string) ([]Token, error) {
 }
 
 // CreateToken makes a token for a user.
-func (c *Client) CreateToken(ctx context.Context, user, name string) (Token, error) {
-	return fetch[Token](ctx, c, to(http.MethodPost, "users", user, "tokens").with(object{"name": name}))
+func (c *Client) CreateToken(ctx context.Context, user, name string, terms TokenTerms) (Token, error) {
+	return fetch[Token](ctx, c, to(http.MethodPost, "users", user, "tokens").with(struct {
+		Name string `json:"name"`
+		TokenTerms
+	}{name, terms}))
 }
 
 // DeleteToken revokes a token on every node.

@@ -40,7 +40,7 @@ func (r Repo) about(method, verb, path string, query params) call {
 	return k.asking(query)
 }
 
-// Repository describes a repository. A listing gives only ID, Name, DefaultBranch and Problem.
+// Repository describes a repository. A listing gives only ID, Name, DefaultBranch, Role and Problem.
 type Repository struct {
 	// ID outlives a rename.
 	ID            string `json:"id,omitempty"`

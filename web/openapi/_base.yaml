@@ -495,6 +495,7 @@ paths:
                         id: { type: string }
                         name: { type: string }
                         default_branch: { type: string }
+                        role: *role
                         problem: { type: string, description: "Why it cannot be read. It then has no id, and an empty default branch." }
         "404": *notFound
         default: *problem

@@ -74,32 +74,6 @@ func (a *app) setPassword(args []string) error {
 	return a.done(a.client.SetPassword(a.ctx, name, current, password), "Set the password of %s.", name)
 }
 
-func (a *app) tokensCommand() *cobra.Command {
-	var user string
-	forUser := func(use, summary string, args cobra.PositionalArgs, run func(args []string) error) *cobra.Command {
-		return a.command(use, summary, args, func(args []string) (err error) {
-			if user, err = a.orMe(user); err != nil {
-				return err
-			}
-			return run(args)
-		})
-	}
-	cmd := a.family("tokens", "Manage tokens",
-		forUser("ls", "List the tokens", cobra.NoArgs, func([]string) error {
-			tokens, err := a.client.Tokens(a.ctx, user)
-			return table(a, tokens, err, "ID CREATED NAME", func(t client.Token) []string { return []string{t.ID, when(t.Created), t.Name} })
-		}),
-		forUser("add PURPOSE", "Make a token and print it, this once", cobra.ExactArgs(1), func(args []string) error {
-			token, err := a.client.CreateToken(a.ctx, user, args[0])
-			return a.answer(token, err, "%s", token.Secret)
-		}),
-		forUser("rm ID", "Revoke a token", cobra.ExactArgs(1), func(args []string) error {
-			return a.done(a.client.DeleteToken(a.ctx, user, args[0]), "Revoked %s.", args[0])
-		}))
-	cmd.PersistentFlags().StringVarP(&user, "user", "u", "", "the `name` of their owner (default: you)")
-	return cmd
-}
-
 func (a *app) membersCommand() *cobra.Command {
 	return a.family("members", "Manage a tenant's members",
 		a.command("ls TENANT", "List the members", cobra.ExactArgs(1), func(args []string) error {
@@ -110,7 +84,7 @@ func (a *app) membersCommand() *cobra.Command {
 			member, err := a.client.SetMember(a.ctx, args[0], args[1], args[2])
 			return a.answer(member, err, "%s is now %s in %s.", member.Name, member.Role, args[0])
 		}),
-		a.command("rm TENANT USER", "Take a user's role away", cobra.ExactArgs(2), func(args []string) error {
+		a.command("rm TENANT USER", "Take a user out of a tenant, its groups and its repositories", cobra.ExactArgs(2), func(args []string) error {
 			return a.done(a.client.RemoveMember(a.ctx, args[0], args[1]), "%s is no member of %s any more.", args[1], args[0])
 		}))
 }

@@ -131,7 +131,7 @@ func (r *request) refuse(code, detail string) {
 		Action: code, Detail: detail, Actor: cmp.Or(r.claimedName, r.credentials.User), Address: r.RealIP(),
 		Tenant: cmp.Or(r.tenant.Name, r.param("tenant")), Target: r.Request().Method + " " + loggedPath(r.Request()),
 	}
-	if !r.access.signedIn { // such a call is refused only if it takes credentials
+	if r.claimedName != "" || r.Path() == signOnStart || r.Path() == signOnCallback {
 		e.Kind = audit.SignIn
 	}
 	r.Accounts.AuditRefusal(r.caller, e)

@@ -43,7 +43,7 @@ func cairn(as client, args ...string) (string, error) {
 	return string(out), err
 }
 
-func TestATenantsAdminsSeeTheirOwnTrail(t *testing.T) {
+func aTenantsAdminsSeeTheirOwnTrail(t *testing.T) {
 	t.Parallel()
 	docs := addTenant(t, "ours")
 	boss, ed := shared.AddUser(t, "boss", "ours", "admin"), shared.AddUser(t, "ed", "ours", "editor").On(1)
@@ -80,7 +80,7 @@ func TestATenantsAdminsSeeTheirOwnTrail(t *testing.T) {
 	assert.Regexp(t, `^TIME .*\n.* lock.break .* docs/lfs.bin +owner: ed.*\n$`, must(cairn(boss, "audit", "ours", "--actor", "boss", "-n", "1"))(t))
 }
 
-func TestSignInsAndTheirFailuresAreAudited(t *testing.T) {
+func signInsAndTheirFailuresAreAudited(t *testing.T) {
 	t.Parallel()
 	shared.Admin.Post(api+"/users", object{"name": "pat", "password": "the right one"}).Want(t, http.StatusCreated)
 	try := func(name, password string) testcluster.Response {

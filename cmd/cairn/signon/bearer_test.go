@@ -23,7 +23,7 @@ import (
 	"github.com/cairnrepo/cairn/cmd/internal/testidp"
 )
 
-func TestAProvidersTokenOpensEveryDoor(t *testing.T) {
+func aProvidersTokenOpensEveryDoor(t *testing.T) {
 	t.Parallel()
 	docs := addTenant(t, "doors")
 	token := idToken(t, provider, person{Login: "bo", Groups: []string{"doors"}})
@@ -55,7 +55,7 @@ func TestAProvidersTokenOpensEveryDoor(t *testing.T) {
 	bo.Get(docs.Path).Want(t, http.StatusOK)
 }
 
-func TestTheNewestTokenDecidesTheGroups(t *testing.T) {
+func theNewestTokenDecidesTheGroups(t *testing.T) {
 	t.Parallel()
 	docs := addTenant(t, "order")
 	old := idToken(t, provider, person{Login: "olga", Groups: []string{"order"}})
@@ -71,7 +71,7 @@ func TestTheNewestTokenDecidesTheGroups(t *testing.T) {
 	assert.NotContains(t, string(rest), "secret.txt", "the stream ends, and tells nothing more")
 }
 
-func TestTokensThatAreNotForCairnAreRefused(t *testing.T) {
+func tokensThatAreNotForCairnAreRefused(t *testing.T) {
 	t.Parallel()
 	good := idToken(t, provider, person{Login: "val"})
 	others, _, err := provider.Tokens(testidp.OtherClient, "val")

@@ -14,7 +14,7 @@ import (
 	"github.com/cairnrepo/cairn/cmd/internal/testidp"
 )
 
-func TestANewcomerHasNoAccessUntilAClaimGivesIt(t *testing.T) {
+func aNewcomerHasNoAccessUntilAClaimGivesIt(t *testing.T) {
 	t.Parallel()
 	docs := addTenant(t, "bank")
 	zoe := person{Login: "zoe", Handle: "Zoë.Lima@bank.example", Name: "Zoë Lima", Email: "zoe@bank.example", Groups: []string{"canteen"}}
@@ -38,7 +38,7 @@ func TestANewcomerHasNoAccessUntilAClaimGivesIt(t *testing.T) {
 	assert.Equal(t, "sso=disabled", must(provider.SignOn(testidp.NewBrowser(), first.URL(), "zoe"))(t).Fragment)
 }
 
-func TestOnlyAnOperatorTiesAnIdentityToAUser(t *testing.T) {
+func onlyAnOperatorTiesAnIdentityToAUser(t *testing.T) {
 	t.Parallel()
 	kim := shared.AddUser(t, "Kim", "default", "admin")
 	kim.Patch(api+"/users/Kim", object{"email": "kim@example.com"}).Want(t, http.StatusOK)
@@ -74,7 +74,7 @@ func begin(t *testing.T, browser *http.Client, login, page string, alter func(ur
 	return must(provider.Authorize(asked, login))(t)
 }
 
-func TestAnAnswerCountsOnlyForItsOwnFlow(t *testing.T) {
+func anAnswerCountsOnlyForItsOwnFlow(t *testing.T) {
 	t.Parallel()
 	require.NoError(t, provider.Set(person{Login: "flo"}))
 	set := func(name, value string) func(url.Values) { return func(q url.Values) { q.Set(name, value) } }
@@ -119,7 +119,7 @@ func (r *roundRobin) RoundTrip(request *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(request)
 }
 
-func TestAnotherNodeFinishesUnderASubPath(t *testing.T) {
+func anotherNodeFinishesUnderASubPath(t *testing.T) {
 	t.Parallel()
 	c := testcluster.Start(t, testcluster.Options{Args: append(provider.Flags(), "--public-url", balancer, "--oidc-session", "90m")})
 	assert.Equal(t, balancer+"/sso/start", c.Anonymous().Get(api+"/sso").Field(t, "start"))

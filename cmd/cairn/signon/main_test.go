@@ -3,7 +3,6 @@ package signon
 
 import (
 	"encoding/json"
-	"log"
 	"net/http"
 	"net/url"
 	"testing"
@@ -24,29 +23,29 @@ type (
 	person = testidp.Person
 )
 
-// The tests share these, and keep apart by tenants and people of their own.
+// The parts of TestWithOneProvider share these, and keep apart by tenants and people of their own.
 var (
 	provider *testidp.Provider
 	shared   *testcluster.Cluster
 )
 
-func TestMain(m *testing.M) {
-	var err error
-	if provider, err = testidp.Start(); err != nil {
-		log.Fatal(err)
-	}
-	defer provider.Close()
-	if shared, err = testcluster.Prepare(testcluster.Options{Args: append(provider.Flags(), "--oidc-audience", "openid")}); err != nil {
-		log.Panic(err)
-	}
-	defer shared.Close()
-	if err := shared.StartAll(); err != nil {
-		log.Panic(err)
-	}
-	if err := provider.Allow(shared.Nodes[0].URL, shared.Nodes[1].URL, balancer); err != nil {
-		log.Panic(err)
-	}
-	testcluster.Main(m)
+func TestMain(m *testing.M) { testcluster.Main(m) }
+
+func TestWithOneProvider(t *testing.T) {
+	t.Parallel()
+	provider = must(testidp.Start())(t)
+	t.Cleanup(func() { require.NoError(t, provider.Close()) })
+	shared = testcluster.Start(t, testcluster.Options{Args: append(provider.Flags(), "--oidc-audience", "openid")})
+	require.NoError(t, provider.Allow(shared.Nodes[0].URL, shared.Nodes[1].URL, balancer))
+	t.Run("ANewcomerHasNoAccessUntilAClaimGivesIt", aNewcomerHasNoAccessUntilAClaimGivesIt)
+	t.Run("OnlyAnOperatorTiesAnIdentityToAUser", onlyAnOperatorTiesAnIdentityToAUser)
+	t.Run("AnAnswerCountsOnlyForItsOwnFlow", anAnswerCountsOnlyForItsOwnFlow)
+	t.Run("AnotherNodeFinishesUnderASubPath", anotherNodeFinishesUnderASubPath)
+	t.Run("AProvidersTokenOpensEveryDoor", aProvidersTokenOpensEveryDoor)
+	t.Run("TheNewestTokenDecidesTheGroups", theNewestTokenDecidesTheGroups)
+	t.Run("TokensThatAreNotForCairnAreRefused", tokensThatAreNotForCairnAreRefused)
+	t.Run("ATenantsAdminsSeeTheirOwnTrail", aTenantsAdminsSeeTheirOwnTrail)
+	t.Run("SignInsAndTheirFailuresAreAudited", signInsAndTheirFailuresAreAudited)
 }
 
 // balancer is a public address at which nothing listens. The test that uses it hands each request to a node.

@@ -103,6 +103,11 @@ func (r *Repo) commitLeftover(left scratch) error {
 	} else if err != nil {
 		return err
 	}
+	if left.File != "" {
+		if err := r.MayTake(left.Size); errors.Is(err, ErrOverQuota) { // which spares loading it at each try
+			return err
+		}
+	}
 	_, err = d.transact(ctx, func(e *driveTurn) error {
 		s, ok := e.state.Scratch.Get(left.Key())
 		if !ok || s.Owner != left.Owner || !isLeftover(e.state, s, e.now) {

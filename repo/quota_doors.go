@@ -65,6 +65,17 @@ func (r *Repo) MayTakeLarge(objects ...lfs.Pointer) error {
 	return r.mayTakeAll(b)
 }
 
+// MayStart refuses the first save of a repository that is yet to be made. It judges only content that is in memory.
+func (d *Directory) MayStart(name Name, first Save) error {
+	var b bill
+	for _, change := range first.Changes {
+		if c := change.Content; c != nil {
+			b.add(tally.Content{Size: c.memory(), ID: c.id})
+		}
+	}
+	return (&Repo{dir: d, name: name}).mayTakeAll(b)
+}
+
 func (r *Repo) mayTakeAll(b bill) error {
 	if terms := r.terms(); !terms.limited() {
 		return nil
@@ -144,13 +155,18 @@ func (d *draft) foresee(err error) error {
 	if !ok || !d.turn.repo.terms().limited() {
 		return err
 	}
-	changing := map[ObjectID]bool{}
+	staying := map[ObjectID]int{} // the names under which a content keeps its form
+	for _, a := range d.arrivals {
+		if a.content != nil {
+			staying[a.content.id]++
+		}
+	}
 	for _, file := range needed {
-		changing[file.id] = true
+		staying[file.id]--
 	}
 	w := withConversions{conversions: needed}
 	for c := range d.turn.billFor(d.uploads).contents {
-		if !changing[c.ID] {
+		if names, put := staying[c.ID]; !put || names > 0 {
 			w.rest.add(c)
 		}
 	}

@@ -75,11 +75,12 @@ func createRepo(r *request) error {
 	if err := r.decode(&body); err != nil {
 		return err
 	}
-	s, err := r.Dir.CreateAs(r.ctx, repo.Name{Tenant: r.tenant.Name, Repo: body.Name}, r.caller.User().Name)
-	if err == nil && body.Sample {
-		err = sample.Fill(r.ctx, s.Repo(), r.caller.Actor())
-		s = s.Repo().Latest()
+	name := repo.Name{Tenant: r.tenant.Name, Repo: body.Name}
+	if body.Sample {
+		s, err := sample.Create(r.ctx, r.Dir, name, r.caller.Actor())
+		return r.answerRepo(http.StatusCreated, s, err)
 	}
+	s, err := r.Dir.CreateAs(r.ctx, name, r.caller.User().Name)
 	return r.answerRepo(http.StatusCreated, s, err)
 }
 

@@ -43,6 +43,8 @@ var workloads = []workload{
 	{name: "save-1", title: "Durable saves, 1 editor", run: saves(1, 1), model: jgitSaves(1)},
 	{name: "save-16", title: "Durable saves, 16 editors", run: saves(16, 1), model: jgitSaves(16)},
 	{name: "dav-save", title: "Durable saves by WebDAV, 1 editor", run: besideREST(saves(1, 1)), fits: is[*cairn]},
+	{name: "quota-1", title: "Durable saves under a quota, 1 editor", run: besideQuota(saves(1, 1)), fits: is[*cairn]},
+	{name: "quota-16", title: "Durable saves under a quota, 16 editors", run: besideQuota(saves(16, 1)), fits: is[*cairn]},
 	{name: "save-indexing", title: "Durable saves beside indexing, 16 editors", run: savesBesideIndexing, fits: is[*cairn]},
 	{name: "transfer", title: "Large file", run: transfers},
 	{name: "lfs", title: "Large file by Git LFS", run: lfsTransfers, fits: is[gitHost]},

@@ -13,8 +13,8 @@ import (
 //go:embed files
 var files embed.FS
 
-// Fill saves the project in an empty repository.
-func Fill(ctx context.Context, r *repo.Repo, actor repo.Actor) error {
+// Create makes a repository with the project in it. A tenant that has no room for it gets none.
+func Create(ctx context.Context, dir *repo.Directory, name repo.Name, actor repo.Actor) (*repo.Snapshot, error) {
 	save := repo.Save{Message: "Add the sample project", Actor: actor}
 	err := fs.WalkDir(files, "files", func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
@@ -25,7 +25,15 @@ func Fill(ctx context.Context, r *repo.Repo, actor repo.Actor) error {
 		return err
 	})
 	if err == nil {
-		_, err = r.Commit(ctx, save)
+		err = dir.MayStart(name, save)
 	}
-	return err
+	if err != nil {
+		return nil, err
+	}
+	s, err := dir.CreateAs(ctx, name, actor.Name)
+	if err != nil {
+		return nil, err
+	}
+	_, err = s.Repo().Commit(ctx, save)
+	return s.Repo().Latest(), err
 }

@@ -7,6 +7,7 @@ import { Trash } from '../admin/Trash';
 import { Audit } from '../audit/Audit';
 import { Policy } from './Policy';
 import { isDeleted } from './standing';
+import { Storage } from './Storage';
 import { Usage } from './Usage';
 
 export interface TabProps {
@@ -43,6 +44,12 @@ export const tabs: Tab[] = [
     text: 'Usage',
     offered: ({ tenant }) => tenant.role === 'admin' && tenant.state !== 'erasing',
     content: (props) => <Usage {...props} />,
+  },
+  {
+    id: 'storage',
+    text: 'Storage',
+    offered: ({ tenant }) => tenant.role === 'admin' && tenant.state === 'active',
+    content: ({ tenant, reload }) => <Storage tenant={tenant} reload={reload} />,
   },
   {
     id: 'admission',

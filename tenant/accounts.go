@@ -8,6 +8,7 @@ import (
 
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant/audit"
+	"github.com/cairnrepo/cairn/tenant/directory"
 	"github.com/cairnrepo/cairn/tenant/sso"
 )
 
@@ -31,6 +32,7 @@ type Accounts struct {
 	vigil    vigil
 	provider *sso.Provider
 	audit    *audit.Log
+	cells    cells
 
 	latest   atomic.Pointer[records]
 	loading  sync.Mutex
@@ -43,6 +45,7 @@ func Open(dir *repo.Directory, cell string) *Accounts {
 	a := &Accounts{dir: dir, cell: cell, throttle: newThrottle(), sessions: newSessions(dir), editing: make(chan struct{}, 1)}
 	a.audit = audit.Open(dir.StatePath(audit.Folder), dir.Now)
 	a.eraseNow = make(chan struct{}, 1)
+	a.cells.Directory = directory.New(directory.Config{Cell: cell, ClusterID: dir.ClusterID()})
 	a.latest.Store(noRecords())
 	dir.Consult(a)
 	return a
@@ -154,6 +157,7 @@ func (a *Accounts) change(ctx context.Context, actor repo.Actor, decide func(*ed
 		_, err = control.Commit(ctx, repo.Save{Actor: actor, Message: e.message, Changes: changes, IfHead: &current.commit})
 		if err == nil {
 			_ = a.forward(ctx) // KeepForwarding makes up for a failure
+			a.cells.Publish(ctx)
 		}
 		if !errors.Is(err, repo.ErrStale) {
 			return err

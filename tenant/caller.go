@@ -15,11 +15,17 @@ type Caller struct {
 	user     *userRecord
 }
 
-// Credentials are what a request carries: a token, with or without its user's name, or a session.
-type Credentials struct{ User, Token, Session string }
+// Credentials are what a request carries: a token, with or without its user's name, a session, or another cell's word.
+type Credentials struct {
+	User, Token, Session string
+	Voucher              *Voucher
+}
 
 // Authenticate returns the user that the credentials belong to.
 func (a *Accounts) Authenticate(ctx context.Context, c Credentials) (*Caller, error) {
+	if c.Voucher != nil {
+		return a.authenticateVoucher(ctx, c.Voucher)
+	}
 	if c.Token == "" && c.Session == "" {
 		return nil, repo.Errorf(ErrUnauthenticated, "Sign in, or send a token as Authorization: Bearer TOKEN.")
 	}

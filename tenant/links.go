@@ -2,7 +2,6 @@ package tenant
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"slices"
@@ -37,6 +36,9 @@ type Link struct {
 
 // CreateLink makes a link to a file, and returns its secret. The credentials are the caller's.
 func (c *Caller) CreateLink(credentials Credentials, snapshot *repo.Snapshot, ref, path string) (link Link, secret string, err error) {
+	if v := credentials.Voucher; v != nil && v.Token != nil { // the link would outlive the token
+		return link, "", repo.Errorf(ErrForbidden, "A token of another cell cannot make a link here. Use the web page, or a token of the cell %s.", c.accounts.cell)
+	}
 	view, err := snapshot.At(ref)
 	if err != nil {
 		return link, "", err
@@ -48,7 +50,7 @@ func (c *Caller) CreateLink(credentials Credentials, snapshot *repo.Snapshot, re
 	if entry.Type != repo.File {
 		return link, "", repo.Errorf(repo.ErrWrongType, "%q is not a file. A link is for one file.", path)
 	}
-	now, secret := c.accounts.dir.Now(), LinkPrefix+rand.Text()
+	now, secret := c.accounts.dir.Now(), c.accounts.newSecret(LinkPrefix)
 	link = Link{ID: hashSecret("id " + secret)[:8], Repo: snapshot.Repo().Name(), RepoID: snapshot.ID(), Ref: view.Ref, Path: path, OpenBy: now.Add(linkOpenLife)}
 	if credentials.Token != "" {
 		if link.Token = hashSecret(credentials.Token); c.records.tokens[link.Token] == "" {

@@ -30,6 +30,7 @@ func (a *Accounts) SignOn(ctx context.Context, ticket string, answer url.Values,
 	}
 	c, err := a.receive(ctx, claims, true)
 	if err == nil {
+		a.introduce(ctx, c.user)
 		secret, err = a.startSession(c.user, a.provider.SessionLife, "sso", address)
 	}
 	return secret, returnTo, err

@@ -147,8 +147,13 @@ func (c *Caller) CreateTenant(ctx context.Context, name string) (Tenant, error) 
 			return Tenant{}, err
 		}
 	}
+	release, err := c.accounts.claimName(ctx, name)
+	if err != nil {
+		return Tenant{}, err
+	}
+	defer release()
 	created := newTenant(name)
-	err := c.change(ctx, "Create tenant "+name, (*Caller).MustOperate, func(e *edit) error {
+	err = c.change(ctx, "Create tenant "+name, (*Caller).MustOperate, func(e *edit) error {
 		if t := e.tenants[name]; t != nil && t.Policy.deleted() {
 			return repo.Errorf(repo.ErrExists, "The deleted tenant %q keeps its name until it is erased. Restore it, erase it, or choose another name.", name)
 		}

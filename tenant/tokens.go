@@ -81,7 +81,7 @@ func (c *Caller) Tokens(user string) ([]Token, error) {
 
 // CreateToken makes a token for a user, and returns its secret.
 func (c *Caller) CreateToken(ctx context.Context, user, name string, terms TokenTerms) (token Token, secret string, err error) {
-	secret = "cairn_" + rand.Text()
+	secret = c.accounts.newSecret(tokenPrefix)
 	if err := cmp.Or(c.mustManage(user), c.mustOutlast(user, terms.Expires)); err != nil {
 		return Token{}, "", err
 	}

@@ -25,7 +25,7 @@ func createUser(r *request) error {
 		Link string `json:"link,omitempty"`
 	}{User: user}
 	if invitation != "" {
-		answer.Link = WelcomeLink(r.baseURL(), invitation)
+		answer.Link = WelcomeLink(r.baseURL(), r.Accounts.Qualify(invitation))
 	}
 	return r.answer(http.StatusCreated, answer, err)
 }
@@ -41,7 +41,7 @@ func updateUser(r *request) error {
 
 func invite(r *request) error {
 	invitation, err := r.caller.Invite(r.ctx, r.param("name"))
-	return r.answer(http.StatusCreated, object{"link": WelcomeLink(r.baseURL(), invitation)}, err)
+	return r.answer(http.StatusCreated, object{"link": WelcomeLink(r.baseURL(), r.Accounts.Qualify(invitation))}, err)
 }
 
 func listTokens(r *request) error {
@@ -66,11 +66,6 @@ func createToken(r *request) error {
 
 func deleteToken(r *request) error {
 	return r.done(r.caller.DeleteToken(r.ctx, r.param("name"), r.param("id")))
-}
-
-func listTenants(r *request) error {
-	tenants, err := r.caller.Tenants(r.ctx, r.param("name"))
-	return r.answer(http.StatusOK, object{"tenants": tenants}, err)
 }
 
 func createTenant(r *request) error {

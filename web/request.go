@@ -84,9 +84,11 @@ func (s *Server) handler(rt route) echo.HandlerFunc {
 	}
 }
 
-// admit verifies the caller and their role.
-func (r *request) admit(need access) (err error) {
+func (r *request) readCredentials() error {
 	req := r.Request()
+	if req.Header[viaHeader] != nil {
+		r.credentials.Voucher, _ = r.Get(voucherKey).(*tenant.Voucher)
+	}
 	scheme, token, _ := strings.Cut(req.Header.Get("Authorization"), " ")
 	if strings.EqualFold(scheme, "Bearer") {
 		r.credentials.Token = strings.TrimSpace(token)
@@ -99,6 +101,15 @@ func (r *request) admit(need access) (err error) {
 		if cookie, err := req.Cookie(r.cookieName()); err == nil && scheme == "" {
 			r.credentials.Session = cookie.Value
 		}
+	}
+	return nil
+}
+
+// admit verifies the caller and their role.
+func (r *request) admit(need access) (err error) {
+	req := r.Request()
+	if err := r.readCredentials(); err != nil {
+		return err
 	}
 	// The calls that change something without a caller take a password or an invitation.
 	changes := !need.reads && req.Method != http.MethodGet && req.Method != http.MethodHead

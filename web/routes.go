@@ -85,6 +85,7 @@ var routes = slices.Concat(
 	ssoRoutes,
 	auditRoutes,
 	subscriptionRoutes,
+	cellRoutes,
 	admissionRoutes,
 )
 

@@ -78,10 +78,11 @@ func New(cfg Config) (*Server, error) {
 		s.Usage = usage.NewMeter(s.Dir, s.Accounts, s.Admission.Drain)
 	}
 	s.addGauges()
+	s.watchConflicts()
 	s.Cluster.Answer(healthSubject, s.health)
 	s.answerForIndex()
 	for _, rt := range slices.Concat(routes, doorRoutes) {
-		handler := s.handler(rt)
+		handler := s.acrossCells(rt, s.handler(rt))
 		for _, path := range rt.paths() {
 			if s.echo.Add(rt.method, path, handler); rt.method == http.MethodGet {
 				s.echo.HEAD(path, handler)

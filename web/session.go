@@ -7,10 +7,14 @@ import (
 	"github.com/cairnrepo/cairn/tenant"
 )
 
-// cookieName differs by cluster, because browsers share a host's cookies among its ports.
-func (s *Server) cookieName() string { return "cairn_" + s.Dir.ClusterID() }
+func (s *Server) cookieName() string {
+	return sessionCookie(s.Accounts.Cells().Name(), s.Dir.ClusterID())
+}
 
-func (r *request) setCookie(secret string, seconds int) { r.SetCookie(r.cookie(secret, seconds)) }
+func (r *request) setCookie(secret string, seconds int) {
+	r.SetCookie(r.cookie(secret, seconds))
+	r.dropOtherSessions()
+}
 
 func (r *request) cookie(secret string, seconds int) *http.Cookie {
 	return &http.Cookie{

@@ -106,10 +106,12 @@ func ownPage(page string) string {
 	return u.String()
 }
 
-// flowCookie has the flow's state in its name, so that several tabs can sign on at once.
+func flowCookiePrefix(state string) string { return "cairn_sso_" + state + "_" }
+
+// flowCookie has the flow's state in its name, so that several tabs can sign on at once, and the cell that can finish it.
 func (r *request) flowCookie(state, ticket string, seconds int) *http.Cookie {
 	cookie := r.cookie(ticket, seconds)
-	cookie.Name, cookie.Path = "cairn_sso_"+state, r.prefix+signOnCallback
+	cookie.Name, cookie.Path = flowCookiePrefix(state)+r.Accounts.Cells().Name(), r.prefix+signOnCallback
 	return cookie
 }
 

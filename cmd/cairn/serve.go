@@ -74,6 +74,10 @@ func serve(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
+	cellURL, err := s.cells.address(ownURL, listener.Addr().(*net.TCPAddr))
+	if err != nil {
+		return err
+	}
 
 	if cfg.Dir, err = repo.Open(s.gitDir, repo.Options{Node: s.node, Log: cfg.Log, ClusterID: s.clusterID, Measure: cfg.Metrics.Batch, Blocks: blocks}); err != nil {
 		return err
@@ -81,7 +85,7 @@ func serve(ctx context.Context, s *settings) error {
 	defer cfg.Dir.Close()
 	cfg.Cluster, err = cluster.Join(cluster.Config{
 		Dir: cfg.Dir.StatePath("nodes"), ClusterID: cfg.Dir.ClusterID(), Secret: cfg.Dir.Secret(),
-		Cell: s.cell, Name: s.node, Version: buildVersion(), URL: ownURL,
+		Cell: s.cell, Name: s.node, Version: buildVersion(), URL: cellURL,
 		MeshListen: s.meshListen, MeshAdvertise: s.meshAdvertise, NATS: s.nats, Now: cfg.Dir.Now, Log: cfg.Log,
 	})
 	if err != nil {
@@ -107,6 +111,7 @@ func serve(ctx context.Context, s *settings) error {
 	}
 	defer cfg.Hub.Close()
 	cfg.Accounts, cfg.Topics = tenant.Open(cfg.Dir, s.cell), topic.NewRegistry(cfg.Dir)
+	cells := s.joinCells(cfg)
 	if err := trustProvider(ctx, s.oidc, cfg.Dir, cfg.Accounts, cfg.Log); err != nil {
 		return err
 	}
@@ -125,9 +130,10 @@ func serve(ctx context.Context, s *settings) error {
 	if err != nil {
 		return err
 	}
+	defer cells.Start(ctx)()
 
 	if invitation != "" {
-		printInvitation(tenant.FirstOperator, cmp.Or(s.publicURL, ownURL), invitation)
+		printInvitation(tenant.FirstOperator, cmp.Or(s.publicURL, ownURL), cfg.Accounts.Qualify(invitation))
 	}
 	fmt.Println("Cairn is serving on", ownURL)
 	cfg.Log.Info("serving", "node", s.node, "cluster_id", cfg.Dir.ClusterID(), "version", buildVersion())

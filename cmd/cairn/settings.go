@@ -32,6 +32,7 @@ type settings struct {
 	maxPackMiB                                      uint32
 	restoreWindow, drainDelay                       time.Duration
 	limits                                          limits
+	cells                                           cellSettings
 	nats                                            cluster.External
 	blocks                                          blockSettings
 	oidc                                            sso.Config
@@ -49,6 +50,7 @@ func (s *settings) addPublicURLFlag(flags *pflag.FlagSet) {
 func (s *settings) addNodeFlags(flags *pflag.FlagSet) {
 	s.addDirectoryFlags(flags)
 	s.addPublicURLFlag(flags)
+	s.cells.addFlags(flags)
 	s.blocks.addFlags(flags)
 	addSignOnFlags(flags, &s.oidc)
 	s.limits.addFlags(flags)

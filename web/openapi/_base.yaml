@@ -353,13 +353,13 @@ paths:
       description: *selfOrOperator
       responses:
         "200":
-          description: The tenants, by name, each with that user's role.
+          description: "The tenants, by name, each with that user's role. Those of other cells come without their policy."
           content:
             application/json:
               schema:
                 type: object
                 required: [tenants]
-                properties: { tenants: { type: array, items: { $ref: "#/components/schemas/Tenant" } } }
+                properties: { tenants: { type: array, items: { anyOf: [{ $ref: "#/components/schemas/Tenant" }, { $ref: "#/components/schemas/Whereabouts" }] } } }
         "404": *notFound
         default: *problem
 
@@ -844,8 +844,8 @@ components:
     cookie:
       type: apiKey
       in: cookie
-      name: cairn_CLUSTER
-      description: What signing in sets, with the cluster's id for `CLUSTER`. It is good on every node for 30 days.
+      name: cairn_CELL_CLUSTER
+      description: What signing in sets, with the cell's name for `CELL` and the cluster's id for `CLUSTER`. It is good on every node for 30 days.
 
   parameters:
     Tenant: { name: tenant, in: path, required: true, schema: { type: string } }

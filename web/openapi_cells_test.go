@@ -1,0 +1,11 @@
+package web
+
+var _ = leg(func(c *tour) {
+	c.call("listCells", "", "", 200)
+	c.call("listCells", "", "", 403, c.ana...)
+	c.at["name"] = "default"
+	c.call("listCellTenants", "", "", 200)
+	c.at["name"] = "nowhere"
+	c.call("forgetCell", "", "", 404)
+	c.at["name"] = "ana"
+})

@@ -21,7 +21,14 @@ export interface NewUser {
 
 export type UserChange = Partial<Pick<User, 'full_name' | 'email' | 'operator' | 'disabled'>>;
 
-export interface Token {
+export interface TokenTerms {
+  scope: string;
+  tenant?: string;
+  repo?: string;
+  expires?: string;
+}
+
+export interface Token extends TokenTerms {
   id: string;
   name: string;
   created: string;
@@ -54,7 +61,7 @@ export const changePassword = (name: string, current: string, password: string) 
 
 export const listTokens = (user: string) => getList<Token>(route`users/${user}/tokens`, 'tokens');
 
-export const createToken = (user: string, name: string) =>
-  call<{ id: string; token: string }>('POST', route`users/${user}/tokens`, { json: { name } });
+export const createToken = (user: string, name: string, terms: TokenTerms) =>
+  call<{ id: string; token: string }>('POST', route`users/${user}/tokens`, { json: { name, ...terms } });
 
 export const deleteToken = (user: string, id: string) => call('DELETE', route`users/${user}/tokens/${id}`);

@@ -11,6 +11,7 @@ export interface RepoSummary {
   id?: string;
   name: string;
   default_branch: string;
+  role?: Role;
   problem?: string;
 }
 

@@ -6,7 +6,8 @@ export type Role = (typeof roles)[number];
 export interface Tenant {
   name: string;
   state: 'active' | 'suspended';
-  role: Role;
+  /** A guest is no member, but has a role in some repositories. */
+  role: Role | 'guest';
 }
 
 export interface Member {

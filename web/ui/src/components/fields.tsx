@@ -48,13 +48,8 @@ const abilities: Record<Role, string> = {
   admin: 'Admin: manages members too',
 };
 
+export const roleOptions = roles.map((role) => [role, abilities[role]] as const);
+
 export function RoleChoice({ initial = 'editor' }: { initial?: Role }) {
-  return (
-    <Choice
-      label="Role"
-      name="role"
-      options={roles.map((role) => [role, abilities[role]])}
-      initial={initial}
-    />
-  );
+  return <Choice label="Role" name="role" options={roleOptions} initial={initial} />;
 }

@@ -25,11 +25,17 @@ async function findRepos(user: string) {
   const tenants = await listTenants(user);
   const repos = await Promise.all(
     tenants.map(async ({ name }) =>
-      (await listRepos(name)).map((repo) => fullName({ tenant: name, repo: repo.name })),
+      (await listRepos(name)).map(({ name: repo, role }) => ({
+        name: fullName({ tenant: name, repo }),
+        role,
+      })),
     ),
   );
-  const administered = tenants.filter(({ role }) => role === 'admin').map(({ name }) => name);
-  return { repos: repos.flat(), administered };
+  const administered = repos
+    .flat()
+    .filter(({ role }) => role === 'admin')
+    .map(({ name }) => name);
+  return { repos: repos.flat().map(({ name }) => name), administered };
 }
 
 export function LocksPage({ user }: { user: User }) {
@@ -60,7 +66,7 @@ export function LocksPage({ user }: { user: User }) {
           ) : (
             [...Map.groupBy(all, (lock) => lock.repo)].map(([name, held]) => {
               const [tenant = '', repo = ''] = name.split('/');
-              const isAdmin = !!scope?.administered.includes(tenant);
+              const isAdmin = !!scope?.administered.includes(name);
               return (
                 <Section key={name} title={name}>
                   <ul class="box lock-list">

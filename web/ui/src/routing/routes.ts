@@ -3,7 +3,7 @@ import type { Search } from '../api/search';
 import { encodePath } from '../paths';
 import { withQuery } from '../urls';
 
-const repoViews = ['history', 'compare', 'deleted', 'activity', 'requests', 'new'] as const;
+const repoViews = ['history', 'compare', 'deleted', 'activity', 'access', 'requests', 'new'] as const;
 export type RepoView = (typeof repoViews)[number];
 
 /** What else the query of a repository's page holds, such as the versions to compare. */

@@ -1,35 +1,15 @@
 import { useCallback, useState } from 'preact/hooks';
-import { listUsers } from '../../api/accounts';
+import { UserField } from '../../access/UserField';
 import { listMembers, type Member, removeMember, setMember } from '../../api/tenants';
 import { ask } from '../../components/Dialog';
 import { RoleChoice } from '../../components/fields';
 import { Filter, passes } from '../../components/Filter';
-import { Field } from '../../components/Form';
 import { Loaded } from '../../components/Loaded';
 import { Menu } from '../../components/Menu';
 import { Row } from '../../components/Row';
 import { Section } from '../../components/Section';
 import { useLoad } from '../../state/useLoad';
 import { useRefresh } from '../../state/useRefresh';
-import { currentUser } from '../../state/user';
-
-/** Operators, who may list all users, get them as suggestions. */
-function UserField({ members }: { members: Member[] }) {
-  const users = useLoad(useCallback(async () => (currentUser.value?.operator ? listUsers() : []), []));
-  const taken = new Set(members.map(({ name }) => name));
-  return (
-    <>
-      <Field label="User name" name="name" list="users" required hint="The name that they sign in with." />
-      <datalist id="users">
-        {users.data
-          ?.filter(({ name }) => !taken.has(name))
-          .map(({ name, full_name }) => (
-            <option key={name} value={name} label={full_name} />
-          ))}
-      </datalist>
-    </>
-  );
-}
 
 export function Members({ tenant }: { tenant: string }) {
   const members = useLoad(useCallback(() => listMembers(tenant), [tenant]));
@@ -42,7 +22,7 @@ export function Members({ tenant }: { tenant: string }) {
       submit: member ? 'Change role' : 'Add',
       body: (
         <>
-          {!member && <UserField members={members.data ?? []} />}
+          {!member && <UserField taken={members.data?.map(({ name }) => name) ?? []} />}
           <RoleChoice initial={member?.role} />
         </>
       ),
@@ -55,7 +35,11 @@ export function Members({ tenant }: { tenant: string }) {
       title: `Remove ${name} from ${tenant}?`,
       submit: 'Remove',
       danger: true,
-      body: <p>They keep their account, but lose access to this tenant’s repositories.</p>,
+      body: (
+        <p>
+          They keep their account, but leave this tenant’s groups and lose their roles in its repositories.
+        </p>
+      ),
       action: () => removeMember(tenant, name).then(members.reload),
     });
 
@@ -79,7 +63,10 @@ export function Members({ tenant }: { tenant: string }) {
           </ul>
         )}
       </Loaded>
-      <p class="muted small">Operators are admins of every tenant, whether or not they are members.</p>
+      <p class="muted small">
+        Operators are admins of every tenant, whether or not they are members. Groups and roles in single
+        repositories give access too.
+      </p>
     </Section>
   );
 }

@@ -70,7 +70,8 @@ function Suspended({ tenant, user }: { tenant: string; user: User }) {
 function TenantRepos({ tenant: { name: tenant, role } }: { tenant: Tenant }) {
   const repos = useLoad(useCallback(() => listRepos(tenant), [tenant]));
   useRefresh(repos.reload);
-  const imports = useImports(tenant, role !== 'viewer', repos.reload);
+  const edits = role === 'editor' || role === 'admin';
+  const imports = useImports(tenant, edits, repos.reload);
   const [filter, setFilter] = useState('');
 
   const actions = (
@@ -85,8 +86,8 @@ function TenantRepos({ tenant: { name: tenant, role } }: { tenant: Tenant }) {
           Subscriptions
         </a>
       )}
-      {role !== 'viewer' && <button onClick={() => askImport(tenant, imports.reload)}>Import</button>}
-      {role !== 'viewer' && (
+      {edits && <button onClick={() => askImport(tenant, imports.reload)}>Import</button>}
+      {edits && (
         <button class="primary" onClick={() => askNewRepo(tenant)}>
           <Icon name="plus" /> New repository
         </button>
@@ -118,6 +119,7 @@ function TenantRepos({ tenant: { name: tenant, role } }: { tenant: Tenant }) {
                   >
                     {role === 'admin' && (
                       <Menu label={`Actions for ${repo}`}>
+                        <a href={links.place({ tenant, repo, path: '' }, 'access')}>Access</a>
                         <button onClick={() => askRenameRepo({ tenant, repo }, repos.reload)}>Rename</button>
                         <button onClick={() => askDeleteRepo({ tenant, repo }, repos.reload)}>Delete</button>
                       </Menu>
@@ -126,7 +128,7 @@ function TenantRepos({ tenant: { name: tenant, role } }: { tenant: Tenant }) {
                 ))}
             </ul>
           ) : (
-            <FirstSteps tenant={tenant} mayCreate={role !== 'viewer'} />
+            <FirstSteps tenant={tenant} mayCreate={edits} />
           )
         }
       </Loaded>

@@ -7,6 +7,7 @@ import type { RepoContext } from './context';
 import { Folder } from './folder/Folder';
 import { Missing } from './Missing';
 
+const RepoAccess = lazy(async () => (await import('../../access/RepoAccess')).RepoAccess);
 const Activity = lazy(async () => (await import('../../activity/Activity')).Activity);
 const HistoryPage = lazy(async () => (await import('../history/HistoryPage')).HistoryPage);
 const Requests = lazy(async () => (await import('../../requests/Requests')).Requests);
@@ -19,6 +20,7 @@ export function Body(context: RepoContext) {
   if (entry && entry.type !== 'dir') openFile.current = entry;
   const isNew = useRef(view === 'new' && !entry && place.path !== '' && context.onBranch).current;
 
+  if (view === 'access') return <RepoAccess {...context} />;
   if (view === 'activity') return <Activity {...context} />;
   if (view === 'requests') return <Requests {...context} />;
   if (view === 'history' || view === 'compare' || view === 'deleted')

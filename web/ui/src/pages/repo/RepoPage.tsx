@@ -39,6 +39,7 @@ const viewTitles: Record<RepoView, string> = {
   compare: 'Changes',
   deleted: 'Deleted files',
   activity: 'Activity',
+  access: 'Access',
   requests: 'Change requests',
   new: 'New file',
 };

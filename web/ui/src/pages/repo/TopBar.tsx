@@ -56,6 +56,16 @@ export function TopBar({ context, visitId, tree, details }: Props) {
         >
           <Icon name="pulse" />
         </a>
+        {context.repo.role === 'admin' && (
+          <a
+            class="button quiet"
+            href={links.place({ ...place, path: '' }, 'access')}
+            aria-label="Access"
+            title="Access"
+          >
+            <Icon name="people" />
+          </a>
+        )}
         {details && (
           <IconButton icon="comment" label="Details" aria-expanded={details.open} onClick={details.toggle} />
         )}

@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { TenantAccess } from '../../access/TenantAccess';
 import type { User } from '../../api/accounts';
 import type { TenantDetails } from '../../api/policy';
 import { Admission } from '../admin/Admission';
@@ -37,6 +38,12 @@ export const tabs: Tab[] = [
         {tenant.state === 'active' && <Trash tenant={tenant.name} />}
       </>
     ),
+  },
+  {
+    id: 'access',
+    text: 'Groups and roles',
+    offered: ({ tenant }) => tenant.role === 'admin' && tenant.state === 'active',
+    content: ({ tenant }) => <TenantAccess tenant={tenant.name} />,
   },
   { id: 'policy', text: 'Policy', content: (props) => <Policy {...props} /> },
   {

@@ -23,7 +23,12 @@ interface Props {
 }
 
 export function TopicsPage({ user, tenant, pattern = everyTopic }: Props) {
-  const tenants = useLoad(useCallback(() => listTenants(user.name), [user.name]));
+  const tenants = useLoad(
+    useCallback(
+      async () => (await listTenants(user.name)).filter(({ role }) => role !== 'guest'),
+      [user.name],
+    ),
+  );
   useTitle('Topics');
   return (
     <div class="page wide">

@@ -46,7 +46,7 @@ func (d *Directory) FillGrave(g Grave) error {
 	return disk.SyncDir(d.ScratchDir())
 }
 
-// Bury moves a tenant's repositories, trash, imports and ledger into a grave.
+// Bury moves a tenant's repositories, trash, imports, count and ledger into a grave.
 // Any node may do so, any number of times.
 func (d *Directory) Bury(tenant string, g Grave) error {
 	if !servable(tenant) || !servable(string(g)) {
@@ -58,6 +58,7 @@ func (d *Directory) Bury(tenant string, g Grave) error {
 		filepath.Join(d.root, trashFolder, tenant),
 		filepath.Join(d.root, purgedFolder, tenant),
 		d.importsOf(tenant),
+		d.quotaPath(tenant, ""),
 		filepath.Join(d.root, ledgerName(tenant).home()),
 	} {
 		err := disk.Listed(path)

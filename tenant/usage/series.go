@@ -62,14 +62,27 @@ func (s series) get(es repo.Entries, stamp string) (e entry) {
 }
 
 // add counts an entry in the present step. It drops those that are too old
-// but the last, which may be all that says how much was retained since.
+// but the last measure of what was retained, which may still hold.
 func (s series) add(tx *repo.Tx, e entry) {
 	stamp := s.stamp(tx.Now)
 	tx.Set(s.prefix+stamp, s.get(tx.Entries, stamp).plus(e))
 	old := s.before(tx.Entries, tx.Now.Add(-s.life))
-	for _, stamp := range old[:max(len(old)-1, 0)] {
-		tx.Delete(s.prefix + stamp)
+	kept, _ := s.lastMeasured(tx.Entries, old)
+	for _, stamp := range old {
+		if stamp != kept {
+			tx.Delete(s.prefix + stamp)
+		}
 	}
+}
+
+// lastMeasured returns the last of some stamps whose entry says how much was retained, and that.
+func (s series) lastMeasured(es repo.Entries, stamps []string) (stamp string, retained int64) {
+	for _, stamp := range slices.Backward(stamps) {
+		if e := s.get(es, stamp); e.Retained != nil {
+			return stamp, *e.Retained
+		}
+	}
+	return "", 0
 }
 
 // before returns, oldest first, the stamps of the steps before the one that holds a time.
@@ -88,13 +101,7 @@ func (s series) before(es repo.Entries, at time.Time) (stamps []string) {
 func (s series) points(es repo.Entries, now time.Time, span time.Duration, unstored entry) []Point {
 	points := make([]Point, span/s.step)
 	first := now.UTC().Truncate(s.step).Add(s.step - span)
-	var retained int64
-	for _, stamp := range slices.Backward(s.before(es, first)) {
-		if e := s.get(es, stamp); e.Retained != nil {
-			retained = *e.Retained
-			break
-		}
-	}
+	_, retained := s.lastMeasured(es, s.before(es, first))
 	for i := range points {
 		at := first.Add(time.Duration(i) * s.step)
 		e := s.get(es, s.stamp(at))

@@ -53,6 +53,7 @@ type derived struct {
 	// cause is that last event, and tenantID is set if the commit changed the tenant's record.
 	cause    repo.Event
 	tenantID string
+	before   *records // those that the commit changed
 }
 
 // KeepForwarding gives the ledgers, until ctx ends, the events of changes whose own node could not.
@@ -125,7 +126,7 @@ func deriveAfter(control *repo.Snapshot, after uint64) (map[string][]derived, er
 				return nil, err
 			}
 			now.compare(before, func(tenant, topic string, data any) {
-				byTenant[tenant] = append(byTenant[tenant], derived{e.Sequence, topic, e.Actor, data, e, idOf(tenant, now, before)})
+				byTenant[tenant] = append(byTenant[tenant], derived{e.Sequence, topic, e.Actor, data, e, idOf(tenant, now, before), before})
 			})
 		}
 	}

@@ -63,6 +63,9 @@ func aTenantsAdminsSeeTheirOwnTrail(t *testing.T) {
 	assert.Equal(t, []string{"access member.add admin ed", "access member.add admin boss"}, summary(t, boss, "/tenants/ours/audit?action=member.add"))
 	assert.Len(t, entries(t, boss, "/tenants/ours/audit?kind=policy&q=MAX+FILE+BYTES:+1000"), 1)
 
+	boss.Put(api+"/tenants/ours/members/ed", object{"role": "viewer"}).Want(t, http.StatusOK)
+	assert.Equal(t, "role: viewer (was editor)", entries(t, boss, "/tenants/ours/audit?action=member.update")[0].Detail)
+
 	outsider.Get(api+"/tenants/ours/audit").Want(t, http.StatusNotFound)
 	boss.Get(api+"/audit").Want(t, http.StatusForbidden)
 	ed.Get(api+"/tenants/ours/audit").Want(t, http.StatusForbidden)
@@ -77,7 +80,7 @@ func aTenantsAdminsSeeTheirOwnTrail(t *testing.T) {
 	exported := must(cairn(boss, "audit", "ours", "--kind", "unlock", "--export", "csv"))(t)
 	rows := must(csv.NewReader(strings.NewReader(exported)).ReadAll())(t)
 	assert.Equal(t, []string{"\ufefftime", "docs/=1+1;'=2.txt"}, []string{rows[0][0], rows[3][5]})
-	assert.Regexp(t, `^TIME .*\n.* lock.break .* docs/lfs.bin +owner: ed.*\n$`, must(cairn(boss, "audit", "ours", "--actor", "boss", "-n", "1"))(t))
+	assert.Regexp(t, `^TIME .*\n.* lock.break .* docs/lfs.bin +owner: ed.*\n$`, must(cairn(boss, "audit", "ours", "--actor", "boss", "--find", "owner", "-n", "1"))(t))
 }
 
 func signInsAndTheirFailuresAreAudited(t *testing.T) {

@@ -100,7 +100,7 @@ function Entries({ tenant, filter }: { tenant?: string; filter: AuditFilter }) {
 function Entry({ entry, withTenant }: { entry: AuditEntry; withTenant: boolean }) {
   const { time, kind, action, actor, tenant, target, detail, address, node, count } = entry;
   const refused = kind === 'refusal' || (kind === 'sign-in' && !action.startsWith('sign-in.'));
-  const origin = [address && `from ${address}`, node && `on ${node}`].filter(Boolean).join(' ');
+  const origin = [address && `from ${address}`, node && `on node ${node}`].filter(Boolean).join(' ');
   return (
     <li class="audit-entry">
       <div class="muted small">

@@ -53,8 +53,8 @@ export const tabs: Tab[] = [
     content: (props) => <Usage {...props} />,
   },
   {
-    id: 'storage',
-    text: 'Storage',
+    id: 'quota',
+    text: 'Quota',
     offered: ({ tenant }) => tenant.role === 'admin' && tenant.state === 'active',
     content: ({ tenant, reload }) => <Storage tenant={tenant} reload={reload} />,
   },

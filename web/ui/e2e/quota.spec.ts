@@ -10,7 +10,7 @@ test('a full tenant makes room by erasing old versions', async ({ balanced: { pa
   await repo.change({ op: 'put', path: 'poster.psd', content: 'b'.repeat(200), if_match: '*' });
   await asAdmin(b, 'PATCH', 'tenants/default', { max_retained_bytes: rule.length + 800 });
   await page.goto('admin/tenants/default');
-  await link(page, 'Storage').click();
+  await link(page, 'Quota').click();
   await expect(page.getByText('The tenant is full')).toBeVisible();
   await expectAccessible(page);
 

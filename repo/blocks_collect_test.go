@@ -314,7 +314,10 @@ func TestErasingATenantTakesItsPacksOutOfEveryDomain(t *testing.T) {
 	_, purge := n.repoWith(Name{"acme", "purged"}, spare)
 	purge()
 	terms.join("rival", "")
-	n.repoWith(Name{"rival", "new"}, private)
+	fresh, _ := n.repoWith(Name{"rival", "new"}, private)
+	unfinished, err := fresh.Latest().StartUpload("ana", 1<<20)
+	require.NoError(t, err)
+	require.NoError(t, unfinished.Append(0, strings.NewReader(private)))
 	for range 2 {
 		require.NoError(t, n.EraseBlocks(t.Context(), "rival", "rival", func() error { return os.RemoveAll(filepath.Join(n.root, "rival")) }))
 		require.Len(t, n.blockFiles(), 2, "another tenant's spare pack waits for an operator")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/cairnrepo/cairn/repo/lfs"
 )
@@ -23,7 +24,7 @@ func (d *Directory) EraseBlocks(ctx context.Context, tenant, tenantID string, re
 	if err := remove(); err != nil {
 		return err
 	}
-	if err := cmp.Or(d.discardUploads(private), d.forgetDamage(ctx, tenant)); err != nil {
+	if err := cmp.Or(d.discardUploads(tenant), d.forgetDamage(ctx, tenant)); err != nil {
 		return err
 	}
 	stores, domains := d.stores(), append(slices.DeleteFunc(own.Stores(), func(name string) bool { return name == private }), private)
@@ -47,11 +48,11 @@ func (d *Directory) EraseBlocks(ctx context.Context, tenant, tenantID string, re
 	return stores.Prune(ctx, private)
 }
 
-// discardUploads ends the unfinished uploads to a domain, which would keep its packs marked.
-func (d *Directory) discardUploads(domain string) error {
+// discardUploads ends a tenant's unfinished uploads, which would keep packs marked.
+func (d *Directory) discardUploads(tenant string) error {
 	uploads, err := d.unfinishedUploads()
 	for _, u := range uploads {
-		if u.step.Progress.Record.Store == domain {
+		if strings.HasPrefix(u.ID, uploadTag(tenant)) {
 			err = cmp.Or(err, u.Discard())
 		}
 	}

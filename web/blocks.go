@@ -12,26 +12,20 @@ import (
 const inBlocks = api + "/blocks"
 
 var blockRoutes = []route{
-	{get, inBlocks + "/domains", user, forOperators(listDomains)},
-	{get, inBlocks + "/receipts", user, forOperators(listReceipts)},
-	{post, inBlocks + "/receipts", user, forOperators(collectBlocks)},
-	{get, inBlocks + "/receipts/:id", user, forOperators(getReceipt)},
-	{post, inBlocks + "/receipts/:id/restore", user, forOperators(closeReceipt("blocks.restore", (*repo.Directory).RestoreBlocks))},
-	{post, inBlocks + "/receipts/:id/purge", user, forOperators(closeReceipt("blocks.purge", (*repo.Directory).PurgeBlocks))},
-	{get, inBlocks + "/scrub", user, forOperators(getScrub)},
-	{post, inBlocks + "/scrub", user, forOperators(startScrub)},
-}
-
-func forOperators(handle func(*request) error) func(*request) error {
-	return func(r *request) error {
-		if err := r.caller.MustOperate(); err != nil {
-			return err
-		}
-		return handle(r)
-	}
+	{get, inBlocks + "/domains", user, listDomains},
+	{get, inBlocks + "/receipts", user, listReceipts},
+	{post, inBlocks + "/receipts", user, collectBlocks},
+	{get, inBlocks + "/receipts/:id", user, getReceipt},
+	{post, inBlocks + "/receipts/:id/restore", user, restoreBlocks},
+	{post, inBlocks + "/receipts/:id/purge", user, purgeBlocks},
+	{get, inBlocks + "/scrub", user, getScrub},
+	{post, inBlocks + "/scrub", user, startScrub},
 }
 
 func listDomains(r *request) error {
+	if err := r.caller.MustOperate(); err != nil {
+		return err
+	}
 	limit, err := r.number("limit", 50, 1, 1000)
 	if err != nil {
 		return err
@@ -45,16 +39,25 @@ func listDomains(r *request) error {
 }
 
 func listReceipts(r *request) error {
+	if err := r.caller.MustOperate(); err != nil {
+		return err
+	}
 	receipts, err := r.Dir.Receipts(r.ctx)
 	return r.answer(http.StatusOK, object{"receipts": receipts}, err)
 }
 
 func getReceipt(r *request) error {
+	if err := r.caller.MustOperate(); err != nil {
+		return err
+	}
 	receipt, err := r.Dir.Receipt(r.ctx, r.param("id"))
 	return r.answer(http.StatusOK, receipt, err)
 }
 
 func collectBlocks(r *request) error {
+	if err := r.caller.MustOperate(); err != nil {
+		return err
+	}
 	body := struct {
 		Domain string `json:"domain"`
 		Window int32  `json:"window"`
@@ -66,11 +69,16 @@ func collectBlocks(r *request) error {
 	return r.answerStep(http.StatusCreated, "blocks.collect", receipt, err)
 }
 
-func closeReceipt(action string, step func(d *repo.Directory, ctx context.Context, id, actor string) (repo.Receipt, error)) func(*request) error {
-	return func(r *request) error {
-		receipt, err := step(r.Dir, r.ctx, r.param("id"), r.caller.User().Name)
-		return r.answerStep(http.StatusOK, action, receipt, err)
+func restoreBlocks(r *request) error { return r.closeReceipt("blocks.restore", r.Dir.RestoreBlocks) }
+
+func purgeBlocks(r *request) error { return r.closeReceipt("blocks.purge", r.Dir.PurgeBlocks) }
+
+func (r *request) closeReceipt(action string, step func(ctx context.Context, id, actor string) (repo.Receipt, error)) error {
+	if err := r.caller.MustOperate(); err != nil {
+		return err
 	}
+	receipt, err := step(r.ctx, r.param("id"), r.caller.User().Name)
+	return r.answerStep(http.StatusOK, action, receipt, err)
 }
 
 func (r *request) answerStep(status int, action string, receipt repo.Receipt, err error) error {
@@ -83,9 +91,17 @@ func (r *request) answerStep(status int, action string, receipt repo.Receipt, er
 	return r.JSON(status, receipt)
 }
 
-func getScrub(r *request) error { return r.answerScrub(http.StatusOK) }
+func getScrub(r *request) error {
+	if err := r.caller.MustOperate(); err != nil {
+		return err
+	}
+	return r.answerScrub(http.StatusOK)
+}
 
 func startScrub(r *request) error {
+	if err := r.caller.MustOperate(); err != nil {
+		return err
+	}
 	if err := r.Dir.StartScrub(r.ctx); err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
 tags:
-  - { name: blocks, description: "Sharing domains of large-file blocks, collecting them, and the scrub." }
+  - { name: blocks, description: "Sharing domains of large-file blocks, collecting them, and the scrub. For operators only." }
 
 paths:
   /api/v1/blocks/domains:
@@ -7,7 +7,6 @@ paths:
       operationId: listDomains
       tags: [blocks]
       summary: List the domains that have blocks or are shared
-      x-role: operator
       parameters:
         - { name: q, in: query, description: "A part of a domain's name, or of a member's.", schema: { type: string } }
         - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 1000, default: 50 } }
@@ -41,7 +40,6 @@ paths:
       operationId: listReceipts
       tags: [blocks]
       summary: List the open receipts and the last 100 closed ones
-      x-role: operator
       responses:
         "200":
           description: The latest first.
@@ -54,7 +52,6 @@ paths:
       tags: [blocks]
       summary: Put the packs that no repository needs into quarantine
       description: One collection, restore or purge runs at a time. It goes on if the caller hangs up.
-      x-role: operator
       requestBody:
         content:
           application/json:
@@ -76,7 +73,6 @@ paths:
       operationId: getReceipt
       tags: [blocks]
       summary: Read a receipt
-      x-role: operator
       responses:
         "200": { description: The receipt., content: *aReceipt }
         "404": *notFound
@@ -87,7 +83,6 @@ paths:
       operationId: restoreBlocks
       tags: [blocks]
       summary: Take a receipt's packs out of quarantine
-      x-role: operator
       responses: &receiptClosed
         "200": *aReceiptStep
         "404": *notFound
@@ -100,14 +95,12 @@ paths:
       tags: [blocks]
       summary: Delete a receipt's packs for good
       description: Before `until` it is a 409. Packs that a repository needs by now are restored instead.
-      x-role: operator
       responses: *receiptClosed
   /api/v1/blocks/scrub:
     get:
       operationId: getScrub
       tags: [blocks]
       summary: Read the state of the scrub, and the damage that it has found
-      x-role: operator
       responses:
         "200": &aScrub { description: The running or last pass., content: { application/json: { schema: { $ref: "#/components/schemas/Scrub" } } } }
         default: *problem
@@ -115,7 +108,6 @@ paths:
       operationId: startScrub
       tags: [blocks]
       summary: Begin a pass now, unless one is running
-      x-role: operator
       responses:
         "202": *aScrub
         default: *problem

@@ -129,7 +129,7 @@ function Found({ typed, onCollect, onUnfiltered }: FoundProps) {
 
 function DomainRow({ domain, onCollect }: { domain: Domain; onCollect: () => void }) {
   const { shared, members, stored, quarantined, frozen } = domain;
-  const use = shared ? `Shared by ${nameSome(members)}` : 'Private';
+  const use = shared ? `Members: ${nameSome(members)}` : 'Private';
   const facts = [
     members.length > 0 ? use : 'Takes no new blocks',
     describePacks(stored),

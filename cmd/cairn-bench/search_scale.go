@@ -22,14 +22,19 @@ const filesPerRepo = 10
 
 // alone runs work on a Cairn of its own, which it then removes.
 func (t *trial) alone(ctx context.Context, work func(own *trial, s *cairn) error) error {
+	return t.apart(ctx, func(own *trial, _ string) error { return work(own, own.system.(*cairn)) })
+}
+
+// apart is alone for the trial's system, whichever it is.
+func (t *trial) apart(ctx context.Context, work func(own *trial, dir string) error) error {
 	dir := filepath.Join(t.scratch, t.workload)
-	s, own := newCairn(t.binary, dir), *t
+	s, own := newSystem(t.subject, t.options, dir), *t
 	watching := *t.bench
 	watching.running = []system{s}
 	own.bench, own.system = &watching, s
 	_, err := s.start(ctx)
 	if err == nil {
-		err = work(&own, s)
+		err = work(&own, dir)
 	}
 	return errors.Join(err, s.stop(), os.RemoveAll(dir))
 }

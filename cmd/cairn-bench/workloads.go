@@ -40,6 +40,7 @@ var workloads = []workload{
 	{name: "lock", title: "Lock and unlock", run: locks},
 	{name: "history", title: "A file's history", run: histories},
 	{name: "push", title: "git push of a one-line edit", run: pushes, fits: is[gitHost]},
+	{name: "merge", title: "Merge a change request of 100 files", run: merges, fits: is[reviewHost]},
 	{name: "save-1", title: "Durable saves, 1 editor", run: saves(1, 1), model: jgitSaves(1)},
 	{name: "save-16", title: "Durable saves, 16 editors", run: saves(16, 1), model: jgitSaves(16)},
 	{name: "dav-save", title: "Durable saves by WebDAV, 1 editor", run: besideREST(saves(1, 1)), fits: is[*cairn]},

@@ -40,6 +40,8 @@ type Error struct {
 	Path    string    `json:"path,omitempty"`
 	Owner   string    `json:"owner,omitempty"`
 	Expires time.Time `json:"expires,omitzero"`
+	// Conflicts are the paths that stopped a merge.
+	Conflicts []string `json:"conflicts,omitempty"`
 
 	retryAfter time.Duration
 	cause      error

@@ -34,6 +34,8 @@ type Event struct {
 	Owner  string    `json:"owner,omitempty"`
 	Actor  string    `json:"actor"`
 	Time   time.Time `json:"time"`
+	// Request is the id of the change request that it is about.
+	Request int `json:"request,omitempty"`
 	// Last is set on a commit's last event.
 	Last bool `json:"last,omitempty"`
 	// Data is what an event is about if it is of no repository.

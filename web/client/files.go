@@ -125,19 +125,25 @@ func (r Repo) Commit(ctx context.Context, message string, changes ...Change) (Sa
 	return r.CommitReporting(ctx, message, changes, nil)
 }
 
-// CommitReporting is Commit for large bodies. Unless it is nil, progress is told
-// how many bytes of the request have been sent.
-func (r Repo) CommitReporting(ctx context.Context, message string, changes []Change, progress func(sent int64)) (Saved, error) {
+// sendable returns changes as JSON has to have them, unless that would alter them or the texts that go with them.
+func sendable(changes []Change, texts ...string) ([]Change, error) {
 	steps := make([]Change, len(changes))
 	for i, c := range changes {
 		if err := checkText(c.Path, c.From); err != nil {
-			return Saved{}, err
+			return nil, err
 		}
 		if steps[i] = c; c.Op == Put && c.Upload == "" && c.Content == nil {
 			steps[i].Content = []byte{}
 		}
 	}
-	if err := checkText(message); err != nil {
+	return steps, checkText(texts...)
+}
+
+// CommitReporting is Commit for large bodies. Unless it is nil, progress is told
+// how many bytes of the request have been sent.
+func (r Repo) CommitReporting(ctx context.Context, message string, changes []Change, progress func(sent int64)) (Saved, error) {
+	steps, err := sendable(changes, message)
+	if err != nil {
 		return Saved{}, err
 	}
 	k := r.to(http.MethodPost, "commits").asking(params{"ref": r.Ref}).with(object{"message": message, "changes": steps})

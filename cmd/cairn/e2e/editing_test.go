@@ -25,14 +25,14 @@ func TestClusterDraftsCrossNodesAndFollowMoves(t *testing.T) {
 	wantProblem(t, s.ana.Put(s.Path+"/drafts/a.b?path=a.txt", "x"), http.StatusBadRequest)
 
 	s.commit(s.bob, move("a.txt", "d/b.txt")).Want(t, http.StatusCreated)
-	theirs := s.save(s.bob, "d/b.txt", "*", "one\r\nTWO\r\nthree\r\n").Want(t, http.StatusOK)
+	theirs := s.save(s.bob, "d/b.txt", "*", "one\r\ntwo\r\nTHREE\r\n").Want(t, http.StatusOK)
 	s.create("a.txt", "another file")
 	require.Equal(t, []string{"tab"}, s.ana.On(1).Get(s.Path+"/drafts?path=d/b.txt").Column(t, "drafts", "id"))
 	require.Empty(t, s.ana.Get(s.Path+"/drafts?path=a.txt").Column(t, "drafts", "id"))
 
 	mine := s.ana.On(1).Get(draft).Want(t, http.StatusOK).Text()
 	merged := s.ana.Post(s.At("merge", "d/b.txt")+"?base="+base, mine).Want(t, http.StatusOK)
-	require.Equal(t, []string{"ONE\r\nTWO\r\nthree\r\n"}, merged.Column(t, "parts", "text"))
+	require.Equal(t, []string{"ONE\r\ntwo\r\nTHREE\r\n"}, merged.Column(t, "parts", "text"))
 	require.Equal(t, theirs.Field(t, "id"), merged.Field(t, "id"))
 
 	s.ana.Delete(draft+"?revision=9").Want(t, http.StatusNoContent)

@@ -116,6 +116,8 @@ func (p *putting) judge(f *departure, withFolder bool) {
 		f.Action, f.ifMatch = updated, client.AnyVersion
 	case untouched && withFolder:
 		f.Action, f.Why = skipped, "you have not changed it, and it has been changed or deleted in the repository."
+	case seen && p.proposal != nil:
+		f.Action, f.ifMatch = updated, last.Version
 	case absent:
 		f.Action, f.Why = refused, "it has been moved or deleted since you got it."
 	case based:

@@ -34,6 +34,8 @@ type putting struct {
 	to      place
 	// returning is set if the user did not say where it goes.
 	returning bool
+	// proposal is set if the files are to go to a new change request.
+	proposal *client.Proposal
 }
 
 // A source is a file or folder that the user named, and all that is in it.
@@ -88,6 +90,9 @@ func (p *putting) run(args []string) error {
 	advice := "Nothing was saved. Get the other version under another name and merge it into yours; then put that file with --if-match VERSION. Or replace it with --force."
 	if err := summarize(all, nil).refuse(advice); err != nil {
 		return err
+	}
+	if p.proposal != nil {
+		return p.propose(all)
 	}
 	commits, err := p.save(sources, all)
 	if err != nil {

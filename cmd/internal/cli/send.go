@@ -73,9 +73,10 @@ func (p *putting) save(sources []*source, all []*departure) (commits []string, e
 	return commits, nil
 }
 
-func (p *putting) commitBatch(b batch, bar meter) (string, error) {
+// changesOf sends a batch's uploads, and returns its changes.
+func (p *putting) changesOf(b batch, bar meter) ([]client.Change, error) {
 	if err := each(p.ctx, b.uploads, func(ctx context.Context, f *departure) error { return p.upload(ctx, f, bar) }); err != nil {
-		return "", err
+		return nil, err
 	}
 	var changes []client.Change
 	for i, f := range slices.Concat(b.inline, b.uploads) {
@@ -86,11 +87,19 @@ func (p *putting) commitBatch(b batch, bar meter) (string, error) {
 		} else if i >= len(b.inline) {
 			c.Upload = f.known.Upload.ID
 		} else if c.Content, err = os.ReadFile(f.resolved); err != nil {
-			return "", err
+			return nil, err
 		} else if digestOf(c.Content) != f.content {
-			return "", errChanging(f.Local)
+			return nil, errChanging(f.Local)
 		}
 		changes = append(changes, c)
+	}
+	return changes, nil
+}
+
+func (p *putting) commitBatch(b batch, bar meter) (string, error) {
+	changes, err := p.changesOf(b, bar)
+	if err != nil {
+		return "", err
 	}
 	reached, size := bar.part(), totalSize(b.inline)
 	saved, err := p.to.CommitReporting(p.ctx, p.message, changes, func(sent int64) { reached(min(sent*3/4, size)) })

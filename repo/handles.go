@@ -55,3 +55,10 @@ func (d *Directory) restHandles() int {
 	}
 	return len(rested)
 }
+
+// Resting reports whether many handles have been let go that may not be freed yet.
+func (d *Directory) Resting() bool {
+	d.mu.RLock()
+	defer d.mu.RUnlock()
+	return len(d.resting) > keptHandles/4
+}

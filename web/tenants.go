@@ -2,7 +2,11 @@ package web
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"net/http"
+	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/tenant/usage"
@@ -34,23 +38,48 @@ func (r *request) enterTenant(need access) (tenant.Tenant, error) {
 
 func getTenant(r *request) error { return r.answerTenant(r.tenant, nil) }
 
+// policyBody refuses a field that no tenant has, since a ceiling that is misspelt would pass for set.
+type policyBody struct{ tenant.PolicyPatch }
+
+func (b *policyBody) UnmarshalJSON(data []byte) error {
+	var given map[string]json.RawMessage
+	if err := json.Unmarshal(data, &given); err != nil {
+		return err
+	}
+	known := reflect.VisibleFields(reflect.TypeFor[tenantAnswer]()) // so what was read can be sent back
+	for name := range given {
+		if !slices.ContainsFunc(known, func(f reflect.StructField) bool { return strings.HasPrefix(f.Tag.Get("json")+",", name+",") }) {
+			return invalid("A tenant has no field %.60q. Nothing was changed; see /api/v1/openapi.json.", name)
+		}
+	}
+	return json.Unmarshal(data, &b.PolicyPatch)
+}
+
 func updateTenant(r *request) error {
-	var body tenant.PolicyPatch
+	var body policyBody
 	if err := r.decode(&body); err != nil {
 		return err
 	}
-	return r.answerTenant(r.caller.SetPolicy(r.ctx, r.tenant.Name, body))
+	return r.answerTenant(r.caller.SetPolicy(r.ctx, r.tenant.Name, body.PolicyPatch))
 }
 
 func (r *request) answerTenant(t tenant.Tenant, err error) error {
 	if err != nil {
 		return err
 	}
-	retained, err := r.Dir.Retained(r.ctx, t.Name)
-	return r.answer(http.StatusOK, struct {
-		tenant.Tenant
-		RetainedBytes int64 `json:"retained_bytes"`
-	}{t, retained}, err)
+	answer := tenantAnswer{Tenant: t}
+	// A change has been made by now, and a tenant whose storage fails must still be managed.
+	if retained, err := r.Dir.Retained(r.ctx, t.Name); err == nil {
+		answer.RetainedBytes = &retained
+	} else if r.ctx.Err() == nil {
+		r.Log.Warn("cannot count a tenant's storage", "tenant", t.Name, "error", err)
+	}
+	return r.JSON(http.StatusOK, answer)
+}
+
+type tenantAnswer struct {
+	tenant.Tenant
+	RetainedBytes *int64 `json:"retained_bytes,omitempty"`
 }
 
 func findTenants(r *request) (err error) {

@@ -139,4 +139,4 @@ components:
         erase_after: { type: string, format: date-time, description: When a deleted tenant's data is removed. }
         restores_to: { type: string, enum: [active, suspended], description: The state that a deleted tenant had. }
         revision: { type: integer, description: It grows with each change of the policy. }
-        retained_bytes: { type: integer, format: int64, description: "The sizes of its distinct file contents. Only when one tenant is read or changed." }
+        retained_bytes: { type: integer, format: int64, description: "The sizes of its distinct file contents. Only when one tenant is read or changed, and absent if its storage cannot be read." }

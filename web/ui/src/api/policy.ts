@@ -21,7 +21,8 @@ export interface TenantPolicy extends Omit<Tenant, 'state'>, Ceilings {
 }
 
 export interface TenantDetails extends TenantPolicy {
-  retained_bytes: number;
+  /** Absent if its storage cannot be read. */
+  retained_bytes?: number;
 }
 
 export interface TenantList {

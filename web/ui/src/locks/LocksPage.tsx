@@ -22,20 +22,23 @@ const maxWatched = 50;
 const pollMs = 2000;
 
 async function findRepos(user: string) {
-  const tenants = await listTenants(user);
+  const tenants = (await listTenants(user)).filter(({ state }) => state === 'active');
   const repos = await Promise.all(
-    tenants.map(async ({ name }) =>
+    tenants.slice(0, maxWatched).map(async ({ name }) =>
       (await listRepos(name)).map(({ name: repo, role }) => ({
         name: fullName({ tenant: name, repo }),
         role,
       })),
     ),
   );
-  const administered = repos
-    .flat()
+  const administered = [...tenants, ...repos.flat()]
     .filter(({ role }) => role === 'admin')
     .map(({ name }) => name);
-  return { repos: repos.flat().map(({ name }) => name), administered };
+  return {
+    repos: repos.flat().map(({ name }) => name),
+    administered,
+    many: Math.max(tenants.length, repos.flat().length) > maxWatched,
+  };
 }
 
 export function LocksPage({ user }: { user: User }) {
@@ -53,7 +56,7 @@ export function LocksPage({ user }: { user: User }) {
       for (const stop of stops) stop();
     };
   }, [scope, reload]);
-  useRefresh(reload, (scope?.repos.length ?? 0) > maxWatched ? pollMs : undefined);
+  useRefresh(reload, scope?.many ? pollMs : undefined);
 
   return (
     <Page title="Locks">
@@ -66,7 +69,7 @@ export function LocksPage({ user }: { user: User }) {
           ) : (
             [...Map.groupBy(all, (lock) => lock.repo)].map(([name, held]) => {
               const [tenant = '', repo = ''] = name.split('/');
-              const isAdmin = !!scope?.administered.includes(name);
+              const isAdmin = !!scope?.administered.some((place) => place === name || place === tenant);
               return (
                 <Section key={name} title={name}>
                   <ul class="box lock-list">

@@ -80,7 +80,8 @@ function PolicyForm({ tenant, reload }: TabProps) {
     <Form submit="Save policy" success="Saved. It holds on every node." action={save}>
       <p class="muted">
         Leave a field empty for no ceiling. Write sizes like 500 MB or 20 GB, where 1 KB is 1,024 bytes. The
-        tenant retains {formatSize(tenant.retained_bytes)} in the cell {tenant.cell}.
+        tenant is in the cell {tenant.cell}
+        {tenant.retained_bytes !== undefined && `, and retains ${formatSize(tenant.retained_bytes)}`}.
       </p>
       <div class="policy-fields">
         {ceilings.map(({ name, label, bytes }) => (

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant/audit"
 )
 
@@ -32,7 +33,7 @@ func idOf(tenant string, among ...*records) string {
 }
 
 // auditChanges writes the entries of the control repository's commits. Every node gives one the same id.
-func (a *Accounts) auditChanges(ctx context.Context, byTenant map[string][]derived) error {
+func (a *Accounts) auditChanges(ctx context.Context, control *repo.Snapshot, byTenant map[string][]derived) error {
 	current, _, err := a.records(ctx)
 	if err != nil {
 		return err
@@ -42,6 +43,17 @@ func (a *Accounts) auditChanges(ctx context.Context, byTenant map[string][]deriv
 		place := map[string]time.Duration{} // keeps those of one commit in order
 		for _, d := range changes {
 			e := describeChange(d.topic, d.data, d.before.formerly(tenant, d.topic, d.data))
+			if _, byID := d.data.(RoleChange); byID { // only the commit's message has the repository's name
+				view, err := control.At(d.cause.Commit)
+				var message string
+				if err == nil {
+					message, err = view.Message()
+				}
+				if err != nil {
+					return err
+				}
+				e.Detail = strings.TrimSpace(message) + "; " + e.Detail
+			}
 			place[d.cause.Commit]++
 			e.Time, e.Actor, e.Node, e.Tenant = d.cause.Time.Add(place[d.cause.Commit]), d.actor, d.cause.Node, tenant
 			// An erased tenant's trail is not begun again, and one that has its name now inherits nothing.

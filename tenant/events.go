@@ -84,7 +84,7 @@ func (a *Accounts) forward(ctx context.Context) error {
 	}
 	byTenant, err := deriveAfter(control, done)
 	if err == nil {
-		err = a.auditChanges(ctx, byTenant)
+		err = a.auditChanges(ctx, control, byTenant)
 	}
 	if err != nil {
 		return err

@@ -109,7 +109,7 @@ func refusalOf(err error) (e audit.Entry, is bool) {
 	}
 	explained := repo.Explain(err)
 	p := problems[explained.Kind]
-	is = slices.Contains(refusalStatuses, p.Status) || explained.Kind == repo.ErrOverQuota || explained.Kind == tenant.ErrSuspended
+	is = slices.Contains(refusalStatuses, p.Status) || errors.Is(explained.Kind, repo.ErrOverQuota) || errors.Is(explained.Kind, tenant.ErrSuspended)
 	return audit.Entry{Action: p.Code, Detail: explained.Text}, is
 }
 

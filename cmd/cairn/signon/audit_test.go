@@ -83,6 +83,31 @@ func aTenantsAdminsSeeTheirOwnTrail(t *testing.T) {
 	assert.Regexp(t, `^TIME .*\n.* lock.break .* docs/lfs.bin +owner: ed.*\n$`, must(cairn(boss, "audit", "ours", "--actor", "boss", "--find", "owner", "-n", "1"))(t))
 }
 
+func aNewTenantOfAnOldNameInheritsNoTrail(t *testing.T) {
+	t.Parallel()
+	const tenant = api + "/tenants/heir"
+	docs, guest := addTenant(t, "heir"), shared.AddUser(t, "guest", "", "")
+	shared.Admin.Put(docs.Path+"/roles/users/guest", object{"role": "editor"}).Want(t, http.StatusOK)
+	assert.Contains(t, entries(t, shared.Admin, "/tenants/heir/audit?q=guest")[0].Detail, "editor of docs")
+	shared.Admin.Patch(tenant, object{"max_retained_bytes": 1}).Want(t, http.StatusOK)
+	guest.Put(docs.File("a.txt"), "too much").Want(t, http.StatusInsufficientStorage)
+	shared.Admin.Patch(tenant, object{"state": "suspended"}).Want(t, http.StatusOK)
+	guest.Get(docs.Path).Want(t, http.StatusServiceUnavailable)
+	assert.ElementsMatch(t, []string{"refusal tenant_suspended guest GET " + docs.Path, "refusal tenant_storage_quota_exceeded guest PUT " + docs.File("a.txt")},
+		summary(t, shared.Admin, "/tenants/heir/audit?kind=refusal"))
+
+	trail := shared.Path(".cairn", "audit", shared.Admin.Get(tenant).Field(t, "id"))
+	require.DirExists(t, trail)
+	require.Less(t, shared.Admin.Delete(tenant).Status, 300)
+	require.Less(t, shared.Admin.Post(tenant+"/erase", nil).Status, 300)
+	testcluster.Within(t, time.Minute, func(t *assert.CollectT) {
+		shared.Admin.Post(api+"/tenants", object{"name": "heir"}).Want(t, http.StatusCreated)
+	})
+	assert.NoDirExists(t, trail)
+	assert.Equal(t, []string{"policy tenant.create admin heir"}, summary(t, shared.Admin, "/tenants/heir/audit?"))
+	assert.Len(t, entries(t, shared.Admin, "/audit?tenant=heir&kind=refusal"), 2, "the operators keep theirs")
+}
+
 func signInsAndTheirFailuresAreAudited(t *testing.T) {
 	t.Parallel()
 	shared.Admin.Post(api+"/users", object{"name": "pat", "password": "the right one"}).Want(t, http.StatusCreated)

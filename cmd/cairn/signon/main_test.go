@@ -45,6 +45,7 @@ func TestWithOneProvider(t *testing.T) {
 	t.Run("TheNewestTokenDecidesTheGroups", theNewestTokenDecidesTheGroups)
 	t.Run("TokensThatAreNotForCairnAreRefused", tokensThatAreNotForCairnAreRefused)
 	t.Run("ATenantsAdminsSeeTheirOwnTrail", aTenantsAdminsSeeTheirOwnTrail)
+	t.Run("ANewTenantOfAnOldNameInheritsNoTrail", aNewTenantOfAnOldNameInheritsNoTrail)
 	t.Run("SignInsAndTheirFailuresAreAudited", signInsAndTheirFailuresAreAudited)
 }
 
@@ -110,7 +111,7 @@ func addTenant(t *testing.T, name string) testcluster.Repo {
 func amend(t *testing.T, token string, key jose.SigningKey, changes object) string {
 	t.Helper()
 	var claims object
-	require.NoError(t, json.Unmarshal(must(jose.ParseSigned(token, []jose.SignatureAlgorithm{jose.RS256}))(t).UnsafePayloadWithoutVerification(), &claims))
+	require.NoError(t, json.Unmarshal(must(jose.ParseSignedCompact(token, []jose.SignatureAlgorithm{jose.RS256}))(t).UnsafePayloadWithoutVerification(), &claims))
 	for name, value := range changes {
 		if claims[name] = value; value == nil {
 			delete(claims, name)

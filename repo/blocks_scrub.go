@@ -203,13 +203,14 @@ func (s *scrubbing) check(ctx context.Context, r *resident) (problems map[lfs.OI
 		} else if err != nil { // it must not keep the others from being read
 			s.dir.log.Error("cannot list large files: run cairn verify", "repo", r.home, "error", err)
 		}
-		home, err := s.dir.locate(ctx, *r)
-		if home == r.home {
+		switch home, err := s.dir.locate(ctx, *r); home {
+		case r.home:
 			return problems, nil
-		} else if home == "" {
+		case "":
 			return nil, err
+		default:
+			r.home = home
 		}
-		r.home = home
 	}
 	return nil, Errorf(ErrBusy, "%s is renamed faster than it can be read.", r.home)
 }

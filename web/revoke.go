@@ -12,6 +12,8 @@ import (
 // A read whose access has ended has this long to say so. Then its connection is cut.
 const cutAfter = 200 * time.Millisecond
 
+var longAgo = time.Unix(1, 0)
+
 // lifeline ends a request that outlasts its caller's access. A read is
 // cancelled. A change only gets no more of its body: once it has all, it has
 // been admitted again, and may itself be what ended the access.
@@ -99,7 +101,7 @@ func (l *lifeline) keepCutting() {
 }
 
 func (l *lifeline) cut() {
-	_ = http.NewResponseController(l.writer).SetWriteDeadline(time.Unix(1, 0)) // every server connection supports it
+	_ = http.NewResponseController(l.writer).SetWriteDeadline(longAgo) // every server connection supports it
 }
 
 // broken returns why access has ended, if it has, to one who will then give up.
@@ -125,7 +127,9 @@ func (r *request) untie(err *error) {
 	if l.finished = true; !l.felt {
 		return
 	}
-	if r.Response().Committed && l.cancel != nil {
+	if l.cancel == nil { // or else the server would wait for more of the body before it answers
+		_ = http.NewResponseController(l.writer).SetReadDeadline(longAgo) // every server connection supports it
+	} else if r.Response().Committed {
 		l.cut() // so that a part does not pass for the whole
 	}
 	if *err != nil {

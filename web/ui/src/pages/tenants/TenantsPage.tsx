@@ -11,6 +11,7 @@ import { links } from '../../routing/routes';
 import { usePages } from '../../state/usePages';
 import { useRefresh } from '../../state/useRefresh';
 import { askNewTenant } from './actions';
+import './tenants.css';
 
 const states = { active: 'Active', suspended: 'Suspended', deleted: 'Deleted', erasing: 'Being erased' };
 
@@ -27,7 +28,7 @@ export function TenantsPage() {
         </button>
       }
     >
-      <div class="bar">
+      <div class="bar tenant-filters">
         <input
           class="filter grow"
           aria-label="Find a tenant"

@@ -39,6 +39,7 @@ export function Usage({ tenant }: TabProps) {
   useRefresh(usage.reload, 60_000);
   const choice = (
     <select
+      class="period"
       aria-label="Period"
       value={period}
       onChange={(event) => setPeriod(Number(event.currentTarget.value))}
@@ -55,6 +56,7 @@ export function Usage({ tenant }: TabProps) {
       <Loaded from={usage}>
         {(history) => <Charts history={history} quota={tenant.max_retained_bytes} />}
       </Loaded>
+      <p class="muted small">The latest requests can take a minute to show.</p>
     </Section>
   );
 }

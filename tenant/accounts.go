@@ -30,6 +30,8 @@ type Accounts struct {
 	throttle *throttle
 	sessions *sessions
 	vigil    vigil
+	looks    lookWatch
+	version  cellVersion
 	provider *sso.Provider
 	audit    *audit.Log
 	cells    cells

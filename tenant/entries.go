@@ -66,7 +66,7 @@ func (a *Accounts) Kinds() []directory.Kind {
 			Entries: func(context.Context) (map[string][]byte, error) { return derive(a.latest.Load()), nil },
 		}
 	}
-	return []directory.Kind{kind(TenantKind, tenantEntries()), kind(personKind, (*records).personEntries)}
+	return append([]directory.Kind{kind(TenantKind, tenantEntries()), kind(personKind, (*records).personEntries)}, a.styleKinds()...)
 }
 
 // here reports whether a record is that of a tenant of the cell that keeps it.

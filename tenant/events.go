@@ -168,6 +168,7 @@ func (r *records) compare(before *records, emit emitter) {
 		r.tenants[name].compare(before.tenants[name], emit)
 	}
 	r.comparePolicies(before, emit)
+	r.compareStyles(before, emit)
 	if r.maintenance() != before.maintenance() {
 		emit(repo.NoTenant, TopicMaintenance, r.maintenance())
 	}

@@ -87,6 +87,7 @@ type PolicyPatch struct {
 	MaxRequests      Setting[int64]  `json:"max_requests"`
 	MaxEgressBytes   Setting[int64]  `json:"max_egress_bytes"`
 	MaxTransfers     Setting[int64]  `json:"max_transfers"`
+	StylePatch
 	// Revision, if given, is the only one to change.
 	Revision Setting[uint64] `json:"revision"`
 }
@@ -140,13 +141,17 @@ func (c *Caller) SetPolicy(ctx context.Context, tenant string, patch PolicyPatch
 		}
 		id := c.accounts.dir.LatestTerms(tenant).TenantID
 		return c.accounts.dir.CheckUnfrozen(ctx, repo.Terms{TenantID: id, Domain: before}, repo.Terms{TenantID: id, Domain: p.Domain})
-	})
+	}, func(e *edit, t *tenantRecord) error { return c.accounts.chooseStyles(ctx, e, t, patch.StylePatch) })
 }
 
 // changePolicy commits what decide does to a policy under the next revision, unless that is nothing.
-func (c *Caller) changePolicy(ctx context.Context, tenant, message string, decide func(*Policy) error) (changed Tenant, err error) {
+// Those that follow it get the revised record.
+func (c *Caller) changePolicy(ctx context.Context, tenant, message string, decide func(*Policy) error, then ...func(*edit, *tenantRecord) error) (changed Tenant, err error) {
 	err = c.change(ctx, message, (*Caller).MustOperate, func(e *edit) error {
 		t, err := c.accounts.revise(e, tenant, decide)
+		for i := 0; err == nil && i < len(then); i++ {
+			err = then[i](e, t)
+		}
 		if err == nil {
 			changed = c.accounts.describe(t, c.user)
 		}

@@ -59,6 +59,7 @@ type tenantRecord struct {
 	Policy  Policy          `json:"policy"`
 	Members map[string]Role `json:"members"`
 	Access  *accessRecord   `json:"access,omitempty"`
+	Look    *look           `json:"look,omitempty"`
 	// Grave is where its data goes while it is erased.
 	Grave repo.Grave `json:"grave,omitempty"`
 }
@@ -71,6 +72,7 @@ type records struct {
 	cluster map[string]*Maintenance
 	tokens  map[string]string // a token's hash, or an identity's key, to its user
 
+	styles  styleRecords
 	lookups lookups
 }
 
@@ -80,13 +82,16 @@ func noRecords() *records {
 
 // advance returns the records at another commit, reading only the files that differ.
 func (old *records) advance(r *repo.Repo, commit repo.ObjectID) (*records, error) {
-	next := &records{commit, maps.Clone(old.users), maps.Clone(old.tenants), maps.Clone(old.cluster), maps.Clone(old.tokens), lookups{}}
+	next := &records{commit, maps.Clone(old.users), maps.Clone(old.tenants), maps.Clone(old.cluster), maps.Clone(old.tokens), old.styles, lookups{}}
 	err := r.Diff(old.commit, commit, func(d repo.Difference) error {
 		if name, ok := recordName(d.Path, tenantsFolder); ok {
 			return loadRecord(r, d, next.tenants, name)
 		}
 		if name, ok := recordName(d.Path, clusterFolder); ok {
 			return loadRecord(r, d, next.cluster, name)
+		}
+		if taken, err := next.advanceStyles(r, d); taken {
+			return err
 		}
 		name, ok := recordName(d.Path, usersFolder)
 		if !ok {
@@ -155,6 +160,17 @@ type write struct {
 	replaces bool
 }
 
+// rawRecord is stored as it is, and not as JSON.
+type rawRecord []byte
+
+func (w write) encode() ([]byte, error) {
+	if raw, ok := w.record.(rawRecord); ok {
+		return raw, nil
+	}
+	data, err := json.MarshalIndent(w.record, "", "  ")
+	return append(data, '\n'), err
+}
+
 // user returns a copy of a user's record that will be saved.
 func (e *edit) user(name string) (*userRecord, error) {
 	old := e.users[name]
@@ -183,11 +199,11 @@ func (e *edit) changes() (changes []repo.Change, err error) {
 			changes = append(changes, repo.Change{Op: repo.Delete, Path: w.path})
 			continue
 		}
-		data, err := json.MarshalIndent(w.record, "", "  ")
+		data, err := w.encode()
 		if err != nil {
 			return nil, err
 		}
-		c := repo.Change{Op: repo.Put, Path: w.path, Content: repo.Bytes(append(data, '\n'))}
+		c := repo.Change{Op: repo.Put, Path: w.path, Content: repo.Bytes(data)}
 		if w.replaces {
 			c.IfMatch = repo.AnyVersion
 		}

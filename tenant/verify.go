@@ -16,7 +16,7 @@ func VerifyRecords(control *repo.Repo, commit repo.ObjectID) error {
 	if err != nil {
 		return err
 	}
-	var faults []error
+	faults := all.styles.verify(control)
 	for _, name := range slices.Sorted(maps.Keys(all.users)) {
 		if u := all.users[name]; u.Name != name {
 			faults = append(faults, fmt.Errorf("%s holds the user %q", recordPath(usersFolder, name), u.Name))

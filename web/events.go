@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/cairnrepo/cairn/repo"
@@ -41,6 +42,10 @@ func streamRepos(r *request) error {
 	return r.stream(func(stream *eventStream) error {
 		stream.audiences = make(chan watch.Audience, 32)
 		for _, full := range wanted {
+			if of, rest, cut := strings.Cut(full, "/"); cut && of != "" && rest == "" {
+				r.followStyle(stream, of)
+				continue
+			}
 			name, err := parseRepoName(full)
 			if err != nil {
 				return err

@@ -39,7 +39,7 @@ func (s *Server) addPages() error {
 			c.Response().Header().Set("Content-Security-Policy", pagePolicy(nonce))
 			c.Response().Header().Set("Referrer-Policy", "same-origin")
 			meta := `<meta name="style-nonce" nonce="` + nonce + `"></head>`
-			return c.HTMLBlob(http.StatusOK, bytes.Replace(page, []byte("</head>"), []byte(meta), 1))
+			return c.HTMLBlob(http.StatusOK, bytes.Replace(s.dress(page, c.Request()), []byte("</head>"), []byte(meta), 1))
 		})
 	}
 	assets, err := assetHandler(built)

@@ -67,6 +67,7 @@ var routes = slices.Concat(
 	coreRoutes,
 	accessRoutes,
 	tenantRoutes,
+	styleRoutes,
 	lockRoutes,
 	formerRoutes,
 	oldVersionRoutes,

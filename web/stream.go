@@ -36,6 +36,7 @@ type eventStream struct {
 	watcher   *watch.Watcher
 	repos     map[repo.Name]string // the ids of the watcher's
 	audiences chan watch.Audience
+	styles    []*followedStyle
 	// A stream of a tenant, or of the cluster, has runs of the events of whole.
 	runs  chan []watch.Event
 	whole string
@@ -192,6 +193,9 @@ func (s *eventStream) run() error {
 			next = delivery{name: repo.Name{Tenant: audience.Tenant, Repo: audience.Repo}, audience: &audience}
 		}
 		caller, err := s.admit(&next)
+		if err == nil {
+			s.sendStyles(caller)
+		}
 		switch {
 		case err != nil:
 		case next.name != (repo.Name{}) && s.repos[next.name] == "": // it is lost already

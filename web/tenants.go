@@ -67,7 +67,7 @@ func (r *request) answerTenant(t tenant.Tenant, err error) error {
 	if err != nil {
 		return err
 	}
-	answer := tenantAnswer{Tenant: t}
+	answer := tenantAnswer{Tenant: t, StyleChoice: r.caller.StyleChoice(r.ctx, t.Name)}
 	// A change has been made by now, and a tenant whose storage fails must still be managed.
 	if retained, err := r.Dir.Retained(r.ctx, t.Name); err == nil {
 		answer.RetainedBytes = &retained
@@ -79,6 +79,7 @@ func (r *request) answerTenant(t tenant.Tenant, err error) error {
 
 type tenantAnswer struct {
 	tenant.Tenant
+	tenant.StyleChoice
 	RetainedBytes *int64 `json:"retained_bytes,omitempty"`
 }
 

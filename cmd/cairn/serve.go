@@ -115,6 +115,7 @@ func serve(ctx context.Context, s *settings) error {
 	if err := trustProvider(ctx, s.oidc, cfg.Dir, cfg.Accounts, cfg.Log); err != nil {
 		return err
 	}
+	cfg.Accounts.TakeVersionFrom(cfg.Cluster.Nodes)
 	defer cfg.Accounts.AuditLog().KeepFlushing(cfg.Log)()
 	invitation, err := cfg.Accounts.Found(ctx, os.Getenv("CAIRN_ADMIN_TOKEN"))
 	if err = cmp.Or(err, cfg.Accounts.ShareFailures(cfg.Cluster), cfg.Admission.Share(ctx, cfg.Cluster)); err != nil {
@@ -138,6 +139,7 @@ func serve(ctx context.Context, s *settings) error {
 	fmt.Println("Cairn is serving on", ownURL)
 	cfg.Log.Info("serving", "node", s.node, "cluster_id", cfg.Dir.ClusterID(), "version", buildVersion())
 	go cfg.Accounts.KeepForwarding(ctx)
+	go cfg.Accounts.KeepSweepingStyles(ctx, cfg.Log)
 	go cfg.Accounts.KeepErasing(ctx, cfg.Log)
 	go cfg.Dir.KeepReaping(ctx, cfg.Subscriptions.Awaits, relay.Awaits(cfg.Dir))
 	go cfg.Dir.KeepScrubbing(ctx, s.blocks.scrubEvery)

@@ -95,6 +95,8 @@ var builtins = []builtin{
 	{tenant.TopicTenantDelete, admin, data[tenant.Label](), "The tenant was deleted, and can be restored for a while."},
 	{tenant.TopicTenantRestore, admin, data[tenant.Label](), "The tenant was restored."},
 	{tenant.TopicTenantErase, Operator, data[tenant.Label](), "A deleted tenant's data is gone."},
+	{tenant.TopicStyleUpdate, Operator, data[tenant.StyleChange](), "A style was created, changed or renamed."},
+	{tenant.TopicStyleDelete, Operator, data[tenant.StyleChange](), "A style was deleted."},
 	{topicRegister, admin, data[Registered](), "A custom topic was registered, or its policy changed."},
 	{topicDelete, admin, data[Registered](), "A custom topic was deleted."},
 

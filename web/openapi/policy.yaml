@@ -46,6 +46,8 @@ paths:
                 max_requests: *newCeiling
                 max_egress_bytes: *newCeiling
                 max_transfers: *newCeiling
+                style: { type: string, nullable: true, description: "The name of its default style, or empty for none." }
+                styles_from: { type: object, nullable: true, additionalProperties: { type: string }, description: "A style's name under each version of Cairn, such as 2.1, from which it applies. It replaces all that the tenant has." }
                 revision: { type: integer, description: "If given, the change is made only while the policy has this revision." }
       responses:
         "200": { description: The tenant., content: *aTenant }

@@ -44,6 +44,10 @@ export function Audit({ tenant }: { tenant?: string }) {
     filter: {},
     round: 0,
   });
+  const show = (values: Values) => {
+    setAsked({ filter: filterOf(values), round: round + 1 });
+    return Promise.resolve();
+  };
   const Frame = tenant ? Section : Page;
   const kinds = auditKinds.filter((kind) => !tenant || kind !== 'sign-in');
   const exports = (['csv', 'json'] as const).map((format) => (
@@ -54,10 +58,7 @@ export function Audit({ tenant }: { tenant?: string }) {
   return (
     <Frame title="Audit" actions={exports}>
       <div class="audit-filter">
-        <Form
-          submit="Show"
-          action={(values) => Promise.resolve(setAsked({ filter: filterOf(values), round: round + 1 }))}
-        >
+        <Form submit="Show" action={show}>
           <Choice
             label="Kind"
             name="kind"

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -152,13 +153,13 @@ func (t *treeMerge) mergeTexts(ids [3]ObjectID, path string) (*Content, error) {
 	return t.keep([]byte(resolved)), nil
 }
 
-// merged merges bytes, as git does. Only UTF-16, in which git sees no lines, is decoded first.
+// merged merges bytes, as git does. Only UTF-16, in which git sees no lines, is decoded first, if all versions have it.
 func (v textVersions) merged() (string, bool) {
 	if !strings.Contains(v[0], "\x00") && !strings.Contains(v[1], "\x00") && !strings.Contains(v[2], "\x00") {
 		return merge.Clean(merge.Exactly(v[0], v[1], v[2]))
 	}
 	texts, set := v.decoded()
-	if texts == nil {
+	if texts == nil || slices.ContainsFunc(v[:], func(content string) bool { return content != "" && charsetOf([]byte(content)) != set }) {
 		return "", false
 	}
 	text, clean := merge.Clean(merge.Exactly(texts[0], texts[1], texts[2]))

@@ -23,14 +23,18 @@ var errUnpublished = Errorf(ErrBusy, "Nothing was merged, because large files ke
 type mergeJob struct {
 	*merger
 	work     func(m *merger, target, source ObjectID) (*treeMerge, error)
+	tips     [2]ObjectID // of the last try
 	prepared *treeMerge
+	refusal  error
 }
 
-func (j *mergeJob) of(target, source ObjectID) (_ *treeMerge, err error) {
-	if p := j.prepared; p == nil || p.sides[0].commit != target || p.sides[1].commit != source {
-		j.prepared, err = j.work(j.merger, target, source)
+func (j *mergeJob) of(target, source ObjectID) (*treeMerge, error) {
+	_, refused := errors.AsType[*Error](j.refusal) // any other failure may pass
+	if tips := [2]ObjectID{target, source}; tips != j.tips || j.refusal != nil && !refused {
+		j.tips = tips
+		j.prepared, j.refusal = j.work(j.merger, target, source)
 	}
-	return j.prepared, err
+	return j.prepared, j.refusal
 }
 
 // submitMerge runs a plan that reads through the job's merger.

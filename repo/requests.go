@@ -277,8 +277,19 @@ func (q *storedRequest) tips(state *journal.State) (target, source ObjectID, err
 }
 
 // OpenRequest makes a change request from a branch.
-func (r *Repo) OpenRequest(ctx context.Context, p Proposal, author string) (ChangeRequest, error) {
-	return decide(ctx, r, func(t *turn) (none ChangeRequest, _ error) {
+func (s *Snapshot) OpenRequest(ctx context.Context, p Proposal, author string) (ChangeRequest, error) {
+	var emptyAt string
+	if target, source := tip(s.state, cmp.Or(p.Target, s.DefaultBranch())), tip(s.state, p.Source); !target.IsZero() && !source.IsZero() {
+		switch d, err := s.repo.diverge(ctx, s.repo.objects, target, source); {
+		case err != nil:
+			return ChangeRequest{}, err
+		case len(d.bases) == 0:
+			return ChangeRequest{}, errUnrelated
+		case d.ahead == 0:
+			emptyAt = source.String()
+		}
+	}
+	return decide(ctx, s.repo, func(t *turn) (none ChangeRequest, _ error) {
 		q, err := t.draftRequest(p, author)
 		switch {
 		case err != nil:
@@ -291,15 +302,7 @@ func (r *Repo) OpenRequest(ctx context.Context, p Proposal, author string) (Chan
 		if err := t.checkOpenable(q); err != nil {
 			return none, err
 		}
-		source := tip(t.state, q.Source)
-		d, err := r.diverge(ctx, t.objects, tip(t.state, q.Target), source)
-		if err != nil {
-			return none, err
-		} else if len(d.bases) == 0 {
-			return none, errUnrelated
-		} else if d.ahead == 0 {
-			q.EmptyAt = source.String()
-		}
+		q.EmptyAt = emptyAt
 		t.addRequest(q)
 		return q.ChangeRequest, nil
 	})

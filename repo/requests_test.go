@@ -28,7 +28,7 @@ func propose(t *testing.T, start ...Change) *proposed {
 }
 
 func (p *proposed) open(source, target string) {
-	q, err := p.now().Repo().OpenRequest(p.t.Context(), Proposal{Title: "Change", Source: source, Target: target}, "ana")
+	q, err := p.now().OpenRequest(p.t.Context(), Proposal{Title: "Change", Source: source, Target: target}, "ana")
 	require.NoError(p.t, err)
 	p.id = q.ID
 }
@@ -165,10 +165,12 @@ func TestHunksKeepAFilesEncodingAndEndings(t *testing.T) {
 			require.Equal(t, set == latin, err != nil)
 		}
 	}
-	v := textVersions{"a\nb\n", "a\r\nb\r\n", "A\nb\n"}
-	_, clean := v.merged()
-	resolved, err := v.resolved([]Choice{}, "f")
-	require.Equal(t, []any{false, "A\r\nb\r\n", nil}, []any{clean, resolved, err})
+	for converted, want := range map[string]string{"a\r\n": "A\r\n", "\xff\xfea\x00\n\x00": "\xff\xfeA\x00\n\x00"} {
+		v := textVersions{"a\n", converted, "A\n"}
+		_, clean := v.merged()
+		resolved, err := v.resolved([]Choice{}, "f")
+		require.Equal(t, []any{false, want, nil}, []any{clean, resolved, err})
+	}
 }
 
 func TestSeveralBasesAreMergedFirst(t *testing.T) {

@@ -103,7 +103,7 @@ func openRequest(r *request) error {
 	} else if err := r.caller.CheckReviewers(r.snapshot, body.Reviewers, nil); err != nil {
 		return err
 	}
-	q, err := r.snapshot.Repo().OpenRequest(r.ctx, body, r.caller.User().Name)
+	q, err := r.snapshot.OpenRequest(r.ctx, body, r.caller.User().Name)
 	return r.answer(http.StatusCreated, q, err)
 }
 

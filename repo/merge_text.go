@@ -238,7 +238,11 @@ func ended(text, ending string) string {
 func (c Choice) of(h Hunk, ending string) (string, error) {
 	switch {
 	case c.Text != nil && c.Take == "":
-		return lineEnding.ReplaceAllLiteralString(*c.Text, ending), nil
+		text := lineEnding.ReplaceAllLiteralString(*c.Text, ending)
+		if ended(*h.Source, ending) == *h.Source && ended(*h.Target, ending) == *h.Target {
+			text = ended(text, ending) // as both sides are
+		}
+		return text, nil
 	case c.Text != nil:
 	case c.Take == string(Source):
 		return *h.Source, nil

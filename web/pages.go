@@ -33,7 +33,7 @@ func (s *Server) addPages() error {
 	}
 	page = bytes.Replace(page, []byte(`<base href="/"`), []byte(`<base href="`+html.EscapeString(s.prefix)+`/"`), 1)
 	reads := []string{http.MethodGet, http.MethodHead}
-	for _, path := range []string{"/", "/ui", "/ui/*", "/welcome", "/search", "/account", "/locks", "/subscriptions/*", "/topics", "/admin", "/admin/*"} {
+	for _, path := range []string{"/", "/ui", "/ui/*", "/welcome", "/search", "/account", "/locks", "/reviews", "/subscriptions/*", "/topics", "/admin", "/admin/*"} {
 		s.echo.Match(reads, path, func(c echo.Context) error {
 			nonce := rand.Text()
 			c.Response().Header().Set("Content-Security-Policy", pagePolicy(nonce))

@@ -50,16 +50,14 @@ function Selection({ repo }: { repo: RepoName }) {
         hint="Leave it empty for all."
         onInput={(event) => setDay(event.currentTarget.value)}
       />
-      <fieldset class="field options" aria-label="More to erase">
-        <label>
-          <input
-            type="checkbox"
-            name="uncommitted"
-            onChange={(event) => setUncommitted(event.currentTarget.checked)}
-          />
-          Also uploads that were never committed
-        </label>
-      </fieldset>
+      <label class="check">
+        <input
+          type="checkbox"
+          name="uncommitted"
+          onChange={(event) => setUncommitted(event.currentTarget.checked)}
+        />
+        Also uploads that were never committed
+      </label>
       <Loaded from={old}>
         {({ versions, count, bytes }) => (
           <>

@@ -33,6 +33,8 @@ type job struct {
 	finally func() error
 	// last ends the batch, and needs nothing after it.
 	last bool
+	// whileFrozen lets it into a repository that takes no other change.
+	whileFrozen bool
 	// converted holds files in the form that an earlier plan found their names to need.
 	converted map[placed]*Content
 	purged    uint64  // the repository's last purge before those were asked for

@@ -154,6 +154,10 @@ func (t *turn) plan(j *job) {
 	if j.plan == nil {
 		return
 	}
+	if !j.whileFrozen && frozen(t.state) {
+		j.outcome = errFrozen
+		return
+	}
 	if purged := t.state.Quota.Purged; j.purged != purged {
 		j.purged, j.converted = purged, nil // its large files may have gone
 	}

@@ -37,6 +37,8 @@ type userRecord struct {
 	Invitations []invitation `json:"invitations,omitempty"`
 	// ClaimGroups are the user's groups at their identity provider.
 	ClaimGroups []string `json:"claim_groups,omitempty"`
+	// Origin is the cluster and name of the account that a tenant's move has made this one from.
+	Origin string `json:"origin,omitempty"`
 
 	limit *limit // set only in a caller's copy
 }

@@ -2,12 +2,14 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"net/http"
 	"slices"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
 )
 
@@ -27,7 +29,13 @@ func listCellTenants(r *request) error {
 	return r.listing(object{"tenants": tenants}, err)
 }
 
-func forgetCell(r *request) error { return r.done(r.caller.ForgetCell(r.ctx, r.param("name"))) }
+func forgetCell(r *request) error {
+	err := r.caller.ForgetCell(r.ctx, r.param("name"))
+	if errors.Is(err, repo.ErrNotFound) { // so that the call can be repeated
+		return r.JSON(http.StatusOK, object{"forgotten": false})
+	}
+	return r.answer(http.StatusOK, object{"forgotten": true}, err)
+}
 
 // listTenants gives those of this cell with their policy, and those of others as the directory knows them.
 func listTenants(r *request) error {

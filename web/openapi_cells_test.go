@@ -6,6 +6,12 @@ var _ = leg(func(c *tour) {
 	c.at["name"] = "default"
 	c.call("listCellTenants", "", "", 200)
 	c.at["name"] = "nowhere"
-	c.call("forgetCell", "", "", 404)
+	c.call("forgetCell", "", "", 200)
 	c.at["name"] = "ana"
 })
+
+var (
+	_ = outside(get, api+"/cells", 403)
+	_ = outside(get, api+"/cells/:name/tenants", 403)
+	_ = outside(del, api+"/cells/:name", 403)
+)

@@ -74,7 +74,7 @@ type Config struct {
 	Secret string
 	// Gateway is nil without an external NATS. The cell is then alone.
 	Gateway *cluster.Gateway
-	// Nodes lists the cell's own.
+	// Nodes lists the cell's own. Work on a git directory outside any node has none.
 	Nodes func() ([]cluster.Member, error)
 	Kinds []Kind
 	Log   *slog.Logger
@@ -105,7 +105,9 @@ type Directory struct {
 // New returns a directory that knows no other cell until it is started.
 func New(cfg Config) *Directory {
 	d := &Directory{cfg: cfg, publishing: make(chan struct{}, 1), wake: make(chan struct{}, 1)}
-	d.cells.ownName = cfg.Cell
+	if d.cells.ownName = cfg.Cell; cfg.Nodes == nil {
+		d.cfg.Nodes = func() ([]cluster.Member, error) { return nil, nil }
+	}
 	d.listeners.Store(new([]func(kind, name string)))
 	for _, kind := range cfg.Kinds {
 		d.sources = append(d.sources, &source{Kind: kind})

@@ -89,12 +89,13 @@ func (d *Directory) askStatus(ctx context.Context, s *Status) {
 }
 
 // Forget removes all that the bucket has of a cell that is down. If it comes back, it publishes again.
+// It fails with repo.ErrNotFound if there is no such cell.
 func (d *Directory) Forget(ctx context.Context, clusterID string) error {
 	b := d.catchUp(ctx)
 	all := list(&d.cells.all)
 	at := slices.IndexFunc(all, func(c Cell) bool { return c.ID == clusterID })
 	if at < 0 {
-		return repo.Errorf(repo.ErrNotFound, "No other cell has the id %.80q.", clusterID)
+		return repo.Errorf(repo.ErrNotFound, "No other cell has the name or id %.80q.", clusterID)
 	}
 	if _, err := d.Call(ctx, all[at], statusVerb, nil); err == nil {
 		return repo.Errorf(repo.ErrConflict, "The cell %s is running. Move its tenants away and stop its nodes first.", all[at].Name)

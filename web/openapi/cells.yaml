@@ -33,8 +33,11 @@ paths:
       summary: Take a cell that is gone out of the directory
       description: For operators. Its tenants' names become free. If the cell comes back, it publishes them again.
       responses:
-        "204": { description: It is forgotten. }
-        "404": &notFound { $ref: "#/components/responses/NotFound" }
+        "200":
+          description: The directory has no such cell now.
+          content:
+            application/json:
+              schema: { type: object, required: [forgotten], properties: { forgotten: { type: boolean, description: Whether it had one. } } }
         "409": { $ref: "#/components/responses/Conflict" }
         default: *problem
   /api/v1/cells/{name}/tenants:
@@ -50,7 +53,7 @@ paths:
           content:
             application/json:
               schema: { type: object, required: [tenants], properties: { tenants: { type: array, items: { $ref: "#/components/schemas/Whereabouts" } } } }
-        "404": *notFound
+        "404": { $ref: "#/components/responses/NotFound" }
         default: *problem
 
 components:

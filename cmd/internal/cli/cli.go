@@ -49,7 +49,7 @@ func AddTo(root *cobra.Command) {
 		a.rmCommand(), a.mkdirCommand(), a.lockCommand(), a.unlockCommand(), a.locksCommand(), a.logCommand(), a.searchCommand(), a.watchCommand(), a.requestsCommand())
 	group("Administration", a.usersCommand(), a.tokensCommand(), a.tenantsCommand(), a.membersCommand(), a.groupsCommand(), a.rolesCommand(), a.reposCommand(),
 		a.branchesCommand(), a.trashCommand(), a.oldVersionsCommand(), a.importCommand(), a.importsCommand(), a.topicsCommand(), a.subscriptionsCommand(),
-		a.auditCommand(), a.nodesCommand(), a.blocksCommand(), a.admissionCommand(), a.maintenanceCommand())
+		a.auditCommand(), a.nodesCommand(), a.cellsCommand(), a.blocksCommand(), a.admissionCommand(), a.maintenanceCommand())
 }
 
 // offline makes a command that needs no credentials. The first line of help is its summary.

@@ -1,0 +1,171 @@
+package cells_test
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
+	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant"
+)
+
+func (w *world) moveArgs(name string, more ...string) []string {
+	return append([]string{"move-tenant", name, "--cell", "eu", "--git-dir", w.eu.Path(), "--to-cell", "us", "--to-git-dir", w.us.Path()}, more...)
+}
+
+// interrupt runs a move in this process, and stops it dead when it says something.
+func (w *world) interrupt(t *testing.T, name, at string) {
+	t.Helper()
+	open := func(c *tc.Cluster, cell string) (*tenant.Accounts, func()) {
+		dir, err := repo.Open(c.Path(), repo.Options{MustExist: true})
+		require.NoError(t, err)
+		return tenant.Open(dir, cell), dir.Close
+	}
+	from, closeFrom := open(w.eu, "eu")
+	defer closeFrom()
+	to, closeTo := open(w.us, "us")
+	defer closeTo()
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	m := tenant.Move{From: from, To: to, Tenant: name, Arrive: func(context.Context, map[string]string) error { return nil }}
+	m.Say = func(format string, _ ...any) {
+		if strings.Contains(format, at) {
+			stop()
+		}
+	}
+	require.ErrorIs(t, m.Run(ctx), context.Canceled)
+}
+
+func TestMovingATenant(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	shell := tc.NewShell(t)
+	first := w.eu.Admin
+	first.Token = tc.AdminToken // which holds in both cells
+
+	t.Run("under load", func(t *testing.T) {
+		docs, large := addTenant(t, w.eu, "acme"), strings.Repeat(rand.Text(), 50_000)
+		ana, bob := w.eu.AddUser(t, "ana", "acme", "editor"), w.eu.AddUser(t, "bob", "acme", "editor")
+		addTenant(t, w.us, "globex")
+		otherBob := w.us.AddUser(t, "bob", "globex", "admin")
+		ana.Put(docs.File(".gitattributes"), "*.big filter=lfs diff=lfs merge=lfs -text\n").Want(t, http.StatusCreated)
+		ana.Put(docs.File("a.big"), large).Want(t, http.StatusCreated)
+		ana.Put(docs.At("locks", "a.txt"), nil).Want(t, http.StatusOK)
+		w.eu.Admin.Delete(w.eu.AddRepo(t, "acme", "old").Path).Want(t, http.StatusNoContent)
+		const acme, feed = tc.API + "/tenants/acme", tc.API + "/tenants/acme/subscriptions/feed"
+		bob.Put(feed, tc.Object{"topics": []string{"cairn.content.file.>"}}).Want(t, http.StatusOK)
+		ana.Put(docs.File("unread.txt"), "x").Want(t, http.StatusCreated)
+		w.eu.Admin.Patch(acme, tc.Object{"max_retained_bytes": 1 << 30}).Want(t, http.StatusOK)
+		before := ana.Get(docs.Path)
+
+		shell.Run(w.moveArgs("acme")...).Want(1, "other users by the names bob")
+		shell.Run(w.moveArgs("nobody")...).Want(1, "has no tenant")
+		ana.Put(docs.File("still.txt"), "x").Want(t, http.StatusCreated)
+
+		ctx, stop := context.WithCancel(t.Context())
+		var load sync.WaitGroup
+		var saved sync.Map
+		defer load.Wait()
+		defer stop()
+		for i, there := range w.everywhere(first)[1:3] {
+			load.Go(func() {
+				for n := 0; ctx.Err() == nil; n++ {
+					name := fmt.Sprint("load/", i, "-", n)
+					answer := there.Put(docs.File(name), name)
+					if answer.Status == http.StatusCreated {
+						saved.Store(name, true)
+					}
+					read := there.Get(docs.File("a.txt"))
+					if !assert.Contains(t, []int{http.StatusCreated, http.StatusServiceUnavailable}, answer.Status, answer) || !assert.Equal(t, http.StatusOK, read.Status, read) {
+						return
+					}
+					time.Sleep(10 * time.Millisecond)
+				}
+			})
+		}
+		said := shell.Must(w.moveArgs("acme", "--user", "bob=bob-eu")...)
+		stop()
+		load.Wait()
+		assert.Contains(t, said, "ana@us")
+
+		admin := w.us.Admin
+		for name := range saved.Range {
+			assert.Equal(t, name, admin.Get(docs.File(name.(string))).Want(t, http.StatusOK).Text())
+		}
+		assert.True(t, large == admin.Get(docs.File("a.big")).Text())
+		for _, field := range []string{"id", "epoch"} {
+			assert.Equal(t, before.Field(t, field), admin.Get(docs.Path).Field(t, field))
+		}
+		assert.Equal(t, []string{"ana", "bob-eu"}, admin.Get(acme+"/members").Column(t, "members", "name"))
+		assert.Equal(t, []string{"old"}, admin.Get(acme+"/trash").Column(t, "repos", "name"))
+		assert.Equal(t, "us", first.Get(acme).Field(t, "cell"))
+		assert.Equal(t, "1.073741824e+09", admin.Get(acme).Field(t, "max_retained_bytes"))
+		admin.With("If-Match", "*").Put(docs.File("a.txt"), "x").Want(t, http.StatusLocked)
+		otherBob.Get(docs.File("a.txt")).Want(t, http.StatusNotFound)
+		bob.Token = admin.Post(tc.API+"/users/bob-eu/tokens", tc.Object{"name": "new"}).Field(t, "token")
+		assert.Equal(t, "unread.txt", bob.Get(feed+"/messages").Column(t, "messages", "path")[0])
+		bob.Put(docs.File("after.txt"), "x").Want(t, http.StatusCreated)
+
+		assert.NoDirExists(t, w.eu.Path("acme"))
+		assert.Empty(t, admin.Get(tc.API+"/cells").Column(t, "conflicts", "tenant"))
+		shell.Must(w.moveArgs("acme")...)
+
+		// Going back, each user finds the account that they came from.
+		shell.Must("move-tenant", "acme", "--cell", "us", "--git-dir", w.us.Path(), "--to-cell", "eu", "--to-git-dir", w.eu.Path(), "--settle", "0")
+		assert.Equal(t, []string{"ana", "bob"}, ana.Get(acme+"/members").Column(t, "members", "name"))
+		assert.True(t, large == ana.Get(docs.File("a.big")).Text())
+		ana.Get(docs.File("after.txt")).Want(t, http.StatusOK)
+	})
+
+	for i, at := range []string{"is read-only", "Copied", "has verified it", "serves", "takes changes"} {
+		t.Run("stopped at "+at, func(t *testing.T) {
+			name := fmt.Sprint("stopped", i)
+			docs := addTenant(t, w.eu, name)
+			w.eu.AddRepo(t, name, "more")
+			w.interrupt(t, name, at)
+			if i < 3 {
+				w.eu.Admin.Put(docs.File("b.txt"), "x").Want(t, http.StatusServiceUnavailable)
+				w.eu.Admin.Patch(tc.API+"/tenants/"+name, tc.Object{"cell": "us"}).Want(t, http.StatusConflict)
+				shell.Must(w.moveArgs(name, "--cancel")...)
+				assert.NoDirExists(t, w.us.Path(name))
+				w.eu.Admin.Put(docs.File("b.txt"), "x").Want(t, http.StatusCreated)
+				w.interrupt(t, name, at)
+			} else {
+				shell.Run(w.moveArgs(name, "--cancel")...).Want(1, "over already")
+			}
+			shell.Must(w.moveArgs(name, "--settle", "0")...)
+			assert.Len(t, w.us.Admin.Get(docs.Path+"/tree/").Column(t, "entries", "name"), 2-i/3)
+			w.us.Admin.Put(docs.File("c.txt"), "x").Want(t, http.StatusCreated)
+			assert.NoDirExists(t, w.eu.Path(name))
+		})
+	}
+	shell.Must("verify", "--git-dir", w.eu.Path())
+	shell.Must("verify", "--git-dir", w.us.Path())
+}
+
+func TestAMoveThatIsKilledGoesOn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	docs, shell := addTenant(t, w.eu, "acme"), tc.NewShell(t)
+	mover := shell.Command(w.moveArgs("acme", "--settle", "1h")...)
+	require.NoError(t, mover.Start())
+	eventually(t, func(t *assert.CollectT) { assert.DirExists(t, w.us.Path("acme", "docs.git")) })
+	require.NoError(t, mover.Process.Kill())
+	require.Error(t, mover.Wait())
+	w.eu.Admin.Get(docs.File("a.txt")).Want(t, http.StatusOK)
+
+	// Stock git knows no read-only mark. What it adds meanwhile comes along.
+	w.eu.Admin.Bash(t, "git -C "+w.eu.Path("acme", "docs.git")+" branch late main")
+	shell.Must(w.moveArgs("acme", "--settle", "0")...)
+	assert.Equal(t, []string{"late", "main"}, w.us.Admin.Get(docs.Path+"/branches").Column(t, "branches", "name"))
+	w.us.Admin.Put(docs.File("b.txt"), "x").Want(t, http.StatusCreated)
+}

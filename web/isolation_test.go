@@ -15,6 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/cairnrepo/cairn/tenant/style"
+
 	"github.com/cairnrepo/cairn/cluster"
 	"github.com/cairnrepo/cairn/repo"
 )
@@ -262,6 +264,7 @@ func (n *neighbours) walkAsGuest(rt route, p *probe) {
 	}
 	if rt.access.role == guest.role {
 		p = &probe{statuses: map[string]int{"": http.StatusOK}}
+		rt.path = strings.Replace(rt.path, ":file", string(style.Empty), 1)
 	}
 	if rt.access.opens { // without a repository, its path is the tenant's folder
 		rt.path = strings.TrimSuffix(rt.path, "*") + "loans/rules/rate.drl"

@@ -122,7 +122,7 @@ func (s *census) tenantPolicy() {
 		admin.Delete(brief), admin.Post(brief+"/restore", nil), admin.Delete(brief),
 	)
 	s.await("tenant.policy.update", "tenant.lifecycle.delete", "tenant.lifecycle.restore") // they go with the tenant
-	ok(s.T, admin.Post(brief+"/erase", nil))
+	ok(s.T, admin.Post(brief+"/erase", nil), admin.Put(tc.API+"/styles/brand", `{"light_css":""}`), admin.Delete(tc.API+"/styles/brand"))
 }
 
 func (s *census) assets(ana tc.Client) {

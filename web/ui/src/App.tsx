@@ -8,6 +8,7 @@ import { Page } from './components/Section';
 import { ToastHost } from './components/Toast';
 import { Header } from './Header';
 import { LocksPage } from './locks/LocksPage';
+import { useLook } from './look/useLook';
 import { Home } from './pages/home/Home';
 import { RepoPage } from './pages/repo/RepoPage';
 import { SignIn, SignInAgain } from './pages/SignIn';
@@ -28,6 +29,7 @@ const SubscriptionsPage = lazy(
 );
 const ReviewsPage = lazy(async () => (await import('./requests/ReviewsPage')).ReviewsPage);
 const SearchPage = lazy(async () => (await import('./search/SearchPage')).SearchPage);
+const StylesPage = lazy(async () => (await import('./look/StylesPage')).StylesPage);
 const TenantPage = lazy(async () => (await import('./pages/admin/TenantPage')).TenantPage);
 const TenantsPage = lazy(async () => (await import('./pages/tenants/TenantsPage')).TenantsPage);
 const TopicsPage = lazy(async () => (await import('./pages/topics/TopicsPage')).TopicsPage);
@@ -44,10 +46,11 @@ export function App() {
   const user = useStore(currentUser);
   const refused = useStore(credentialsRefused);
   const start = useLoad(findUser);
+  const dressed = useLook(user, route);
 
   if (route.page === 'welcome') return <Welcome key={id} token={route.token} />;
   if (user === null) return <SignIn />;
-  if (user === undefined) {
+  if (user === undefined || !dressed) {
     return (
       <main class="page">
         <Loaded from={start}>{() => null}</Loaded>
@@ -93,6 +96,8 @@ function Content({ user, route, visitId }: { user: User; route: Route; visitId: 
       return <SubscriptionsPage user={user} tenant={route.tenant} name={route.name} />;
     case 'tenant':
       return <TenantPage user={user} tenant={route.tenant} tab={route.tab} />;
+    case 'styles':
+      return <StylesPage name={route.name} />;
     case 'tenants':
       return <TenantsPage />;
     case 'search':

@@ -15,6 +15,7 @@ export type Route =
   | { page: 'subscriptions'; tenant: string; name?: string }
   | { page: 'topics'; tenant?: string; pattern?: string }
   | { page: 'tenants' }
+  | { page: 'styles'; name?: string }
   | { page: 'audit' }
   | { page: 'tenant'; tenant: string; tab?: string }
   | { page: 'search'; search: Search }
@@ -33,6 +34,8 @@ export const links = {
   blocks: 'admin/blocks',
   subscriptions: (tenant: string, name?: string) =>
     `subscriptions/${encodePath(name ? `${tenant}/${name}` : tenant)}`,
+  styles: 'admin/styles',
+  style: (name: string) => `admin/styles/${encodeURIComponent(name)}`,
   tenants: 'admin/tenants',
   tenant: (tenant: string, tab?: string) => withQuery(`admin/tenants/${encodeURIComponent(tenant)}`, { tab }),
   search: ({ q, repo, ref, filters, page = 1 }: Search) =>
@@ -67,6 +70,7 @@ export function parseRoute(url: URL, base: URL): Route {
   if (first === 'subscriptions' && second) return { page: 'subscriptions', tenant: second, name: third };
   if (first === 'admin' && second === 'tenants' && third)
     return { page: 'tenant', tenant: third, tab: param('tab') };
+  if (first === 'admin' && second === 'styles') return { page: 'styles', name: third };
   switch (segments.join('/')) {
     case 'account':
       return { page: 'account' };

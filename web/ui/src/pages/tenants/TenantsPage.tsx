@@ -23,9 +23,14 @@ export function TenantsPage() {
     <Page
       title="Tenants"
       actions={
-        <button class="primary" onClick={add}>
-          <Icon name="plus" /> New tenant
-        </button>
+        <>
+          <a class="button" href={links.styles}>
+            Styles
+          </a>
+          <button class="primary" onClick={add}>
+            <Icon name="plus" /> New tenant
+          </button>
+        </>
       }
     >
       <div class="bar tenant-filters">

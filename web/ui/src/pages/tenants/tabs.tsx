@@ -2,6 +2,7 @@ import type { ComponentChildren } from 'preact';
 import { TenantAccess } from '../../access/TenantAccess';
 import type { User } from '../../api/accounts';
 import type { TenantDetails } from '../../api/policy';
+import { TenantStyle } from '../../look/TenantStyle';
 import { Admission } from '../admin/Admission';
 import { Members } from '../admin/Members';
 import { Trash } from '../admin/Trash';
@@ -46,6 +47,12 @@ export const tabs: Tab[] = [
     content: ({ tenant }) => <TenantAccess tenant={tenant.name} />,
   },
   { id: 'policy', text: 'Policy', content: (props) => <Policy {...props} /> },
+  {
+    id: 'style',
+    text: 'Style',
+    offered: ({ user, tenant }) => user.operator && !isDeleted(tenant),
+    content: ({ tenant }) => <TenantStyle tenant={tenant.name} />,
+  },
   {
     id: 'usage',
     text: 'Usage',

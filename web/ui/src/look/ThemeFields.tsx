@@ -1,0 +1,43 @@
+import type { Theme } from '../api/styles';
+import { Field } from '../components/Form';
+
+/** With each, the colour at which its picker opens. */
+const colours = [
+  ['primary', 'Buttons', '#1d6fb8'],
+  ['accent', 'Links', '#0b62c4'],
+  ['header', 'Header', '#f6f8fa'],
+  ['background', 'Background', '#ffffff'],
+  ['text', 'Text', '#1f2328'],
+] as const;
+
+/** A picker takes six digits only. */
+function sixDigits(colour = ''): string | undefined {
+  const long = /^#[\da-f]{3}$/i.test(colour) ? colour.replace(/\w/g, '$&$&') : colour;
+  return /^#[\da-f]{6}$/i.test(long) ? long : undefined;
+}
+
+export function ThemeFields({ theme, onChange }: { theme: Theme; onChange: (theme: Theme) => void }) {
+  const setter = (name: keyof Theme) => (event: { currentTarget: HTMLInputElement }) =>
+    onChange({ ...theme, [name]: event.currentTarget.value });
+  return (
+    <div class="theme-fields">
+      {colours.map(([name, label, usual]) => (
+        <div key={name} class="colour-field">
+          <Field label={label} placeholder="As usual" value={theme[name] ?? ''} onInput={setter(name)} />
+          <input
+            type="color"
+            aria-label={`Pick the colour for ${label.toLowerCase()}`}
+            value={sixDigits(theme[name]) ?? usual}
+            onInput={setter(name)}
+          />
+        </div>
+      ))}
+      <Field
+        label="Font"
+        placeholder="Such as Georgia, serif"
+        value={theme.font ?? ''}
+        onInput={setter('font')}
+      />
+    </div>
+  );
+}

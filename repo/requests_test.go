@@ -2,6 +2,7 @@ package repo
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -245,4 +246,23 @@ func TestCommentsFollowTheirLines(t *testing.T) {
 		got = append(got, fmt.Sprint(c.Line, " ", c.Quote, " ", c.Outdated))
 	}
 	require.Equal(t, []string{"3 two false", "3 three true", "3 3 false", "0  false"}, got)
+}
+
+func TestAMergeThatACrashLeftUnrecordedIsNotMadeTwice(t *testing.T) {
+	t.Parallel()
+	for _, method := range []Method{MergeCommit, Squash, FastForward} {
+		t.Run(string(method), func(t *testing.T) {
+			p := propose(t, create("a", "1"))
+			p.saveOn("side", replace("a", "2"))
+			require.NoError(t, p.merge(method))
+			last, merged := p.now(), p.git("rev-parse", "main")
+			p.Close()
+			require.NoError(t, os.Remove(last.journal.SegmentPath(last.Segment())))
+
+			p.node = openNode(t, p.root)
+			require.Equal(t, RequestOpen, p.status().State)
+			require.NoError(t, p.merge(method))
+			require.Equal(t, []string{merged, merged}, []string{p.status().Merged.Commit, p.git("rev-parse", "main")})
+		})
+	}
 }

@@ -17,13 +17,10 @@ export function Storage({ tenant, reload }: { tenant: TenantDetails; reload: () 
   return (
     <>
       <Section title="Retained">
-        <p>
-          <strong>{formatSize(retained)}</strong>
-          {quota > 0 ? ` of ${formatSize(quota)}` : ', with no quota'}
-        </p>
-        {quota > 0 && <Progress label="Quota used" done={retained} total={quota} />}
-        {quota > 0 && retained >= quota && (
-          <Notice tone="warning">The tenant is full. Files can be read and deleted, but not added.</Notice>
+        {retained === undefined ? (
+          <Notice tone="error">The tenant’s storage cannot be counted just now.</Notice>
+        ) : (
+          <Gauge retained={retained} quota={quota} />
         )}
         <p class="muted">
           Each distinct content counts once, in history and in the trash too. So deleting a file frees
@@ -50,6 +47,21 @@ export function Storage({ tenant, reload }: { tenant: TenantDetails; reload: () 
           }
         </Loaded>
       </Section>
+    </>
+  );
+}
+
+function Gauge({ retained, quota }: { retained: number; quota: number }) {
+  return (
+    <>
+      <p>
+        <strong>{formatSize(retained)}</strong>
+        {quota > 0 ? ` of ${formatSize(quota)}` : ', with no quota'}
+      </p>
+      {quota > 0 && <Progress label="Quota used" done={retained} total={quota} />}
+      {quota > 0 && retained >= quota && (
+        <Notice tone="warning">The tenant is full. Files can be read and deleted, but not added.</Notice>
+      )}
     </>
   );
 }

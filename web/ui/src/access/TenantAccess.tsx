@@ -19,7 +19,7 @@ export function TenantAccess({ tenant }: { tenant: string }) {
     repo ? (
       <a href={links.place({ tenant, repo, path: '' }, 'access')}>{repo}</a>
     ) : (
-      'a repository in the trash'
+      'A repository in the trash'
     );
 
   return (
@@ -43,7 +43,7 @@ export function TenantAccess({ tenant }: { tenant: string }) {
                     key={repo_id + keyOf(grant)}
                     grant={grant}
                     repo={repo ? { tenant, repo } : undefined}
-                    detail={<>In {placeOf(repo)}</>}
+                    detail={placeOf(repo)}
                     reload={grants.reload}
                   />
                 ))}

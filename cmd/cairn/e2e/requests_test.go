@@ -144,3 +144,14 @@ func TestRequestsAreInBackups(t *testing.T) {
 		require.Equal(t, s.ana.Get(path).Want(t, http.StatusOK).Text(), s.ana.Via(restored.Admin.URL()).Get(path).Text())
 	}
 }
+
+func TestTheManualsChangeRequest(t *testing.T) {
+	s := newScene(t)
+	s.create("a.txt", "1")
+	script := "R=" + s.ana.URL() + s.Path + "\n"
+	for name, as := range map[string]tc.Client{"ana": s.ana, "admin": s.admin} {
+		script += fmt.Sprintf("%s() { curl -sf -H 'Authorization: Bearer %s' \"$@\"; }\n", name, as.Token)
+	}
+	s.ana.Bash(t, script+tc.Examples(t, "api.md", "sh", "Change requests"))
+	require.Equal(t, "Revert request 1: Add a fee\nAdd a fee (request 1)", s.git("log", "-2", "--format=%s", "main"))
+}

@@ -99,9 +99,6 @@ func (patch PolicyPatch) apply(p *Policy) error {
 	if s := patch.State; s.Given && s.Value != Active && s.Value != Suspended {
 		return repo.Errorf(repo.ErrInvalid, "%.40q is not a state to set. Use active or suspended.", s.Value)
 	}
-	if patch.Cell.Given && p.MovingTo != "" {
-		return repo.Errorf(repo.ErrConflict, "The tenant is moving to the cell %q. Finish or cancel that first.", p.MovingTo)
-	}
 	patch.State.applyTo(&p.State)
 	patch.Cell.applyTo(&p.Cell)
 	patch.Domain.applyTo(&p.Domain)

@@ -134,7 +134,7 @@ func TestMovingATenant(t *testing.T) {
 			w.interrupt(t, name, at)
 			if i < 3 {
 				w.eu.Admin.Put(docs.File("b.txt"), "x").Want(t, http.StatusServiceUnavailable)
-				w.eu.Admin.Patch(tc.API+"/tenants/"+name, tc.Object{"cell": "us"}).Want(t, http.StatusConflict)
+				w.eu.Admin.Patch(tc.API+"/tenants/"+name, tc.Object{"cell": "us"}).Want(t, http.StatusServiceUnavailable)
 				shell.Must(w.moveArgs(name, "--cancel")...)
 				assert.NoDirExists(t, w.us.Path(name))
 				w.eu.Admin.Put(docs.File("b.txt"), "x").Want(t, http.StatusCreated)

@@ -23,6 +23,7 @@ import { Tray } from './upload/Tray';
 const Account = lazy(async () => (await import('./pages/Account')).Account);
 const BlocksPage = lazy(async () => (await import('./pages/blocks/BlocksPage')).BlocksPage);
 const AuditPage = lazy(async () => (await import('./pages/audit/Audit')).AuditPage);
+const Cells = lazy(async () => (await import('./pages/admin/Cells')).Cells);
 const Nodes = lazy(async () => (await import('./pages/admin/Nodes')).Nodes);
 const SubscriptionsPage = lazy(
   async () => (await import('./pages/subscriptions/SubscriptionsPage')).SubscriptionsPage,
@@ -90,6 +91,8 @@ function Content({ user, route, visitId }: { user: User; route: Route; visitId: 
       return <BlocksPage />;
     case 'audit':
       return <AuditPage />;
+    case 'cells':
+      return <Cells />;
     case 'nodes':
       return <Nodes />;
     case 'subscriptions':

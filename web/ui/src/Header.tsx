@@ -5,10 +5,12 @@ import { Menu } from './components/Menu';
 import { Failure } from './components/Notice';
 import { documents, leaveDocuments } from './editor/documents';
 import logo from './logo.svg';
+import { TenantSwitcher } from './pages/home/TenantPicker';
 import { navigate } from './routing/navigation';
 import { links, type Route } from './routing/routes';
 import { SearchBox } from './search/SearchBox';
 import { useStore } from './state/store';
+import { chosenTenant, ownTenants } from './state/tenant';
 import { theme, themes } from './state/theme';
 import { signedInAs } from './state/user';
 
@@ -23,6 +25,8 @@ async function leave(): Promise<void> {
   try {
     await signOut();
     signedInAs(null);
+    chosenTenant.set('');
+    ownTenants.set([]);
   } catch (error) {
     tell('You are still signed in', <Failure error={toApiError(error)} />);
   }
@@ -60,6 +64,7 @@ export function Header({ user, route }: { user: User; route: Route }) {
         <img src={logo} alt="" width={28} height={28} />
         <span class="wide-only">Cairn</span>
       </a>
+      <TenantSwitcher user={user} route={route} />
       <SearchBox route={route} />
       <nav class="wide-only" aria-label="Site">
         {sections.map(([page, name]) => (

@@ -25,6 +25,10 @@ const retryWaitsMs = [100, 700];
 /** True once the server has answered 401, until somebody signs in. */
 export const credentialsRefused = new Store(false);
 
+/** The cell to ask where a call covers all of a user's tenants, if that is not the one they signed in to. */
+export const askedCell = new Store<string | undefined>(undefined);
+const overviews = ['search', 'locks', 'requests'];
+
 /** Chromium keeps the connection of a `keepalive` request that was given up, so a node that hangs would get all six. */
 let leaving = false;
 // Workers and unit tests have no page.
@@ -46,6 +50,7 @@ async function send(method: Method, path: string, options: Options) {
   const headers = new Headers();
   if (json !== undefined) headers.set('Content-Type', 'application/json');
   if (ifMatch) headers.set('If-Match', ifMatch === '*' ? ifMatch : `"${ifMatch}"`);
+  if (askedCell.value && overviews.includes(path) && !query?.repo) headers.set('Cairn-Cell', askedCell.value);
   if (firstBytes) headers.set('Range', `bytes=${offset}-${offset + firstBytes - 1}`);
   const response = await fetch(apiUrl(path, query), {
     method,

@@ -6,6 +6,9 @@ export type Role = (typeof roles)[number];
 export interface Tenant {
   name: string;
   state: 'active' | 'suspended';
+  cell: string;
+  /** That of its policy. A tenant of another cell is listed without it. */
+  revision?: number;
   /** A guest is no member, but has a role in some repositories. */
   role: Role | 'guest';
 }

@@ -10,7 +10,7 @@ export type RepoView = (typeof repoViews)[number];
 export type Params = Record<string, string | undefined>;
 
 export type Route =
-  | { page: 'home' | 'account' | 'users' | 'nodes' | 'blocks' | 'locks' | 'reviews' | 'missing' }
+  | { page: 'home' | 'account' | 'users' | 'nodes' | 'cells' | 'blocks' | 'locks' | 'reviews' | 'missing' }
   | { page: 'welcome'; token: string }
   | { page: 'subscriptions'; tenant: string; name?: string }
   | { page: 'topics'; tenant?: string; pattern?: string }
@@ -31,6 +31,7 @@ export const links = {
   users: 'admin/users',
   audit: 'admin/audit',
   nodes: 'admin/nodes',
+  cells: 'admin/cells',
   blocks: 'admin/blocks',
   subscriptions: (tenant: string, name?: string) =>
     `subscriptions/${encodePath(name ? `${tenant}/${name}` : tenant)}`,
@@ -82,6 +83,8 @@ export function parseRoute(url: URL, base: URL): Route {
       return { page: 'users' };
     case 'admin/blocks':
       return { page: 'blocks' };
+    case 'admin/cells':
+      return { page: 'cells' };
     case 'admin/nodes':
       return { page: 'nodes' };
     case 'reviews':

@@ -7,6 +7,7 @@ import { Failure, Notice } from '../../components/Notice';
 import { Page, Section } from '../../components/Section';
 import { Time } from '../../components/Time';
 import { plural } from '../../format';
+import { links } from '../../routing/routes';
 import { useLoad } from '../../state/useLoad';
 import { useRefresh } from '../../state/useRefresh';
 import { Admission } from './Admission';
@@ -36,7 +37,12 @@ export function Nodes() {
     <Page
       title="Nodes"
       actions={
-        indexes.data && <button onClick={() => askRebuild(indexes.reload)}>Rebuild all indexes</button>
+        <>
+          <a class="button" href={links.cells}>
+            All cells
+          </a>
+          {indexes.data && <button onClick={() => askRebuild(indexes.reload)}>Rebuild all indexes</button>}
+        </>
       }
     >
       <Loaded from={nodes}>

@@ -1,7 +1,7 @@
 import { useCallback, useState } from 'preact/hooks';
 import type { User } from '../../api/accounts';
 import { listRepos } from '../../api/repos';
-import { listTenants, type Tenant } from '../../api/tenants';
+import type { Tenant } from '../../api/tenants';
 import { Blank } from '../../components/Blank';
 import { Filter, passes } from '../../components/Filter';
 import { Icon } from '../../components/Icon';
@@ -11,6 +11,8 @@ import { Notice } from '../../components/Notice';
 import { Row } from '../../components/Row';
 import { Page, Section } from '../../components/Section';
 import { links } from '../../routing/routes';
+import { useStore } from '../../state/store';
+import { chosenTenant } from '../../state/tenant';
 import { useLoad } from '../../state/useLoad';
 import { useRefresh } from '../../state/useRefresh';
 import { askNewTenant } from '../tenants/actions';
@@ -18,19 +20,26 @@ import { SomeTenants } from '../tenants/SomeTenants';
 import { FirstSteps } from './FirstSteps';
 import { askImport, ImportList, useImports } from './Imports';
 import { askDeleteRepo, askNewRepo, askRenameRepo } from './repoActions';
+import { chosenOf, TenantPicker, useOwnTenants } from './TenantPicker';
 
 export function Home({ user }: { user: User }) {
-  const tenants = useLoad(useCallback(() => listTenants(user.name), [user.name]));
+  const tenants = useOwnTenants(user);
   useRefresh(tenants.reload);
+  const shown = chosenOf(tenants.data ?? [], useStore(chosenTenant), user);
+  if (!shown) return <TenantPicker tenants={tenants.data ?? []} />;
 
-  const newTenant = () => askNewTenant(tenants.reload);
+  const newTenant = () =>
+    askNewTenant(() => {
+      chosenTenant.set('');
+      tenants.reload();
+    });
 
   return (
     <Page title="Repositories" actions={user.operator && <button onClick={newTenant}>New tenant</button>}>
       <Loaded from={tenants}>
         {(list) =>
           list.length > 0 ? (
-            <SomeTenants tenants={list}>
+            <SomeTenants tenants={shown}>
               {(tenant) =>
                 tenant.state === 'suspended' ? (
                   <Suspended key={tenant.name} tenant={tenant.name} user={user} />

@@ -247,6 +247,9 @@ func (c *Caller) SaveStyle(ctx context.Context, name string, draft StyleDraft) (
 	if c.records.styles.find(name) == nil {
 		namesakes = slices.DeleteFunc(a.stylesElsewhere(ctx), func(s heldStyle) bool { return s.Name != name })
 	}
+	if len(namesakes) > 0 && draft.Revision != nil { // they mean that one, or do not know of it
+		return saved, keptElsewhere(namesakes[0])
+	}
 	err = c.change(ctx, "Save the style "+name, (*Caller).MustOperate, func(e *edit) error {
 		old := cmp.Or(e.styles.find(name), &styleRecord{ID: id, Name: name, Images: []styleImage{}})
 		next, err := old.replacedBy(made, draft, files)
@@ -269,7 +272,7 @@ func (s *styleRecord) replacedBy(made styleRecord, draft StyleDraft, files map[s
 	case given != nil && *given == 0 && s.Revision != 0:
 		return nil, repo.Errorf(repo.ErrExists, "There is a style %q already. Choose another name.", s.Name)
 	case given != nil && *given != s.Revision:
-		return nil, repo.Errorf(repo.ErrStale, "The style %q is at revision %d in this cell, not %d: somebody has changed it. Read it again.", s.Name, s.Revision, *given)
+		return nil, repo.Errorf(repo.ErrStale, "The style %q is at revision %d, not %d: somebody has changed it. Read it again.", s.Name, s.Revision, *given)
 	case len(s.Retired) > maxRetired:
 		return nil, repo.Errorf(repo.ErrTooLarge, "The style %q has replaced over %d files in a day. Wait, or save it under another name.", s.Name, maxRetired)
 	}
@@ -285,6 +288,10 @@ func (s *styleRecord) replacedBy(made styleRecord, draft StyleDraft, files map[s
 	return &next, nil
 }
 
+func keptElsewhere(s heldStyle) error {
+	return repo.Errorf(repo.ErrConflict, "The style %q is kept by the cell %s. Change it there.", s.Name, s.cell.Name)
+}
+
 // changeStyle edits a copy of the record of one of this cell's styles.
 func (c *Caller) changeStyle(ctx context.Context, name, message string, decide func(*edit, *styleRecord) error) (changed Style, err error) {
 	s, err := c.findStyle(ctx, name)
@@ -292,7 +299,7 @@ func (c *Caller) changeStyle(ctx context.Context, name, message string, decide f
 		return changed, err
 	}
 	if s.cell != nil {
-		return changed, repo.Errorf(repo.ErrConflict, "The style %q is kept by the cell %s. Change it there.", name, s.cell.Name)
+		return changed, keptElsewhere(s)
 	}
 	err = c.change(ctx, message, (*Caller).MustOperate, func(e *edit) error {
 		old := e.styles.find(name)

@@ -20,8 +20,10 @@ type TenantPolicy struct {
 	// EraseAfter ends the time in which a deleted tenant can be restored.
 	EraseAfter time.Time `json:"erase_after,omitzero"`
 	Revision   uint64    `json:"revision"`
-	// RetainedBytes is given only by Policy and SetPolicy.
-	RetainedBytes *int64 `json:"retained_bytes,omitempty"`
+	// RetainedBytes and the styles are given only by Policy and SetPolicy.
+	Style         string            `json:"style,omitempty"`
+	StylesFrom    map[string]string `json:"styles_from,omitempty"`
+	RetainedBytes *int64            `json:"retained_bytes,omitempty"`
 }
 
 // Usage is what a tenant used in the hour or day that begins at Time.

@@ -55,7 +55,7 @@ paths:
       responses:
         "200": { description: The style., content: *aStyle }
         "400": { description: "`invalid`: the detail names the field and line of bad CSS, or the image.", content: *aProblem }
-        "409": { description: "`name_taken`: revision is 0, and the style exists.", content: *aProblem }
+        "409": { description: "`name_taken`: revision is 0, and the style exists. `conflict`: a revision is given, and another cell keeps the style.", content: *aProblem }
         "412": { description: "`version_mismatch`: it has another revision.", content: *aProblem }
         "413": { description: "`too_large`: some CSS or an image is.", content: *aProblem }
         default: *problem

@@ -142,6 +142,7 @@ func (a *app) showPolicy(p client.TenantPolicy, err error) error {
 	for _, c := range ceilings {
 		field(c.flag, c.show(p))
 	}
+	field("style", stylesOf(p))
 	field("revision", p.Revision)
 	return nil
 }

@@ -1,0 +1,102 @@
+import { expect, type Page } from '@playwright/test';
+import { expectAccessible } from './support/accessible';
+import type { TestRepo } from './support/api';
+import { test } from './support/fixtures';
+import { button, choose, editor, link, openFile, submit } from './support/ui';
+
+const standing = (page: Page) => page.getByRole('region', { name: 'Standing' });
+
+function save(repo: TestRepo, branch: string, files: Record<string, string | Buffer | null>) {
+  const changes = Object.entries(files).map(([path, content]) =>
+    content === null
+      ? { op: 'delete', path }
+      : { op: 'put', path, if_match: '*', content_base64: Buffer.from(content).toString('base64') },
+  );
+  return repo.call('POST', `commits?ref=${encodeURIComponent(branch)}`, { message: 'Edit', changes });
+}
+
+test('a proposal from the editor is reviewed, changed, merged and reverted', async ({ repo, ana, ben }) => {
+  await repo.create({ 'rate.txt': 'rate 4\r\nterm 12\r\n' });
+  await openFile(ana, repo.page('rate.txt'));
+  await ana.keyboard.type('base ');
+  await button(ana, 'Propose').click();
+  await ana.getByLabel('ben').check();
+  await submit(ana, 'Propose it', { Title: 'Name the <b>base</b> rate' });
+  await expect(ana.locator('.text-diff .added')).toContainText('base rate 4');
+  expect(repo.text('rate.txt')).toBe('rate 4\r\nterm 12\r\n');
+  await expect.poll(() => repo.locks()).toEqual([]);
+  await expect.poll(() => repo.call('GET', 'drafts')).toEqual({ drafts: [] });
+
+  await ben.goto('reviews');
+  await link(ben.getByRole('region', { name: 'Waiting for you' }), 'Name the <b>base</b> rate').click();
+  await link(ben, 'Changed files').click();
+  await button(ben, 'Comment on line 2').click();
+  await submit(ben, 'Comment', { 'Write a comment': 'Is this in months?' });
+  await expect(ana.locator('.text-diff')).toContainText('Is this in months?');
+  await button(ben, 'Approve').click();
+  await submit(ben, 'Send the approval');
+  await expect(standing(ana)).toContainText('ben approved');
+  await expectAccessible(ben);
+
+  await ana.locator('.requests header').getByRole('link').first().click();
+  await link(ana.getByRole('list', { name: 'Files' }), 'rate.txt').click();
+  await expect(editor(ana)).toBeFocused();
+  await ana.keyboard.press('Control+End');
+  await ana.keyboard.type('in months');
+  await ana.keyboard.press('Control+s');
+  await expect(ben.locator('.text-diff .added').last()).toContainText('in months');
+  await expect(standing(ben)).toContainText('no longer counts');
+  await expect(button(ben, 'Merge')).toBeHidden();
+
+  await button(ben, 'Show the changes').first().click();
+  await button(ben, 'Merge').click();
+  await ben.getByLabel('Squash').check();
+  await submit(ben, 'Merge now');
+  await expect(ben.getByText('ben merged this into main')).toBeVisible();
+  expect(repo.text('rate.txt')).toBe('base rate 4\r\nterm 12\r\nin months');
+  await expect(ben.locator('.text-diff')).toContainText('base rate 4');
+
+  await button(ben, 'Revert').click();
+  await submit(ben, 'Revert it');
+  await expect(link(ben, 'reverted it')).toBeVisible();
+  expect(repo.text('rate.txt')).toBe('rate 4\r\nterm 12\r\n');
+});
+
+test('a branch is proposed, closed, reopened, and its conflicts are resolved', async ({ repo, ana }) => {
+  const lines = (a: string, b: string) => `${a}\r\n1\r\n2\r\n3\r\n4\r\n${b}\r\n`;
+  const binary = (byte: number) => Buffer.from([0, byte]);
+  await repo.create({ 'a.txt': lines('x', 'y'), 'b.bin': binary(1), 'c.txt': 'c' });
+  await repo.call('POST', 'branches', { name: 'fix#1/期日', from: 'main' });
+  await save(repo, 'fix#1/期日', { 'a.txt': lines('x2', 'y2'), 'b.bin': binary(2), 'c.txt': null });
+  await save(repo, 'main', { 'a.txt': lines('x3', 'y3'), 'b.bin': binary(3), 'c.txt': 'c3' });
+
+  await ana.goto(`${repo.page()}?ref=${encodeURIComponent('fix#1/期日')}`);
+  await button(ana, 'Propose this branch').click();
+  await expect(ana.getByLabel('The changes on')).toHaveValue('fix#1/期日');
+  await submit(ana, 'Propose', { Title: 'New dates' });
+  await choose(ana, 'Actions for this request', 'Close without merging');
+  await submit(ana, 'Close the request');
+  await button(ana, 'Reopen').click();
+  await expect(button(ana, 'Merge')).toBeDisabled();
+
+  await button(ana, 'Resolve conflicts').click();
+  const file = (name: string) => ana.getByRole('region', { name });
+  await file('a.txt').getByLabel('Keep the text on main').first().check();
+  await file('a.txt').getByLabel('Write these lines myself').last().check();
+  await ana.getByLabel('Your lines').fill('y2\ny3 é');
+  await file('b.bin').getByLabel('Keep the file as proposed').check();
+  await file('c.txt').getByLabel('Have no such file, as proposed').check();
+  await expectAccessible(ana);
+  await submit(ana, 'Save my choices');
+
+  await button(ana, 'Merge').click();
+  await submit(ana, 'Merge now');
+  await expect(ana.getByText('ana merged this into main')).toBeVisible();
+  expect(repo.paths()).toEqual(['a.txt', 'b.bin']);
+  expect(repo.text('a.txt')).toBe(lines('x3', 'y2\r\ny3 é'));
+  expect(repo.git('cat-file', 'blob', 'main:b.bin')).toEqual(binary(2));
+
+  await link(ana, 'All change requests').click();
+  await link(ana, 'Merged').click();
+  await expect(link(ana, 'New dates')).toBeVisible();
+});

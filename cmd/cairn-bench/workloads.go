@@ -29,6 +29,8 @@ var workloads = []workload{
 	{name: "search", title: "Search for a word", run: searches, fits: is[searcher]},
 	{name: "search-files", title: "Index and search many files", run: searchManyFiles, fits: is[*cairn]},
 	{name: "tenants", title: "Many tenants", run: manyTenants, fits: is[*cairn]},
+	{name: "directory-lookup", title: "Find a tenant of another cell", run: withCells(lookups), fits: is[*cairn]},
+	{name: "directory-rebuild", title: "Rebuild the tenant directory", run: withCells(rebuilds), fits: is[*cairn]},
 	{name: "search-repos", title: "Search many repositories at once", run: searchManyRepos, fits: is[*cairn]},
 	{name: "scale-files", title: "Ten times the files", run: tenfold(1, func(s *shape, n int) { s.files = n }), fits: is[*cairn]},
 	{name: "scale-commits", title: "Ten times the commits", run: tenfold(10, func(s *shape, n int) { s.commits = n }), fits: is[*cairn]},

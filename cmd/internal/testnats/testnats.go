@@ -2,10 +2,13 @@
 package testnats
 
 import (
+	"context"
 	"errors"
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
 )
 
 // Server runs in this process, on a free port of 127.0.0.1.
@@ -31,4 +34,18 @@ func Start(store string) (*Server, error) {
 func (n *Server) Stop() {
 	n.server.Shutdown()
 	n.server.WaitForShutdown()
+}
+
+// DeleteBucket does what an operator's "nats kv del" would.
+func (n *Server) DeleteBucket(name string) error {
+	conn, err := nats.Connect(n.URL)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	js, err := jetstream.New(conn)
+	if err != nil {
+		return err
+	}
+	return js.DeleteKeyValue(context.Background(), name)
 }

@@ -1,0 +1,183 @@
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/cairnrepo/cairn/cluster"
+	"github.com/cairnrepo/cairn/cmd/internal/nodeproc"
+	"github.com/cairnrepo/cairn/cmd/internal/testnats"
+	"github.com/cairnrepo/cairn/tenant"
+	"github.com/cairnrepo/cairn/tenant/directory"
+)
+
+// cellPair is a cell with --tenants, a second that has none, and their NATS.
+type cellPair struct {
+	owner, front *cairn
+	broker       *testnats.Server
+	dir          string
+}
+
+func withCells(work func(context.Context, *trial, cellPair) error) func(context.Context, *trial) error {
+	return func(ctx context.Context, t *trial) (err error) {
+		p, binary := cellPair{dir: filepath.Join(t.scratch, t.workload)}, t.system.(*cairn).binary
+		defer func() { err = errors.Join(err, os.RemoveAll(p.dir)) }()
+		if p.broker, err = testnats.Start(filepath.Join(p.dir, "nats")); err != nil {
+			return err
+		}
+		defer p.broker.Stop()
+		p.owner, p.front = newCairn(binary, filepath.Join(p.dir, "owner")), newCairn(binary, filepath.Join(p.dir, "front"))
+		defer func() { err = errors.Join(err, p.owner.stop(), p.front.stop()) }()
+		if err := p.start(ctx, p.owner, tenant.DefaultName); err != nil {
+			return err
+		}
+		c := newClient(p.owner.nodes[0].URL)
+		defer c.close()
+		if err := errors.Join(p.owner.fillTenant(c, tenant.DefaultName), p.owner.addTenants(ctx, t.tenants-1), p.start(ctx, p.front, "front")); err != nil {
+			return err
+		}
+		own, watching := *t, *t.bench
+		watching.running, own.bench = []system{p.owner, p.front}, &watching
+		own.settle(ctx)
+		return work(ctx, t, p)
+	}
+}
+
+func (p cellPair) start(ctx context.Context, s *cairn, cell string) error {
+	node, err := nodeproc.Start(ctx, nodeproc.Options{
+		Binary: s.binary, AdminToken: s.token, GitDir: filepath.Join(s.dir, "git"), CacheDir: filepath.Join(s.dir, "cache"),
+		Args: []string{"--cell", cell, "--nats-url", p.broker.URL},
+	})
+	if err == nil {
+		s.nodes = append(s.nodes, node)
+	}
+	return err
+}
+
+// reader joins the cells from this process, so that a lookup is timed without HTTP.
+func (p cellPair) reader(ctx context.Context) (*directory.Directory, func(), error) {
+	log := slog.New(slog.DiscardHandler)
+	node, err := cluster.Join(cluster.Config{
+		Dir: filepath.Join(p.dir, "reader"), ClusterID: "00", Secret: make([]byte, cluster.SecretSize), Name: "reader",
+		NATS: cluster.External{URL: p.broker.URL}, Log: log,
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	d := directory.New(directory.Config{Cell: "reader", ClusterID: "00", Gateway: node.Gateway(), Log: log, Kinds: []directory.Kind{{
+		Name:    tenant.TenantKind,
+		Version: func(context.Context) (string, error) { return "", nil },
+		Entries: func(context.Context) (map[string][]byte, error) { return nil, nil },
+	}}})
+	stop := d.Start(ctx)
+	return d, func() { stop(); _ = node.Close() }, nil // its folder is about to go
+}
+
+// awaitCompleted returns once the owner has its marker.
+func awaitCompleted(ctx context.Context, d *directory.Directory) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	for {
+		cells, err := d.Survey(ctx)
+		if err != nil || slices.ContainsFunc(cells, func(s directory.Status) bool { return s.Name == tenant.DefaultName && s.Completed }) {
+			return err
+		}
+		if err := sleep(ctx, 20*time.Millisecond); err != nil {
+			return fmt.Errorf("wait for the marker: %w", err)
+		}
+	}
+}
+
+func heapInUse() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the first leaves what pools hold
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
+
+// lookups times the directory, and what passing a request on to another cell adds.
+func lookups(ctx context.Context, t *trial, p cellPair) error {
+	before := heapInUse()
+	d, leave, err := p.reader(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	if err := awaitCompleted(ctx, d); err != nil {
+		return err
+	}
+	t.record(measure{Name: "a node's memory for an entry", Unit: "B", Better: lower}, max(heapInUse()-before, 1)/float64(t.tenants))
+
+	round := 0
+	some := func() string { round++; return fmt.Sprint("tenant-", 1+round%(t.tenants-1)) }
+	want := func(n int, found []directory.Entry[tenant.TenantEntry]) error {
+		if len(found) != n {
+			return fmt.Errorf("the directory has %d entries under a name, and should have %d", len(found), n)
+		}
+		return nil
+	}
+	direct, front := newClient(p.owner.nodes[0].URL), newClient(p.front.nodes[0].URL)
+	defer direct.close()
+	defer front.close()
+	read := func(c *client) func() error {
+		return func() error {
+			_, err := c.do(http.MethodGet, cairnRepo+tenantFile, nil, p.owner.auth)
+			return err
+		}
+	}
+	for _, call := range []struct {
+		name string
+		step func() error
+	}{
+		{"a known tenant", func() error { return want(1, directory.Known[tenant.TenantEntry](d, tenant.TenantKind, some())) }},
+		{"an unknown name", func() error {
+			return want(0, directory.Lookup[tenant.TenantEntry](ctx, d, tenant.TenantKind, rand.Text()))
+		}},
+		{"a read in the tenant's cell", read(direct)},
+		{"a read through another cell", read(front)},
+	} {
+		o := drive(ctx, []worker{{direct, call.step}}, t.duration)
+		if o.failure != nil {
+			return o.failure
+		}
+		for _, rank := range []float64{50, 99} {
+			t.record(measure{Name: fmt.Sprint(call.name, " p", rank), Unit: "ms", Better: lower}, millis(percentile(o.latencies, rank)))
+		}
+	}
+	return nil
+}
+
+// rebuilds deletes the bucket, and times how long it is until a reader has all of it again.
+func rebuilds(ctx context.Context, t *trial, p cellPair) error {
+	d, leave, err := p.reader(ctx)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	if err := awaitCompleted(ctx, d); err != nil {
+		return err
+	}
+	began := time.Now()
+	if err := p.broker.DeleteBucket(directory.BucketName); err != nil {
+		return err
+	}
+	if err := awaitCompleted(ctx, d); err != nil {
+		return err
+	}
+	t.record(measure{Name: fmt.Sprint(t.tenants, " tenants"), Unit: "s", Better: lower}, time.Since(began).Seconds())
+	owner, _ := d.Cell(ctx, tenant.DefaultName)
+	if n := len(d.List(ctx, tenant.TenantKind, owner)[0].Entries); n != t.tenants {
+		return fmt.Errorf("the rebuilt directory has %d tenants, and should have %d", n, t.tenants)
+	}
+	return nil
+}

@@ -110,6 +110,7 @@ paths:
         Its changes after that sequence follow, with no `id`; this stream does not resume. One that does not exist,
         or that the caller cannot or can no longer read, gives an event of type `gone` with `{"tenant", "repo"}`.
         An event of type `presence`, with `{"tenant", "repo", "ref", "path", "users"}`, says who now has a file open.
+        `TENANT/` with no repository follows that tenant's style, and gives an event of type `style` when its manifest changes.
       parameters:
         - name: repo
           in: query

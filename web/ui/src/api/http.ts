@@ -9,6 +9,8 @@ export interface Options {
   json?: unknown;
   body?: BodyInit;
   ifMatch?: string;
+  /** The cell that is to answer a call that names no tenant. */
+  cell?: string;
   /** Lets the request outlive the page, if that is going away. */
   keepalive?: boolean;
   /** Gives the request up, in place of the usual time limit. */
@@ -51,6 +53,7 @@ async function send(method: Method, path: string, options: Options) {
   if (json !== undefined) headers.set('Content-Type', 'application/json');
   if (ifMatch) headers.set('If-Match', ifMatch === '*' ? ifMatch : `"${ifMatch}"`);
   if (askedCell.value && overviews.includes(path) && !query?.repo) headers.set('Cairn-Cell', askedCell.value);
+  if (options.cell) headers.set('Cairn-Cell', options.cell);
   if (firstBytes) headers.set('Range', `bytes=${offset}-${offset + firstBytes - 1}`);
   const response = await fetch(apiUrl(path, query), {
     method,

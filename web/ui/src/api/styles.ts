@@ -40,13 +40,16 @@ export const listStyles = (tenant?: string) => getList<Style>('styles', 'styles'
 
 export const getStyle = (name: string) => call<Style & Source>('GET', route`styles/${name}`);
 
-export const saveStyle = (name: string, draft: Draft) =>
-  call<Style>('PUT', route`styles/${name}`, { json: draft });
+/** A change goes to the cell that keeps the style. */
+type Kept = Pick<Style, 'name'> & { cell?: string };
 
-export const renameStyle = (name: string, to: string) =>
-  call<Style>('PATCH', route`styles/${name}`, { json: { name: to } });
+export const saveStyle = ({ name, cell }: Kept, draft: Draft) =>
+  call<Style>('PUT', route`styles/${name}`, { json: draft, cell });
 
-export const deleteStyle = (name: string) => call('DELETE', route`styles/${name}`);
+export const renameStyle = ({ name, cell }: Kept, to: string) =>
+  call<Style>('PATCH', route`styles/${name}`, { json: { name: to }, cell });
+
+export const deleteStyle = ({ name, cell }: Kept) => call('DELETE', route`styles/${name}`, { cell });
 
 export const previewStyle = (draft: Draft) =>
   call<Record<Slot, string>>('POST', 'style-previews', { json: draft });

@@ -101,7 +101,7 @@ function Workbench({ style, reopen }: { style: Style & Source; reopen: () => voi
     });
 
   async function save() {
-    const { revision } = await saveStyle(style.name, draftOf(work));
+    const { revision } = await saveStyle(style, draftOf(work));
     setWork((last) => {
       const now = { ...last, revision };
       if (last === work) unsaved.delete(style.id);

@@ -21,33 +21,33 @@ function askNew(): void {
     body: <NameField label="Style name" />,
     async action({ text }) {
       const empty = { light_theme: {}, light_css: '', dark_theme: {}, dark_css: '' };
-      await saveStyle(text('name'), { ...empty, revision: 0 });
+      await saveStyle({ name: text('name') }, { ...empty, revision: 0 });
       navigate(links.style(text('name')));
     },
   });
 }
 
-function askRename(name: string, done: () => void): void {
+function askRename(style: Style, done: () => void): void {
   ask({
-    title: `Rename ${name}`,
+    title: `Rename ${style.name}`,
     submit: 'Rename',
     body: (
       <>
         <p>Its tenants keep it.</p>
-        <NameField label="Style name" initial={name} />
+        <NameField label="Style name" initial={style.name} />
       </>
     ),
-    action: ({ text }) => renameStyle(name, text('name')).then(done),
+    action: ({ text }) => renameStyle(style, text('name')).then(done),
   });
 }
 
-function askDelete(name: string, done: () => void): void {
+function askDelete(style: Style, done: () => void): void {
   ask({
-    title: `Delete ${name}?`,
+    title: `Delete ${style.name}?`,
     submit: 'Delete style',
     danger: true,
     body: <p>Its themes, CSS and images go with it.</p>,
-    action: () => deleteStyle(name).then(done),
+    action: () => deleteStyle(style).then(done),
   });
 }
 
@@ -83,8 +83,8 @@ function StyleList() {
                   <Row key={id} icon="image" title={title} detail={summary(style)}>
                     {!hidden && (
                       <Menu label={`Actions for ${name}`}>
-                        <button onClick={() => askRename(name, styles.reload)}>Rename</button>
-                        <button onClick={() => askDelete(name, styles.reload)}>Delete</button>
+                        <button onClick={() => askRename(style, styles.reload)}>Rename</button>
+                        <button onClick={() => askDelete(style, styles.reload)}>Delete</button>
                       </Menu>
                     )}
                   </Row>

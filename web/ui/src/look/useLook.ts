@@ -5,6 +5,8 @@ import { getManifest } from '../api/styles';
 import { listTenants } from '../api/tenants';
 import { subscribe } from '../events/subscribe';
 import type { Route } from '../routing/routes';
+import { useStore } from '../state/store';
+import { chosenTenant, ownTenants } from '../state/tenant';
 import { remember, wear, wornAtFirst } from './wear';
 
 /** After signing in, the first page waits this long for its style. */
@@ -43,6 +45,14 @@ function follow(tenant: string, onTried: () => void): () => void {
   };
 }
 
+/** The user's pick, unless that is no tenant of theirs. */
+function useChosen(): string | undefined {
+  const chosen = useStore(chosenTenant);
+  const own = useStore(ownTenants);
+  const real = own.length > 0 ? own.some(({ name }) => name === chosen) : /^[^*?]/.test(chosen);
+  return real ? chosen : undefined;
+}
+
 async function onlyTenant(user: string): Promise<string> {
   const [only, other] = await listTenants(user);
   return only && !other ? only.name : '';
@@ -52,11 +62,12 @@ async function onlyTenant(user: string): Promise<string> {
  * Dresses the page in the style of the tenant that it is about, or else of the one that the user
  * has chosen or has alone. It returns false while a page would still be painted without that.
  */
-export function useLook(user: User | null | undefined, route: Route, chosen?: string): boolean {
+export function useLook(user: User | null | undefined, route: Route): boolean {
+  const chosen = useChosen();
   const name = user === null ? null : user?.name;
   const [only, setOnly] = useState<{ user: string; tenant: string }>();
   const [dressed, setDressed] = useState(wornAtFirst !== undefined);
-  const usual = chosen || (only?.user === name ? only?.tenant : undefined);
+  const usual = chosen ?? (only?.user === name ? only?.tenant : undefined);
   const tenant = name ? (tenantOf(route) ?? usual) : undefined;
 
   useLayoutEffect(() => {

@@ -125,7 +125,7 @@ func (n *node) putOn(name repo.Name, branch string, actor repo.Actor, content fi
 }
 
 func (n *node) branch(name repo.Name, branch string) {
-	_, err := n.headOf(name).repo().CreateBranch(n.Context(), branch, "", ana.Name)
+	_, err := n.headOf(name).repo().CreateBranch(n.Context(), branch, "", ana)
 	require.NoError(n, err)
 }
 

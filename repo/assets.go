@@ -91,6 +91,9 @@ func (t *turn) follow(events []Event) {
 				t.setNote(key, nil)
 			}
 			t.closeRequestsOf(e)
+			t.forgetSettled(e.Ref)
+		case TopicBranchReset:
+			t.creditSave(e)
 		case TopicFileMove:
 			moves = t.withFolders(append(moves, move{e.From, e.Path}), e, folders)
 		case folderTopics + string(Moved):
@@ -98,6 +101,7 @@ func (t *turn) follow(events []Event) {
 			moves = t.withFolders(moves, e, folders)
 		}
 		if e.Last {
+			t.creditSave(e)
 			t.moveAssets(e.Ref, moves)
 			moves = moves[:0]
 			clear(folders)

@@ -36,7 +36,7 @@ func branches(state *journal.State) iter.Seq2[string, ObjectID] {
 func noBranch(name string) error { return Errorf(ErrNotFound, "There is no branch %.200q.", name) }
 
 // CreateBranch starts a branch at a branch, tag or commit; at the default branch if from is empty.
-func (r *Repo) CreateBranch(ctx context.Context, name, from, user string) (Branch, error) {
+func (r *Repo) CreateBranch(ctx context.Context, name, from string, by Actor) (Branch, error) {
 	if err := checkBranchName(name); err != nil {
 		return Branch{}, err
 	}
@@ -50,11 +50,13 @@ func (r *Repo) CreateBranch(ctx context.Context, name, from, user string) (Branc
 		}
 		if other := clashingRef(t.state, refs.Heads+name); other != "" {
 			return Errorf(ErrExists, "The branch %q is in the way of %q. Choose another name.", strings.TrimPrefix(other, refs.Heads), name)
+		} else if !refID(t.state, refs.Tags+name).IsZero() {
+			return Errorf(ErrExists, "A release is named %q, and links to it would lead to the branch. Choose another name.", name)
 		}
-		if err := t.admit(branchMove{branch: name, by: Actor{Name: user}, kind: byCreation}); err != nil {
+		if err := t.admit(branchMove{branch: name, by: by, kind: byCreation}); err != nil {
 			return err
 		}
-		t.emit(branchEvent(TopicBranchCreate, name, ObjectID{}, start.Commit, user))
+		t.emit(branchEvent(TopicBranchCreate, name, ObjectID{}, start.Commit, by.Name))
 		t.moveBranch(name, start.Commit, func(*turn) {})
 		return nil
 	}})
@@ -82,8 +84,8 @@ func clashingRef(state *journal.State, name string) (other string) {
 }
 
 // DeleteBranch deletes a branch other than the default one, unless another user holds a lock on it.
-func (r *Repo) DeleteBranch(ctx context.Context, name, user string) error {
-	return r.submit(ctx, &job{plan: func(t *turn) error { return t.deleteBranch(name, Actor{Name: user}) }})
+func (r *Repo) DeleteBranch(ctx context.Context, name string, by Actor) error {
+	return r.submit(ctx, &job{plan: func(t *turn) error { return t.deleteBranch(name, by) }})
 }
 
 func (t *turn) deleteBranch(name string, by Actor) error {
@@ -107,13 +109,15 @@ func (t *turn) deleteBranch(name string, by Actor) error {
 }
 
 // SetDefaultBranch makes a branch the default one.
-func (r *Repo) SetDefaultBranch(ctx context.Context, name, user string) error {
+func (r *Repo) SetDefaultBranch(ctx context.Context, name string, by Actor) error {
 	return r.submit(ctx, &job{plan: func(t *turn) error {
 		if tip(t.state, name).IsZero() {
 			return noBranch(name)
+		} else if err := t.refuseDefault(name, by); err != nil {
+			return err
 		}
 		t.relyOn(name)
-		t.announceDefault(name, user)
+		t.announceDefault(name, by.Name)
 		t.setHead(name)
 		return nil
 	}})

@@ -65,6 +65,9 @@ func (s *Snapshot) Drive(ref string, v Visitor) (Drive, error) {
 // Writable reports whether the drive is of a branch.
 func (d Drive) Writable() bool { return d.view.RefType == "branch" }
 
+// refuseSave makes a protected branch read-only, also for scratch files and locks, so that programs say so before anyone types.
+func (d Drive) refuseSave() error { return d.view.repo.refuseSave(d.state, d.view.Ref, d.Actor) }
+
 // Find returns what is at a path, without its size.
 func (d Drive) Find(at string) (Item, error) {
 	segments, err := splitPath(at)
@@ -96,7 +99,7 @@ func (d Drive) unstored(at string) Item {
 		return scratchItem(s)
 	}
 	for h := range overlapping(d.state, d.view.Ref, at, d.now) {
-		if h.Door == DoorDAV && samePath(h.Path, at) {
+		if h.Door == DoorDAV && homeOf(h) == d.view.Ref && samePath(h.Path, at) {
 			return Item{Entry: Entry{Name: path.Base(h.Path), Type: File, ID: object.EmptyBlob}, Path: h.Path, Reserved: true}
 		}
 	}
@@ -246,7 +249,7 @@ func (d Drive) List(folder Item) ([]Item, error) {
 		others = append(others, object.Fold(s.Path))
 	}
 	for h := range overlapping(d.state, d.view.Ref, folder.Path, d.now) {
-		if h.Door == DoorDAV && samePath(folderOf(h.Path), folder.Path) {
+		if h.Door == DoorDAV && homeOf(h) == d.view.Ref && samePath(folderOf(h.Path), folder.Path) {
 			others = append(others, object.Fold(h.Path))
 		}
 	}

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -41,7 +42,7 @@ func (d Drive) Lock(ctx context.Context, l DriveLock) (h Hold, reserved bool, er
 		case !item.stored:
 			err = e.needFolder(item.Path)
 		}
-		if err != nil {
+		if err = cmp.Or(err, e.refuseSave()); err != nil {
 			return err
 		}
 		e.created = item.Type == "" && !item.stored

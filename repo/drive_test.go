@@ -191,7 +191,7 @@ func TestLitterGoesWithItsBranch(t *testing.T) {
 	n, ctx := emptyRepo(t), t.Context()
 	n.save(create("a", "a"))
 	r := n.now().Repo()
-	_, err := r.CreateBranch(ctx, "mai", firstBranch, "ana")
+	_, err := r.CreateBranch(ctx, "mai", firstBranch, Actor{Name: "ana"})
 	require.NoError(t, err)
 	for _, branch := range []string{"mai", firstBranch} {
 		d, err := n.now().Drive(branch, Visitor{Actor: Actor{Name: "ana"}})
@@ -199,7 +199,7 @@ func TestLitterGoesWithItsBranch(t *testing.T) {
 		_, _, err = d.Put(ctx, "~$a", DriveUpload{Body: strings.NewReader("ana"), Size: 3, Received: func() error { return nil }})
 		require.NoError(t, err)
 	}
-	require.NoError(t, r.DeleteBranch(ctx, "mai", "ana"))
+	require.NoError(t, r.DeleteBranch(ctx, "mai", Actor{Name: "ana"}))
 	require.Equal(t, 1, n.now().state.Scratch.Len())
 	require.Contains(t, n.readDrive(), "~$a")
 }

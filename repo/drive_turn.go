@@ -154,7 +154,7 @@ func (e *driveTurn) claim(at string, inPlace func(Item) bool) (Item, error) {
 	case s != nil && s.Temporary && s.Owner != e.Actor.Name:
 		return item, &LockedError{Hold{Path: s.Path, Ref: s.Ref, Owner: s.Owner}}
 	}
-	return item, e.turn.refuseChange(e.view.Ref, item.Path, e.party(), inPlace(item))
+	return item, cmp.Or(e.refuseSave(), e.turn.refuseChange(e.view.Ref, item.Path, e.party(), inPlace(item)))
 }
 
 func never(Item) bool  { return false }

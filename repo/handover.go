@@ -45,7 +45,7 @@ func (r *Repo) RequestLock(ctx context.Context, c Claim, ttl time.Duration) (Hol
 		for i := range asked {
 			h := &asked[i]
 			h.Requests = append(h.Requests, journal.Request{
-				User: c.User, Message: c.Comment, Time: t.now, Path: w.Path, Ref: w.Ref, ID: w.ID, Door: w.Door, TTL: int64(ttl / time.Second),
+				User: c.User, Message: c.Comment, Time: t.now, Path: w.Path, Ref: homeOf(w.Hold), ID: w.ID, Door: w.Door, TTL: int64(ttl / time.Second),
 			})
 			t.setHold(h.Key(), h)
 			t.emit(lockEvent(TopicLockRequest, *h, c.User))

@@ -122,11 +122,11 @@ func (t *turn) endHold(topic, actor string, h Hold) {
 
 // releaseVacated ends a user's holds at and under the paths that they have moved
 // or deleted, unless something is there again. A hold on all branches ends only
-// with its file on the default one.
+// with its file on the default one, or on the one that it was taken on.
 func (t *turn) releaseVacated(branch string, paths []string, user string) {
 	for _, path := range paths {
 		for _, h := range slices.Collect(overlapping(t.state, branch, path, t.now)) {
-			if h.Owner != user || !within(object.Fold(h.Path), object.Fold(path)) || h.Ref != branch && branch != defaultBranch(t.state) {
+			if h.Owner != user || !within(object.Fold(h.Path), object.Fold(path)) || homeOf(h) != branch && branch != defaultBranch(t.state) {
 				continue
 			}
 			if e, _, err := descend(t.objects, tip(t.state, branch), strings.Split(h.Path, "/")); err == nil && !e.Exists() {
@@ -141,7 +141,7 @@ func (t *turn) releaseBranch(branch, actor string) {
 	for _, s := range slices.Collect(scratchFrom(t.state, journal.ScratchUnder(false, branch, ""))) {
 		t.setScratch(s.Key(), nil)
 	}
-	t.release(TopicLockRelease, actor, slices.DeleteFunc(t.state.Holds.Values(), func(h Hold) bool { return h.Ref != branch })...)
+	t.release(TopicLockRelease, actor, slices.DeleteFunc(t.state.Holds.Values(), func(h Hold) bool { return homeOf(h) != branch })...)
 }
 
 func (t *turn) expireHolds() {

@@ -37,7 +37,7 @@ func (t *turn) putBack(h Hold) {
 	if h.Door != DoorDAV {
 		return
 	}
-	for _, s := range temporariesOf(t.state, h.Ref, h.Owner) {
+	for _, s := range temporariesOf(t.state, homeOf(h), h.Owner) {
 		// Windows unlocks the document before the swap, and holds only the files beside it.
 		beside := samePath(folderOf(h.Path), folderOf(s.Path)) && isLeftover(t.state, s, t.now)
 		if s.Vacated != "" && (beside || covers(h, s.Vacated)) {
@@ -97,11 +97,14 @@ func (r *Repo) commitLeftovers(ctx context.Context) {
 
 func (r *Repo) commitLeftover(left scratch) error {
 	ctx, snapshot := r.dir.closing, r.Latest()
-	d, err := snapshot.Drive(left.Ref, Visitor{Actor: Actor{Name: left.Owner, FullName: left.FullName, Email: left.Email}})
+	owner := Actor{Name: left.Owner, FullName: left.FullName, Email: left.Email, Admin: r.standing(snapshot.state, left.Owner).Admin}
+	d, err := snapshot.Drive(left.Ref, Visitor{Actor: owner})
 	if errors.Is(err, ErrNotFound) || err == nil && !d.Writable() {
 		return r.forgetScratch(ctx, left) // it has gone with its branch
 	} else if err != nil {
 		return err
+	} else if errors.Is(r.refuseSave(snapshot.state, left.Ref, owner), ErrForbidden) {
+		return r.divertLeftover(ctx, left)
 	}
 	if left.File != "" {
 		if err := r.MayTake(left.Size); errors.Is(err, ErrOverQuota) { // which spares loading it at each try

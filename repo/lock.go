@@ -74,9 +74,12 @@ func (t *turn) holdFor(c Claim) (h Hold, missing []string, err error) {
 		}
 		h.Ref = branch
 	}
-	_, stored, err := descend(t.objects, tip(t.state, branch), segments)
+	e, stored, err := descend(t.objects, tip(t.state, branch), segments)
 	missing = segments[len(stored):]
-	h.Path = showPath(append(stored, missing...))
+	path := append(stored, missing...)
+	if h.Path = showPath(path); err == nil && !e.IsDir() {
+		h, err = t.widen(h, path)
+	}
 	return h, missing, err
 }
 

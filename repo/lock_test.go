@@ -20,7 +20,7 @@ func TestAnothersHoldDoesNotKeepOneFromEnding(t *testing.T) {
 	n, ctx := emptyRepo(t), t.Context()
 	n.save(create("d/a", "a"))
 	r := n.now().Repo()
-	_, err := r.CreateBranch(ctx, "side", firstBranch, "ana")
+	_, err := r.CreateBranch(ctx, "side", firstBranch, Actor{Name: "ana"})
 	require.NoError(t, err)
 	for _, c := range []Claim{{Path: "d/a", User: "ana"}, {Path: "d", Ref: "side", User: "bob"}} {
 		_, err := r.Lock(ctx, c, time.Hour)

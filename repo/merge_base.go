@@ -14,6 +14,7 @@ import (
 type divergence struct {
 	bases         []ObjectID // the latest commits that both have, newest first
 	ahead, behind int        // the numbers of commits that only the source has, and only the target
+	committers    []string   // of those that only the source has, but for merges
 }
 
 // reach says from where a commit has been reached.
@@ -119,7 +120,9 @@ func (r *Repo) diverge(ctx context.Context, objects object.Source, target, sourc
 	for _, a := range visited {
 		switch a.reach {
 		case fromSource:
-			d.ahead++
+			if d.ahead++; len(a.Parents) < 2 {
+				d.committers = append(d.committers, a.Committer.Name)
+			}
 		case fromTarget:
 			d.behind++
 		case fromBoth:

@@ -115,13 +115,13 @@ func TestEveryBranchKeepsEachTagWithItsFile(t *testing.T) {
 		branch := names[random.IntN(len(names))]
 		if step%30 == 10 {
 			name := fmt.Sprint("b", step)
-			_, err := n.now().Repo().CreateBranch(t.Context(), name, branch, "ana")
+			_, err := n.now().Repo().CreateBranch(t.Context(), name, branch, Actor{Name: "ana"})
 			require.NoError(t, err)
 			names, model[name] = append(names, name), maps.Clone(model[branch])
 			continue
 		}
 		if step%7 == 6 {
-			require.NoError(t, n.now().Repo().SetDefaultBranch(t.Context(), branch, "ana"))
+			require.NoError(t, n.now().Repo().SetDefaultBranch(t.Context(), branch, Actor{Name: "ana"}))
 		}
 		tag, to := fmt.Sprint("f", random.IntN(5)), fmt.Sprint("p", random.IntN(8))
 		if _, _, err := n.view(branch).Stat(to); err == nil {
@@ -141,7 +141,7 @@ func TestAMoveOntoADeletedFileLeavesOtherBranchesItsNotes(t *testing.T) {
 	n.save(create("a", "a"), create("b", "b"))
 	n.tag("", "a", "first")
 	n.tag("", "b", "second")
-	_, err := n.now().Repo().CreateBranch(t.Context(), "side", "", "ana")
+	_, err := n.now().Repo().CreateBranch(t.Context(), "side", "", Actor{Name: "ana"})
 	require.NoError(t, err)
 	n.save(Change{Op: Delete, Path: "b"})
 	n.save(moved("a", "b"))

@@ -45,7 +45,7 @@ func TestBackupHasAllOfAnAtomicPushOrNone(t *testing.T) {
 	n := emptyRepo(t)
 	n.save(create("a.txt", "old"))
 	for _, branch := range []string{"a", "z"} {
-		_, err := n.now().Repo().CreateBranch(t.Context(), branch, "", "ana")
+		_, err := n.now().Repo().CreateBranch(t.Context(), branch, "", Actor{Name: "ana"})
 		require.NoError(t, err)
 	}
 	next := n.save(replace("a.txt", "new")).Commit

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cairnrepo/cairn/repo/journal"
+	"github.com/cairnrepo/cairn/repo/object"
 	"github.com/cairnrepo/cairn/repo/refs"
 )
 
@@ -112,10 +113,12 @@ func (p *Push) check(t *turn, m *refMove, names *journal.State) error {
 	if m.Old.IsZero() {
 		if other := clashingRef(names, m.Name); other != "" {
 			return Errorf(ErrExists, "%q is in the way of that name. Choose another.", other)
+		} else if err := refuseShadow(t.state, m.Name); err != nil {
+			return err
 		}
 	}
 	if m.branch != "" {
-		if err := (branchMove{branch: m.branch, by: Actor{Name: p.by.Name, Admin: p.by.Admin}, kind: m.kind()}).refusal(t.state); err != nil {
+		if err := t.repo.refusal(t.state, branchMove{branch: m.branch, by: Actor{Name: p.by.Name, Admin: p.by.Admin}, kind: m.kind()}); err != nil {
 			return err
 		}
 		if m.needsPaths(t, p.by) {
@@ -150,6 +153,7 @@ func (p *Push) record(t *turn, accepted []*refMove) {
 	earlier := len(t.updates)
 	for _, m := range accepted {
 		t.emit(m.events...)
+		t.announceTag(p.store(), m.Name, m.New, p.by.Name)
 		u := t.moveRef(m.Name, m.New)
 		if !m.Old.IsZero() && !m.forward {
 			t.keepFormer(u, m.Old, p.by.Name)
@@ -176,6 +180,14 @@ func (p *Push) record(t *turn, accepted []*refMove) {
 			p.endHolds(t, m)
 		}
 	}
+}
+
+// store has the push's objects, beside the repository's.
+func (p *Push) store() *object.Store {
+	if p.pack.objects > 0 {
+		return p.study.store
+	}
+	return p.repo.objects
 }
 
 // endHolds ends the holds on a deleted branch, and the pusher's own on what the push moved or deleted.

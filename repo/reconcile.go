@@ -133,6 +133,7 @@ func (t *turn) reconcile() error {
 				return err
 			}
 		}
+		t.announceTag(r.objects, name, ObjectID(ref.ID), System)
 		t.setRef(name, ref)
 		t.disturb(ref.ID != old.ID)
 	}

@@ -38,6 +38,7 @@ type Repo struct {
 	upkeep
 	leftovers
 	introduction
+	forks forks
 }
 
 var processStart = time.Now()

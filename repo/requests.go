@@ -57,9 +57,11 @@ type ChangeRequest struct {
 	Target      string       `json:"target"`
 	State       RequestState `json:"state"`
 	Reviewers   []string     `json:"reviewers"`
-	Reviews     []Review     `json:"reviews"` // each user's latest
-	Created     time.Time    `json:"created"`
-	Updated     time.Time    `json:"updated"`
+	// Contributors are those beside the author who saved some of the changes. Their approval does not count.
+	Contributors []string  `json:"contributors,omitempty"`
+	Reviews      []Review  `json:"reviews"` // each user's latest
+	Created      time.Time `json:"created"`
+	Updated      time.Time `json:"updated"`
 	// Commit is the source's tip: now if the request is open, and otherwise when it ended.
 	Commit   string  `json:"commit,omitempty"`
 	Comments int     `json:"comments"`
@@ -92,7 +94,7 @@ func openKey(source, target string) string { return openPrefix + source + "\x00"
 
 func decodeNote[T any](n journal.Note) (value T, err error) {
 	if err = json.Unmarshal([]byte(n.Text), &value); err != nil {
-		err = fmt.Errorf("%w: a change request: %w", ErrDamaged, err)
+		err = fmt.Errorf("%w: a change request or protection: %w", ErrDamaged, err)
 	}
 	return value, err
 }
@@ -125,17 +127,22 @@ func (r *Repo) freshen(state *journal.State, q *storedRequest) {
 	}
 }
 
+func (t *turn) storeRequest(q *storedRequest) {
+	stored := *q
+	stored.Tenant, stored.Repo = "", ""
+	t.setNote(requestKey(q.ID), noteOf(stored))
+}
+
 // keepRequest records a request, and an event about it.
 func (t *turn) keepRequest(q *storedRequest, e Event) {
 	q.Updated = t.now
 	t.repo.freshen(t.state, q)
-	stored := *q
-	stored.Tenant, stored.Repo = "", ""
-	t.setNote(requestKey(q.ID), noteOf(stored))
+	t.storeRequest(q)
 	if key := openKey(q.Source, q.Target); q.State == RequestOpen {
 		t.setNote(key, &journal.Note{Version: q.ID})
 	} else if listed, _ := t.state.Notes.Get(key); listed.Version == q.ID {
 		t.setNote(key, nil)
+		t.noteSettled(q)
 	}
 	e.Request, e.Ref, e.From, e.Commit = q.ID, q.Target, q.Source, cmp.Or(e.Commit, q.Commit)
 	t.emit(e)
@@ -279,6 +286,7 @@ func (q *storedRequest) tips(state *journal.State) (target, source ObjectID, err
 // OpenRequest makes a change request from a branch.
 func (s *Snapshot) OpenRequest(ctx context.Context, p Proposal, author string) (ChangeRequest, error) {
 	var emptyAt string
+	var committers []string
 	if target, source := tip(s.state, cmp.Or(p.Target, s.DefaultBranch())), tip(s.state, p.Source); !target.IsZero() && !source.IsZero() {
 		switch d, err := s.repo.diverge(ctx, s.repo.objects, target, source); {
 		case err != nil:
@@ -287,6 +295,8 @@ func (s *Snapshot) OpenRequest(ctx context.Context, p Proposal, author string) (
 			return ChangeRequest{}, errUnrelated
 		case d.ahead == 0:
 			emptyAt = source.String()
+		default:
+			committers = d.committers
 		}
 	}
 	return decide(ctx, s.repo, func(t *turn) (none ChangeRequest, _ error) {
@@ -303,6 +313,7 @@ func (s *Snapshot) OpenRequest(ctx context.Context, p Proposal, author string) (
 			return none, err
 		}
 		q.EmptyAt = emptyAt
+		t.creditCommitters(q, committers)
 		t.addRequest(q)
 		return q.ChangeRequest, nil
 	})
@@ -340,7 +351,9 @@ func (r *Repo) EditRequest(ctx context.Context, id int, edit RequestEdit, user s
 		case q.State == RequestMerged:
 			err = q.mustBeOpen()
 		case edit.State == RequestOpen && q.State == RequestClosed:
-			err = t.checkOpenable(q)
+			if err = t.checkOpenable(q); err == nil {
+				err = t.creditReopening(ctx, q, user)
+			}
 		}
 		if err != nil {
 			return none, err

@@ -107,7 +107,7 @@ func (s *Snapshot) MergeRequest(ctx context.Context, id int, order MergeOrder, b
 func (t *turn) mergeRequest(q *storedRequest, merged *treeMerge, order MergeOrder, by Actor) (_ ObjectID, err error) {
 	target, source := merged.sides[0].commit, merged.sides[1].commit
 	a := advance{branchMove: q.move(by), other: q.Source}
-	if err := cmp.Or(q.mustHaveChanges(merged), a.refusal(t.state), merged.refuseConflicts(resolveAdvice)); err != nil {
+	if err := cmp.Or(q.mustHaveChanges(merged), t.repo.refusal(t.state, a.branchMove), merged.refuseConflicts(resolveAdvice)); err != nil {
 		return target, err
 	}
 	switch {
@@ -212,12 +212,15 @@ func (s *Snapshot) UpdateRequest(ctx context.Context, id int, u Update, by Actor
 		if err := merged.refuseConflicts("Nothing was changed. Send a resolution for each."); err != nil || merged.behind == 0 {
 			return source, err
 		}
-		a := advance{branchMove: branchMove{branch: q.Source, by: by}, other: q.Target}
+		a, contributors := advance{branchMove: branchMove{branch: q.Source, by: by}, other: q.Target}, q.Contributors
 		if a.commit, a.uploads, err = t.commitMerge(merged, by, fmt.Sprintf("Update %s from %s", q.Source, q.Target), ObjectID{}, source, target); err != nil {
 			return source, err
 		}
 		return a.commit.ID, t.advance(merged.merger, a, func(t *turn) {
 			if q, err := t.repo.loadRequest(t.state, id); err == nil {
+				if len(u.Resolutions) == 0 { // a clean update adds nothing of its user's
+					q.Contributors = contributors
+				}
 				t.keepRequest(q, Event{Topic: TopicRequestUpdate, Actor: by.Name})
 			}
 		})
@@ -258,7 +261,7 @@ func (s *Snapshot) RevertRequest(ctx context.Context, id int, propose bool, by A
 		return Reversal{}, err
 	}
 	move := branchMove{branch: q.Target, by: by}
-	if propose || errors.Is(move.refusal(s.state), ErrForbidden) {
+	if propose || errors.Is(s.repo.refusal(s.state, move), ErrForbidden) {
 		return s.repo.proposeRevert(ctx, id, by)
 	}
 	var after ObjectID

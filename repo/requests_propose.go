@@ -28,7 +28,7 @@ func (s *Snapshot) Propose(ctx context.Context, p Proposal, save Save) (ChangeRe
 			return nil, err
 		}
 		from := cmp.Or(start, tip(t.state, q.Target))
-		q.Source = freeBranch(t.state, "proposal")
+		q.Source = freeBranch(t.state, proposalWord)
 		if err := t.admit(branchMove{branch: q.Source, by: save.Actor, kind: byCreation}); err != nil {
 			return nil, err
 		}
@@ -107,7 +107,7 @@ func (r *Repo) proposeRevert(ctx context.Context, id int, by Actor) (Reversal, e
 		if err != nil {
 			return none, err
 		}
-		q, err := t.draftRequest(Proposal{Title: merged.revertTitle(), Target: merged.Target, Source: freeBranch(t.state, "revert")}, by.Name)
+		q, err := t.draftRequest(Proposal{Title: merged.revertTitle(), Target: merged.Target, Source: freeBranch(t.state, revertWord)}, by.Name)
 		if err != nil {
 			return none, err
 		}

@@ -52,8 +52,13 @@ func (s *Snapshot) RequestStatus(ctx context.Context, id int, by Actor, editor b
 	if err != nil {
 		return RequestStatus{}, err
 	}
+	rules, err := protectionsOf(s.state, q.Target)
+	if err != nil {
+		return RequestStatus{}, err
+	}
+	approvers, _ := s.repo.approvals(s.state, &q.ChangeRequest)
 	status := RequestStatus{
-		ChangeRequest: q.ChangeRequest, TargetCommit: hexOrEmpty(tip(s.state, q.Target)), Approvals: len(q.Saying(Approve)),
+		ChangeRequest: q.ChangeRequest, TargetCommit: hexOrEmpty(tip(s.state, q.Target)), Approvals: len(approvers), ApprovalsNeeded: approvalsFor(rules),
 		Conflicts: []string{}, Methods: []Method{}, Blockers: []string{},
 		MayEdit: editor, MayReview: editor && q.State == RequestOpen && by.Name != q.Author,
 	}
@@ -77,7 +82,7 @@ func (s *Snapshot) RequestStatus(ctx context.Context, id int, by Actor, editor b
 	if status.Methods = append(status.Methods, MergeCommit, Squash); merged.behind == 0 {
 		status.Methods = append(status.Methods, FastForward)
 	}
-	for _, err := range append([]error{q.mustHaveChanges(merged), q.move(by).refusal(s.state)}, s.locksAgainst(merged, q.Target, by)...) {
+	for _, err := range append([]error{q.mustHaveChanges(merged), s.repo.refusal(s.state, q.move(by))}, s.locksAgainst(merged, q.Target, by)...) {
 		if err != nil {
 			status.Blockers = append(status.Blockers, err.Error())
 		}

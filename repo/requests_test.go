@@ -22,7 +22,7 @@ func propose(t *testing.T, start ...Change) *proposed {
 	t.Parallel()
 	p := &proposed{node: emptyRepo(t)}
 	p.save(start...)
-	_, err := p.now().Repo().CreateBranch(t.Context(), "side", "", "ana")
+	_, err := p.now().Repo().CreateBranch(t.Context(), "side", "", Actor{Name: "ana"})
 	require.NoError(t, err)
 	p.open("side", "main")
 	return p
@@ -178,7 +178,7 @@ func TestSeveralBasesAreMergedFirst(t *testing.T) {
 	p := propose(t, create("a", "1\n-\n1\n"), create("b", "1\n"))
 	p.save(replace("a", "2\n-\n1\n"), replace("b", "main\n"))
 	p.saveOn("side", replace("a", "1\n-\n2\n"), replace("b", "side\n"))
-	_, err := p.now().Repo().CreateBranch(t.Context(), "was", "side", "ana")
+	_, err := p.now().Repo().CreateBranch(t.Context(), "was", "side", Actor{Name: "ana"})
 	require.NoError(t, err)
 	require.NoError(t, p.update(Resolution{Path: "b", Side: Source}))
 	p.open("main", "was")
@@ -237,7 +237,7 @@ func TestCommentsFollowTheirLines(t *testing.T) {
 	require.ErrorIs(t, comment(Remark{Path: "a", Line: 4}), ErrInvalid)
 	require.ErrorIs(t, comment(Remark{Path: "b"}), ErrNotFound)
 	p.saveOn("side", replace("a", "0\n1\ntwo\nTHREE\n"))
-	require.NoError(t, p.now().Repo().DeleteBranch(t.Context(), "side", "ana"))
+	require.NoError(t, p.now().Repo().DeleteBranch(t.Context(), "side", Actor{Name: "ana"}))
 	require.Equal(t, RequestClosed, p.status().State)
 	comments, err := p.now().RequestComments(t.Context(), 1)
 	require.NoError(t, err)

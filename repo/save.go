@@ -106,6 +106,9 @@ func (t *turn) draft(s Save) (*draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := t.repo.refuseSave(t.state, branch, s.Actor); err != nil {
+		return nil, err
+	}
 	t.relyOn(branch)
 	d := &draft{turn: t, branch: branch, party: party{s.Actor.Name, s.Door, s.Tokens}, result: Result{Commit: tip(t.state, branch)}}
 	if s.IfHead != nil && *s.IfHead != d.result.Commit {
@@ -160,7 +163,7 @@ func (t *turn) save(s Save) (Result, error) {
 	if d.moves != nil {
 		changes = pair(changes, func(c Difference) string { return d.origin(c.Path) })
 	}
-	if err := t.admit(branchMove{branch: d.branch, by: s.Actor}); err != nil {
+	if err := t.admit(saveOn(t.state, d.branch, s.Actor)); err != nil {
 		return Result{}, err
 	}
 	commit := t.newCommit(tree, s.Actor, cmp.Or(strings.TrimSpace(s.Message), describe(s.Changes, d.result.Created)))

@@ -16,7 +16,7 @@ func TestAHoldEndsOnlyWithItsFile(t *testing.T) {
 	n := emptyRepo(t)
 	n.save(create("f", "1"), create("g", "1"))
 	r := n.now().Repo()
-	_, err := r.CreateBranch(t.Context(), "side", "", "ana")
+	_, err := r.CreateBranch(t.Context(), "side", "", Actor{Name: "ana"})
 	require.NoError(t, err)
 	_, err = r.Lock(t.Context(), Claim{Path: "f", Ref: AllBranches, User: "ana"}, time.Hour)
 	require.NoError(t, err)
@@ -48,7 +48,7 @@ func TestABrokenBranchHoldsUpNoOther(t *testing.T) {
 	n.save(create("f", "1"))
 	r := n.now().Repo()
 	for _, branch := range []string{"alias", "emptied"} {
-		_, err := r.CreateBranch(t.Context(), branch, "", "ana")
+		_, err := r.CreateBranch(t.Context(), branch, "", Actor{Name: "ana"})
 		require.NoError(t, err)
 	}
 	n.git("symbolic-ref", "refs/heads/alias", "refs/heads/main")

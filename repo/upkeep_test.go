@@ -58,11 +58,11 @@ func TestGitAndUpkeepNeverDeleteEachOthersPack(t *testing.T) {
 	n.git("repack", "-adq", "--no-write-bitmap-index")
 	r := n.now().Repo()
 	// Git will drop these objects, and so write its own pack again under the same name.
-	_, err := r.CreateBranch(t.Context(), "draft", "", "ana")
+	_, err := r.CreateBranch(t.Context(), "draft", "", Actor{Name: "ana"})
 	require.NoError(t, err)
 	_, err = r.Commit(t.Context(), Save{Ref: "draft", Changes: []Change{create("g", string(noise[4000:]))}})
 	require.NoError(t, err)
-	require.NoError(t, r.DeleteBranch(t.Context(), "draft", "ana"))
+	require.NoError(t, r.DeleteBranch(t.Context(), "draft", Actor{Name: "ana"}))
 
 	merged := make(chan error, 1)
 	go func() { merged <- r.mergePacks() }()

@@ -91,10 +91,10 @@ func createBranch(r *request) error {
 	if err := r.decode(&body); err != nil {
 		return err
 	}
-	branch, err := r.snapshot.Repo().CreateBranch(r.ctx, body.Name, body.From, r.caller.User().Name)
+	branch, err := r.snapshot.Repo().CreateBranch(r.ctx, body.Name, body.From, r.actor())
 	return r.answer(http.StatusCreated, branch, err)
 }
 
 func deleteBranch(r *request) error {
-	return r.done(r.snapshot.Repo().DeleteBranch(r.ctx, r.path, r.caller.User().Name))
+	return r.done(r.snapshot.Repo().DeleteBranch(r.ctx, r.path, r.actor()))
 }

@@ -25,16 +25,20 @@ func downloadZip(r *request) error {
 	if err != nil {
 		return err
 	}
-	write, err := view.Zip(r.folderPath(), r.query["name"])
+	return r.sendZip(view, r.folderPath(), r.query["name"], path.Base(cmp.Or(r.folderPath(), r.param("repo"))))
+}
+
+// sendZip sends the named entries of a folder, or all, as a download.
+func (r *request) sendZip(view repo.View, folder string, entries []string, name string) error {
+	write, err := view.Zip(folder, entries)
 	if err != nil {
 		return err
 	}
 	if err := r.ticket.Buffer(r.ctx, downloadBuffers); err != nil {
 		return err
 	}
-	name := path.Base(cmp.Or(r.folderPath(), r.param("repo"))) + ".zip"
 	r.Response().Header().Set("Content-Type", "application/zip")
-	r.Response().Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	r.Response().Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name + ".zip"}))
 	if r.Request().Method == http.MethodHead {
 		return r.NoContent(http.StatusOK)
 	}

@@ -105,7 +105,7 @@ func (m davMethod) run(r *davRequest, visitor repo.Visitor) (err error) {
 	if r.conditions, err = dav.ParseIf(strings.TrimSpace(strings.Join(req.Header.Values("If"), " "))); err != nil {
 		return invalid("The If header is malformed: %v.", err)
 	}
-	visitor.Actor = r.caller.Actor()
+	visitor.Actor = r.actor()
 	for _, token := range r.conditions.Tokens() {
 		visitor.Tokens = append(visitor.Tokens, holdOf(token))
 	}

@@ -105,7 +105,7 @@ func updateRepo(r *request) error {
 		s, err := r.Dir.Rename(r.ctx, current.Name(), body.Name, user)
 		return r.answerRepo(http.StatusOK, s, err)
 	}
-	err := current.SetDefaultBranch(r.ctx, body.DefaultBranch, user)
+	err := current.SetDefaultBranch(r.ctx, body.DefaultBranch, r.actor())
 	return r.answerRepo(http.StatusOK, current.Latest(), err)
 }
 

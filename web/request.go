@@ -76,7 +76,7 @@ func (s *Server) handler(rt route) echo.HandlerFunc {
 				return err
 			}
 			r.path = r.param("*")
-			if raw := c.Param("*"); strings.Count(raw, "/") != strings.Count(r.path, "/") && !strings.HasSuffix(rt.path, "/branches/*") {
+			if raw := c.Param("*"); strings.Count(raw, "/") != strings.Count(r.path, "/") && !rt.namesRef() {
 				return invalid("A name cannot hold a slash. Percent-encode a path segment by segment.")
 			}
 		}

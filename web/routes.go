@@ -75,6 +75,7 @@ var routes = slices.Concat(
 	searchRoutes,
 	noteRoutes,
 	requestRoutes,
+	workflowRoutes,
 	overviewRoutes,
 	bundleRoutes,
 	draftRoutes,

@@ -98,7 +98,8 @@ func (id *ID) UnmarshalText(text []byte) error {
 // Hold is one claim on a path, and on all that is under it.
 type Hold struct {
 	Path    string    `json:"path"`
-	Ref     string    `json:"ref"` // a branch, or "*" for all
+	Ref     string    `json:"ref"`                // a branch, or "*" for all
+	TakenOn string    `json:"taken_on,omitempty"` // the branch, if only its file being lockable puts it on all
 	Owner   string    `json:"owner"`
 	ID      string    `json:"hold"` // tells one owner's holds apart
 	Door    string    `json:"door"`

@@ -91,7 +91,17 @@ func parseSettings(text string) (settings []setting, ok bool) {
 // Tracked reports whether git gives a file the attribute filter=lfs. files has
 // the attributes of each folder on the file's path from the top down, or nil.
 func Tracked(files []*Attributes, path []string) bool {
-	v, name := verdict{}, path[len(path)-1]
+	return lookUp("filter", files, path).value == "lfs"
+}
+
+// Lockable reports whether git gives a file the attribute lockable. It takes what Tracked does.
+func Lockable(files []*Attributes, path []string) bool {
+	s := lookUp("lockable", files, path)
+	return s.on || s.value == "true"
+}
+
+func lookUp(attribute string, files []*Attributes, path []string) setting {
+	v, name := verdict{attribute: attribute}, path[len(path)-1]
 	if files[0] != nil {
 		v.macros = files[0].macros // git refuses those of other folders
 	}
@@ -102,27 +112,28 @@ func Tracked(files []*Attributes, path []string) bool {
 		for i := len(file.rules) - 1; i >= 0; i-- {
 			r := &file.rules[i]
 			if r.pattern.mayMatch(name) && slices.ContainsFunc(r.settings, v.matters) && r.pattern.match(path[depth:]) && v.apply(r.settings) {
-				return v.tracked
+				return v.found
 			}
 		}
 	}
-	return false
+	return setting{}
 }
 
 // verdict meets settings from the last to the first. For each attribute, the first that it meets counts.
 type verdict struct {
-	macros  map[string][]setting
-	met     map[string]bool
-	tracked bool
+	macros    map[string][]setting
+	met       map[string]bool
+	attribute string
+	found     setting
 }
 
-func (v *verdict) matters(s setting) bool { return s.name == "filter" || v.macros[s.name] != nil }
+func (v *verdict) matters(s setting) bool { return s.name == v.attribute || v.macros[s.name] != nil }
 
-// apply reports whether the settings decide the filter.
+// apply reports whether the settings decide the attribute.
 func (v *verdict) apply(settings []setting) bool {
 	for _, s := range slices.Backward(settings) {
-		if s.name == "filter" {
-			v.tracked = s.value == "lfs"
+		if s.name == v.attribute {
+			v.found = s
 			return true
 		}
 		if v.macros[s.name] == nil || v.met[s.name] {

@@ -37,16 +37,7 @@ func newEncoded(kind Kind, id ID, data []byte) *encoded {
 }
 
 func (c *Commit) encode() ([]byte, error) {
-	var out plumbing.MemoryObject
-	commit := gitobject.Commit{TreeHash: c.Tree, ParentHashes: c.Parents, Author: c.Author, Committer: c.Committer, Message: c.Message}
-	if err := commit.Encode(&out); err != nil {
-		return nil, err
-	}
-	r, err := out.Reader()
-	if err != nil {
-		return nil, err
-	}
-	return readExactly(r, out.Size())
+	return bytesOf(&gitobject.Commit{TreeHash: c.Tree, ParentHashes: c.Parents, Author: c.Author, Committer: c.Committer, Message: c.Message})
 }
 
 // Commit returns a commit.

@@ -132,6 +132,7 @@ components:
       properties:
         path: { type: string }
         ref: { type: string, description: "A branch, or `*` for all." }
+        taken_on: { type: string, description: "The branch that was asked for, if the lock is on all because its file is `lockable`." }
         owner: { type: string }
         hold: { type: string, description: "`default` if it was taken without one." }
         door: { type: string, enum: [api, web, webdav, lfs] }

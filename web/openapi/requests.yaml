@@ -124,6 +124,7 @@ paths:
                     source: { type: string }
                     target: { type: string }
                     state: { type: string, enum: [open, merged, closed] }
+                    contributors: { type: array, items: { type: string }, description: Those beside the author who saved some of the changes. Their approval does not count. }
                     reviews:
                       type: array
                       description: Each user's latest.

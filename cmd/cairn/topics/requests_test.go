@@ -16,5 +16,9 @@ func (s *census) requests(ana tc.Client) {
 		s.Admin.Post(request+"/reviews", tc.Object{"verdict": "approve", "commit": commit}),
 		ana.Post(request+"/merge", tc.Object{"commit": commit}),
 		ana.Post(request+"/revert", nil),
+		s.Admin.Put(r.At("protections", "release/*"), `{}`),
+		s.Admin.Delete(r.At("protections", "release/*")),
+		ana.Post(r.Path+"/releases", `{"name":"v1"}`),
+		ana.Delete(r.At("releases", "v1")),
 	)
 }

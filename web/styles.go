@@ -3,6 +3,7 @@ package web
 import (
 	"bytes"
 	"context"
+	"errors"
 	"net/http"
 	"sync/atomic"
 	"time"
@@ -142,7 +143,7 @@ type followedStyle struct {
 
 // followStyle adds a tenant's style to a stream. It has no repository, so that a client can tell its frames by that.
 func (r *request) followStyle(s *eventStream, name string) {
-	if _, err := r.caller.Enter(r.ctx, name, tenant.Guest); err != nil {
+	if _, err := r.caller.Enter(r.ctx, name, tenant.Guest); err != nil && !errors.Is(err, tenant.ErrSuspended) {
 		s.frame("event: gone\n", object{"tenant": name, "repo": ""})
 		return
 	}

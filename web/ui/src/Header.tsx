@@ -40,6 +40,7 @@ const forAll = [
 const forOperators = [
   ['tenants', 'Tenants'],
   ['users', 'Users'],
+  ['styles', 'Styles'],
   ['audit', 'Audit'],
   ['nodes', 'Nodes'],
   ['blocks', 'Storage'],

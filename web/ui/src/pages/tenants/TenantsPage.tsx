@@ -23,14 +23,9 @@ export function TenantsPage() {
     <Page
       title="Tenants"
       actions={
-        <>
-          <a class="button" href={links.styles}>
-            Styles
-          </a>
-          <button class="primary" onClick={add}>
-            <Icon name="plus" /> New tenant
-          </button>
-        </>
+        <button class="primary" onClick={add}>
+          <Icon name="plus" /> New tenant
+        </button>
       }
     >
       <div class="bar tenant-filters">

@@ -28,7 +28,8 @@ var pageOfTenant = regexp.MustCompile(`^/(?:ui|subscriptions|admin/tenants)/([^/
 
 // dress puts the style of a page's tenant into its HTML, so that nothing is painted without it.
 func (s *Server) dress(page []byte, req *http.Request) []byte {
-	if !strings.Contains(req.Header.Get("Cookie"), "cairn_") && req.Header.Get("Authorization") == "" {
+	anonymous := !strings.Contains(req.Header.Get("Cookie"), "cairn_") && req.Header.Get("Authorization") == ""
+	if anonymous || strings.HasPrefix(req.URL.Path, "/admin/styles") {
 		return page
 	}
 	ctx, cancel := context.WithTimeout(req.Context(), dressPatience)

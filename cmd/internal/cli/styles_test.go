@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -8,6 +9,13 @@ import (
 	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
 	"github.com/cairnrepo/cairn/web/client"
 )
+
+func TestTheExamplesOfStylesWork(t *testing.T) {
+	s := newScene(t)
+	examples := tc.Examples(t, "styles.md", "sh", "", "Styles by version")
+	s.cluster.Admin.Bash(t, strings.ReplaceAll(examples, "use default", "use "+s.Tenant))
+	assert.Contains(t, s.anaREST.Get(tc.API+"/tenants/"+s.Tenant).Text(), `"style":"brand","styles_from":{"2.0":"brand2"}`)
+}
 
 func TestStyles(t *testing.T) {
 	s := newScene(t)

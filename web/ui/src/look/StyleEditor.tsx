@@ -76,9 +76,12 @@ export function StyleEditor({ name }: { name: string }) {
   const style = useLoad(useCallback(async () => ({ ...(await getStyle(name)), opened }), [name, opened]));
   return (
     <div class="page wide">
-      <h1>
-        <a href={links.styles}>Styles</a> / {name}
-      </h1>
+      <div class="bar">
+        <h1 class="grow">Style {name}</h1>
+        <a class="button" href={links.styles}>
+          All styles
+        </a>
+      </div>
       <Loaded from={style}>
         {(found) => <Workbench key={found.opened} style={found} reopen={() => setOpened(opened + 1)} />}
       </Loaded>

@@ -13,7 +13,9 @@ import { remember, wear, wornAtFirst } from './wear';
 const patienceMs = 1500;
 const retryMs = 5000;
 
+/** The editor's pages wear no style, so that one which hides everything can be mended. */
 function tenantOf(route: Route): string | undefined {
+  if (route.page === 'styles') return '';
   if (route.page === 'repo') return route.place.tenant;
   return 'tenant' in route ? route.tenant : undefined;
 }

@@ -45,8 +45,8 @@ func newBench(ctx context.Context, o options, logger *log.Logger) (*bench, error
 // start runs the chosen systems and gives each the seed, one at a time.
 func (b *bench) start(ctx context.Context) error {
 	for _, name := range b.systems {
-		if name == jgitName {
-			continue // it has no server
+		if name == jgitName || name == floorName {
+			continue // it runs only during a trial
 		}
 		b.log.Printf("starting %s and loading the seed", name)
 		s := newSystem(name, b.options, filepath.Join(b.scratch, name))
@@ -69,6 +69,12 @@ func (b *bench) measure(ctx context.Context) error {
 				b.attempt(ctx, w, s.name(), func(t *trial) error {
 					t.system = s
 					return w.run(ctx, t)
+				})
+			}
+			if w.floor != nil && is[*cairn](s) && slices.Contains(b.systems, floorName) {
+				b.attempt(ctx, w, floorName, func(t *trial) error {
+					t.system = s
+					return onFloor(w.floor)(ctx, t)
 				})
 			}
 		}

@@ -17,6 +17,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	serveIfFloor()
 	defer nodeproc.RemoveBuilds()
 	m.Run()
 }
@@ -50,6 +51,13 @@ func TestEveryWorkloadRunsOnCairnAlone(t *testing.T) {
 	for _, name := range workloadNames() {
 		require.True(t, measured[name], name)
 	}
+	var floored []string
+	for _, row := range r.Rows {
+		if row.Name == p50.Name && row.Values[floorName] > 0 {
+			floored = append(floored, row.Workload)
+		}
+	}
+	require.ElementsMatch(t, []string{"read-1", "read-16", "list", "lock", "history", "save-1"}, floored)
 	var shares float64
 	for i := range 3 {
 		shares += r.value(t, "save-48", measure{Name: "share of node " + nodeName(i)})

@@ -10,7 +10,8 @@
 //
 // The peers are Subversion behind Apache, Gitea, and a model of a JGit store.
 // They are run by a script that --peers or CAIRN_PEERS names; see peer.go for
-// what it must do. Without one, Cairn is measured alone.
+// what it must do. Without one, Cairn is measured alone. The floor, which
+// floor.go describes, is what net/http and the disk achieve with no store behind them.
 package main
 
 import (
@@ -28,6 +29,7 @@ import (
 )
 
 func main() {
+	serveIfFloor()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()

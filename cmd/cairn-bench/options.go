@@ -67,13 +67,16 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 		return o, errors.New("--tenants must be 2 or more")
 	}
 	if systems == "" && o.peers == "" {
-		systems = cairnName
+		systems = cairnName + "," + floorName
 	}
 	var err error
 	if o.systems, err = choose("system", systems, systemNames); err != nil {
 		return o, err
 	}
-	if o.peers == "" && !slices.Equal(o.systems, []string{cairnName}) {
+	if slices.Contains(o.systems, floorName) && !slices.Contains(o.systems, cairnName) {
+		return o, errors.New("the floor repeats Cairn's answers, so --systems must have cairn too")
+	}
+	if o.peers == "" && slices.ContainsFunc(o.systems, func(name string) bool { return name != cairnName && name != floorName }) {
 		return o, errors.New("to measure a peer, name the script that runs it with --peers or CAIRN_PEERS")
 	}
 	o.workloads, err = choose("workload", chosen, workloadNames())

@@ -21,6 +21,11 @@ func cycle[T any](ctx context.Context, t *trial, clients int, items []T, step fu
 		return err
 	}
 	defer disconnect()
+	for i := 0; is[*floor](t.system) && i < len(items); i++ { // it learns the answers
+		if err := step(connections[0], items[i]); err != nil {
+			return err
+		}
+	}
 	var workers []worker
 	for i, c := range connections {
 		next := i * len(items) / clients
@@ -93,7 +98,11 @@ func histories(ctx context.Context, t *trial) error {
 	if err != nil {
 		return err
 	}
-	return cycle(ctx, t, 1, files, func(c *client, f file) error {
+	return readHistories(ctx, t)
+}
+
+func readHistories(ctx context.Context, t *trial) error {
+	return cycle(ctx, t, 1, spread(t.seed.files, 2), func(c *client, f file) error {
 		n, err := t.system.history(c, f.path, historyPage)
 		// Gitea ignores the limit, which shows if the seed has a history of its own.
 		if err == nil && n < historyPage {

@@ -10,14 +10,15 @@ const (
 	svnName   = "svn"
 	giteaName = "gitea"
 	jgitName  = "jgit"
+	floorName = "floor"
 
 	// repoName is what every system calls the seed.
 	repoName = "bench"
 )
 
 var (
-	systemNames  = []string{cairnName, svnName, giteaName, jgitName}
-	systemTitles = map[string]string{cairnName: "Cairn", svnName: "Subversion", giteaName: "Gitea", jgitName: "JGit model"}
+	systemNames  = []string{cairnName, floorName, svnName, giteaName, jgitName}
+	systemTitles = map[string]string{cairnName: "Cairn", floorName: "Floor", svnName: "Subversion", giteaName: "Gitea", jgitName: "JGit model"}
 )
 
 // A system is a server under measurement.

@@ -13,6 +13,7 @@ type workload struct {
 	run   func(context.Context, *trial) error
 	fits  func(system) bool
 	model func(context.Context, *trial) error // the same work in the JGit model
+	floor func(context.Context, *trial) error // the same work on the floor
 }
 
 // workloads run in this order: first those that expect the seed unchanged, and
@@ -21,11 +22,11 @@ var workloads = []workload{
 	{name: "ready", title: "First start"},
 	{name: "index", title: "Index the seed"},
 	{name: "memory", title: "Idle memory"},
-	{name: "read-1", title: "Read a small file, 1 client", run: reads(1)},
-	{name: "read-16", title: "Read a small file, 16 clients", run: reads(16)},
+	{name: "read-1", title: "Read a small file, 1 client", run: reads(1), floor: reads(1)},
+	{name: "read-16", title: "Read a small file, 16 clients", run: reads(16), floor: reads(16)},
 	{name: "dav-read", title: "Read a small file by WebDAV, 1 client", run: besideREST(reads(1)), fits: is[*cairn]},
 	{name: "clone", title: "git clone", run: clones, fits: is[gitHost]},
-	{name: "list", title: "List a folder", run: lists},
+	{name: "list", title: "List a folder", run: lists, floor: lists},
 	{name: "search", title: "Search for a word", run: searches, fits: is[searcher]},
 	{name: "search-files", title: "Index and search many files", run: searchManyFiles, fits: is[*cairn]},
 	{name: "tenants", title: "Many tenants", run: manyTenants, fits: is[*cairn]},
@@ -39,11 +40,11 @@ var workloads = []workload{
 	{name: "scale-branches", title: "Ten times the branches", run: tenfold(0.1, func(s *shape, n int) { s.branches = n }), fits: is[*cairn]},
 	// This comes before the saves, whose upkeep would count as its bytes.
 	{name: "lfs-change", title: "Disk added by a version in Git LFS", run: lfsChanges, fits: is[gitHost]},
-	{name: "lock", title: "Lock and unlock", run: locks},
-	{name: "history", title: "A file's history", run: histories},
+	{name: "lock", title: "Lock and unlock", run: locks, floor: floorLocks},
+	{name: "history", title: "A file's history", run: histories, floor: readHistories},
 	{name: "push", title: "git push of a one-line edit", run: pushes, fits: is[gitHost]},
 	{name: "merge", title: "Merge a change request of 100 files", run: merges, fits: is[reviewHost]},
-	{name: "save-1", title: "Durable saves, 1 editor", run: saves(1, 1), model: jgitSaves(1)},
+	{name: "save-1", title: "Durable saves, 1 editor", run: saves(1, 1), model: jgitSaves(1), floor: floorSaves},
 	{name: "save-16", title: "Durable saves, 16 editors", run: saves(16, 1), model: jgitSaves(16)},
 	{name: "dav-save", title: "Durable saves by WebDAV, 1 editor", run: besideREST(saves(1, 1)), fits: is[*cairn]},
 	{name: "quota-1", title: "Durable saves under a quota, 1 editor", run: besideQuota(saves(1, 1)), fits: is[*cairn]},

@@ -50,7 +50,7 @@ func TestOpenAPIHasExactlyTheRoutes(t *testing.T) {
 		served[handler] = call{rt.method, rt.path, string(rt.access.role), rt.access.signedIn}
 	}
 	doc, operations := documented(t)
-	asEcho := strings.NewReplacer("{path}", "*", "{branch}", "*", "{", ":", "}", "")
+	asEcho := strings.NewReplacer("{path}", "*", "{branch}", "*", "{release}", "*", "{", ":", "}", "")
 	for id, op := range operations {
 		role, _ := op.Operation.Extensions["x-role"].(string)
 		security := *cmp.Or(op.Operation.Security, &doc.Security)

@@ -95,7 +95,7 @@ func signOnStep(step func(*request) (page string, err error)) func(*request) err
 // ownPage returns an address relative to Cairn's root if it cannot lead elsewhere, and otherwise the root's.
 func ownPage(page string) string {
 	u, err := url.Parse(page)
-	if err != nil || len(page) > maxReturn || u.Scheme != "" || strings.HasPrefix(page, "/") || strings.Contains(u.Path, `\`) {
+	if err != nil || len(page) > maxReturn || u.Scheme != "" || strings.HasPrefix(page, "/") || strings.HasPrefix(u.Path, "/") || strings.Contains(u.Path, `\`) {
 		return ""
 	}
 	for segment := range strings.SplitSeq(u.Path, "/") {

@@ -12,6 +12,7 @@ import (
 func TestASignOnReturnsOnlyToCairn(t *testing.T) {
 	const page = "ui/a/b/%E6%9D%B1%20%25.txt?ref=x%2Fy#L3"
 	require.Equal(t, page, ownPage(page))
+	require.Empty(t, ownPage("%2felsewhere.example/ "), "the space has it encoded anew, with the slash as a slash")
 	random, pieces := rand.New(rand.NewPCG(5, 6)), []string{"/", `\`, ".", "..", "%2e", "%2f", "%5c", "\t", " ", ":", "https:", "@", "?", "#", "a"}
 	for range 5000 {
 		var asked string

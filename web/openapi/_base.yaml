@@ -931,7 +931,7 @@ components:
           enum:
             [invalid, unauthenticated, forbidden, insecure_transport, not_found, method_not_allowed, name_taken, wrong_type,
              conflict, position_gone, version_mismatch, too_large, requested_range_not_satisfiable, locked, version_required,
-             too_many_attempts, storage_damaged, busy, storage_unavailable, read_only, outcome_unknown, tenant_storage_quota_exceeded, disk_full]
+             too_many_attempts, over_limit, storage_damaged, busy, storage_unavailable, read_only, outcome_unknown, tenant_storage_quota_exceeded, disk_full]
         detail: { type: string, description: "What went wrong, and what to do." }
         path: { type: string, description: "With `locked`: the path that is locked." }
         owner: { type: string, description: "With `locked`: who holds it." }

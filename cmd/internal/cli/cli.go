@@ -46,9 +46,10 @@ func AddTo(root *cobra.Command) {
 	}
 	group("Files", a.loginCommand(), a.logoutCommand(), a.whoamiCommand(), a.lsCommand(), a.getCommand(), a.putCommand(),
 		a.transferCommand("mv", "Move or rename files and folders", client.Move), a.transferCommand("cp", "Copy files and folders", client.Copy),
-		a.rmCommand(), a.mkdirCommand(), a.lockCommand(), a.unlockCommand(), a.locksCommand(), a.logCommand(), a.searchCommand(), a.watchCommand(), a.requestsCommand())
+		a.rmCommand(), a.mkdirCommand(), a.lockCommand(), a.unlockCommand(), a.locksCommand(), a.logCommand(), a.searchCommand(), a.watchCommand(), a.requestsCommand(),
+		a.elsewhereCommand(), a.releasesCommand())
 	group("Administration", a.usersCommand(), a.tokensCommand(), a.tenantsCommand(), a.stylesCommand(), a.membersCommand(), a.groupsCommand(), a.rolesCommand(), a.reposCommand(),
-		a.branchesCommand(), a.trashCommand(), a.oldVersionsCommand(), a.importCommand(), a.importsCommand(), a.topicsCommand(), a.subscriptionsCommand(),
+		a.branchesCommand(), a.protectionsCommand(), a.trashCommand(), a.oldVersionsCommand(), a.importCommand(), a.importsCommand(), a.topicsCommand(), a.subscriptionsCommand(),
 		a.auditCommand(), a.nodesCommand(), a.cellsCommand(), a.blocksCommand(), a.admissionCommand(), a.maintenanceCommand())
 }
 

@@ -19,6 +19,8 @@ const icons: Record<string, IconName | undefined> = {
   comment: 'comment',
   description: 'info',
   request: 'request',
+  protection: 'shield',
+  release: 'tag',
 };
 
 /** The words that come before the thing that an event is about. */
@@ -58,6 +60,10 @@ function wordsFor(event: PastEvent): string {
     'request close': 'closed',
     'request reopen': 'reopened',
     'request revert': 'reverted',
+    'protection set': 'set the protection of',
+    'protection remove': 'stopped protecting',
+    'release create': 'released',
+    'release delete': 'deleted the release',
   };
   return words[`${subject} ${verb}`] ?? 'changed';
 }
@@ -69,6 +75,14 @@ function Deed({ event, at }: { event: PastEvent; at: Place }) {
       <span>
         {wordsFor(event)}{' '}
         <a href={requestLink({ ...at, id: event.request })}>change request #{event.request}</a>
+      </span>
+    );
+  }
+  if (subject === 'protection' || subject === 'release') {
+    return (
+      <span class="name">
+        {wordsFor(event)}{' '}
+        <a href={links.place({ ...at, ref: undefined }, `${subject}s`)}>{event.tag ?? event.ref}</a>
       </span>
     );
   }
@@ -107,7 +121,7 @@ export function StoryRow({ story, place, home }: { story: Story; place: Place; h
         <p>
           <strong>{who?.length ? who : 'Somebody'}</strong>{' '}
           {story.length > 1 ? summaryOf(story) : <Deed event={first} at={at} />}
-          {branch && subject !== 'branch' && <span class="muted"> on {branch}</span>}
+          {branch && !['branch', 'protection'].includes(subject) && <span class="muted"> on {branch}</span>}
         </p>
         {story.length > 1 && (
           <ul class="muted small">

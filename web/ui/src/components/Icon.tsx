@@ -32,6 +32,7 @@ import request from '@primer/octicons/build/svg/git-pull-request-16.svg?raw';
 import requestClosed from '@primer/octicons/build/svg/git-pull-request-closed-16.svg?raw';
 import search from '@primer/octicons/build/svg/search-16.svg?raw';
 import server from '@primer/octicons/build/svg/server-16.svg?raw';
+import shield from '@primer/octicons/build/svg/shield-lock-16.svg?raw';
 import sidebar from '@primer/octicons/build/svg/sidebar-collapse-16.svg?raw';
 import submodule from '@primer/octicons/build/svg/file-submodule-16.svg?raw';
 import symlink from '@primer/octicons/build/svg/file-symlink-file-16.svg?raw';
@@ -79,6 +80,7 @@ const icons = {
   requestClosed,
   search,
   server,
+  shield,
   sidebar,
   submodule,
   symlink,

@@ -6,6 +6,7 @@ import { Loading } from '../components/Loaded';
 import { baseName } from '../paths';
 import { useStore } from '../state/store';
 import { textViewFor } from '../viewers';
+import { useMustPropose } from '../workflow/guard';
 import { TextDocument } from './document';
 import { findDocument } from './documents';
 import './editor.css';
@@ -47,6 +48,7 @@ export function Editor(props: EditorProps) {
   const open = useDocument(props);
   const state = useStore(open.session.state);
   const { path, content, review } = state;
+  const mustPropose = useMustPropose(open.place);
   const editable = writable && takesTyping(state);
 
   const announced = useRef(path);
@@ -70,7 +72,7 @@ export function Editor(props: EditorProps) {
       <Notices open={open} state={state} writable={writable} isViewer={onBranch && !writable} />
       {content === 'loading' && !state.syncError && <Loading />}
       {(content === 'binary' || content === 'too large') && otherwise(content)}
-      {review && <Review session={open.session} review={review} />}
+      {review && <Review session={open.session} review={review} saves={!mustPropose} />}
       {content === 'text' && !review && (
         <div class="box editor-box fills">
           <div class="box-header editor-bar">

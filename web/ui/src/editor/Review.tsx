@@ -9,7 +9,15 @@ import type { Overlap } from './state';
 const labels = { mine: 'Keep mine', theirs: 'Keep theirs', both: 'Keep both, mine first' };
 
 /** Has the user decide each place where their text and the saved one overlap. */
-export function Review({ session, review }: { session: EditSession; review: Overlap }) {
+export function Review({
+  session,
+  review,
+  saves,
+}: {
+  session: EditSession;
+  review: Overlap;
+  saves: boolean;
+}) {
   const conflicts = useMemo(() => locate(review.parts), [review]);
   const [choices, setChoices] = useState<Partial<Record<number, Choice>>>({});
   const chosen = conflicts.flatMap((_, index) => choices[index] ?? []);
@@ -23,7 +31,7 @@ export function Review({ session, review }: { session: EditSession; review: Over
     if (open > 0) root.current?.querySelector<HTMLElement>('.conflict:not(:has(:checked)) input')?.focus();
     else void session.decide(chosen, { save });
   };
-  useSaveKey(() => finish(true));
+  useSaveKey(() => finish(saves));
 
   return (
     <section class="box editor-box review fills" aria-label="Conflicts" tabIndex={-1} ref={root}>
@@ -60,9 +68,11 @@ export function Review({ session, review }: { session: EditSession; review: Over
         <button aria-disabled={open > 0} onClick={() => finish(false)}>
           Merge and edit
         </button>
-        <button class="primary" aria-disabled={open > 0} onClick={() => finish(true)}>
-          Merge and save
-        </button>
+        {saves && (
+          <button class="primary" aria-disabled={open > 0} onClick={() => finish(true)}>
+            Merge and save
+          </button>
+        )}
       </div>
     </section>
   );

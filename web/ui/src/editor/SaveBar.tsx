@@ -1,5 +1,6 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { Icon } from '../components/Icon';
+import { useMustPropose } from '../workflow/guard';
 import type { OpenDocument } from './documents';
 import { askPropose } from './propose';
 import { type SessionState, takesTyping } from './state';
@@ -56,7 +57,12 @@ export function SaveForm({ open, state }: { open: OpenDocument; state: SessionSt
   const [, setMessage] = useState(open.message);
   const type = (message: string) => setMessage((open.message = message));
   const savable = state.dirty || state.isNew;
+  const mustPropose = useMustPropose(open.place);
+  const propose = () => {
+    if (savable) askPropose(open);
+  };
   const save = () => {
+    if (mustPropose) return propose();
     void open.session.save({ message: open.message.trim() });
     if (savable) type('');
   };
@@ -68,7 +74,8 @@ export function SaveForm({ open, state }: { open: OpenDocument; state: SessionSt
       onSubmit={(event) => {
         event.preventDefault();
         save();
-        if (open.showsText && !matchMedia('(pointer: coarse)').matches) open.buffer.view.focus();
+        if (!mustPropose && open.showsText && !matchMedia('(pointer: coarse)').matches)
+          open.buffer.view.focus();
       }}
     >
       <input
@@ -80,19 +87,21 @@ export function SaveForm({ open, state }: { open: OpenDocument; state: SessionSt
         onInput={(event) => type(event.currentTarget.value)}
       />
       <button class="primary" aria-disabled={!savable} aria-keyshortcuts="Control+S Meta+S">
-        Save{' '}
+        {mustPropose ? 'Propose' : 'Save'}{' '}
         <kbd class="wide-only" aria-hidden="true">
           {navigator.userAgent.includes('Mac') ? '⌘S' : 'Ctrl+S'}
         </kbd>
       </button>
-      <button
-        type="button"
-        title="Save as a proposal, for others to review"
-        aria-disabled={!savable}
-        onClick={() => savable && askPropose(open)}
-      >
-        Propose
-      </button>
+      {!mustPropose && (
+        <button
+          type="button"
+          title="Save as a proposal, for others to review"
+          aria-disabled={!savable}
+          onClick={propose}
+        >
+          Propose
+        </button>
+      )}
     </form>
   );
 }

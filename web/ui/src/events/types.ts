@@ -36,14 +36,28 @@ export interface Delivery {
 }
 
 export type Subject =
-  'file' | 'folder' | 'lock' | 'branch' | 'repo' | 'tag' | 'comment' | 'description' | 'request';
+  | 'file'
+  | 'folder'
+  | 'lock'
+  | 'branch'
+  | 'repo'
+  | 'tag'
+  | 'comment'
+  | 'description'
+  | 'request'
+  | 'protection'
+  | 'release';
+
+const ofWorkflow: Subject[] = ['request', 'protection', 'release'];
 
 /** Whether a signal may mean that one of `subjects` has changed. */
 export function isAbout(signal: Signal, ...subjects: Subject[]): boolean {
   return (
     signal.kind !== 'event' ||
     subjects.some((subject) =>
-      signal.event.topic.startsWith(`cairn.${subject === 'request' ? 'workflow' : 'content'}.${subject}.`),
+      signal.event.topic.startsWith(
+        `cairn.${ofWorkflow.includes(subject) ? 'workflow' : 'content'}.${subject}.`,
+      ),
     )
   );
 }

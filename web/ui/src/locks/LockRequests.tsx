@@ -4,6 +4,7 @@ import { Notice } from '../components/Notice';
 import { documents } from '../editor/documents';
 import { useStore } from '../state/store';
 import { currentUser } from '../state/user';
+import { useMustPropose } from '../workflow/guard';
 import { attempt, placeOf } from './actions';
 import { useLocks } from './useLocks';
 
@@ -27,8 +28,10 @@ export function LockRequests({ repo }: { repo: RepoName }) {
 
 function Request({ repo, lock, user }: { repo: RepoName; lock: Lock; user: string }) {
   const place = placeOf(repo, lock);
-  const session = useStore(documents).find(({ session }) => session.id === lock.hold)?.session;
+  const open = useStore(documents).find(({ session }) => session.id === lock.hold);
+  const session = open?.session;
   const dirty = session?.state.value.dirty;
+  const saves = !useMustPropose(open?.place ?? place) && dirty;
   const message = lock.requests?.find((request) => request.user === user)?.message;
 
   const give = (save: boolean) => {
@@ -50,10 +53,10 @@ function Request({ repo, lock, user }: { repo: RepoName; lock: Lock; user: strin
           <button onClick={() => attempt(repo, 'The request is still open', dropRequest(place, user))}>
             Decline
           </button>
-          <button class={dirty ? undefined : 'primary'} onClick={() => give(false)}>
+          <button class={saves ? undefined : 'primary'} onClick={() => give(false)}>
             Hand over
           </button>
-          {dirty && (
+          {saves && (
             <button class="primary" onClick={() => give(true)}>
               Save and hand over
             </button>

@@ -3,7 +3,17 @@ import type { Search } from '../api/search';
 import { encodePath } from '../paths';
 import { withQuery } from '../urls';
 
-const repoViews = ['history', 'compare', 'deleted', 'activity', 'access', 'requests', 'new'] as const;
+const repoViews = [
+  'history',
+  'compare',
+  'deleted',
+  'activity',
+  'access',
+  'requests',
+  'protections',
+  'releases',
+  'new',
+] as const;
 export type RepoView = (typeof repoViews)[number];
 
 /** What else the query of a repository's page holds, such as the versions to compare. */

@@ -1,10 +1,12 @@
 import type { Place } from '../api/files';
 import type { Item } from '../api/uploads';
 import { ask } from '../components/Dialog';
+import { offerBranch } from '../workflow/guard';
 import { pickedItems } from './items';
 import { Job } from './job';
 
 export function upload(folder: Place, items: Item[]): void {
+  if (offerBranch(folder)) return;
   const [first] = items;
   if (!first) return;
   if (items.length > 1 || !first.file || !/^[^/]*\.zip$/i.test(first.path)) {
@@ -47,5 +49,6 @@ export function pick(what: 'file' | 'files' | 'folder', then: (items: Item[]) =>
   input.click();
 }
 
-export const pickAndUpload = (folder: Place, what: 'files' | 'folder') =>
-  pick(what, (items) => upload(folder, items));
+export function pickAndUpload(folder: Place, what: 'files' | 'folder'): void {
+  if (!offerBranch(folder)) pick(what, (items) => upload(folder, items));
+}

@@ -1,6 +1,7 @@
 import { Modal } from '../../components/Dialog';
 import type { OpenDocument } from '../../editor/documents';
 import { baseName } from '../../paths';
+import { useMustPropose } from '../../workflow/guard';
 
 interface AskCloseProps {
   open: OpenDocument;
@@ -11,6 +12,11 @@ interface AskCloseProps {
 
 export function AskClose({ open, onCancel, onEnd }: AskCloseProps) {
   const { session } = open;
+  const mustPropose = useMustPropose(open.place);
+  const propose = async () => {
+    onCancel();
+    (await import('../../editor/propose')).askPropose(open);
+  };
   const save = async () => onEnd(open, await session.save({ message: open.message.trim() }));
   return (
     <Modal title={`Save your changes to ${baseName(open.place.path)}?`} onClose={onCancel}>
@@ -19,8 +25,8 @@ export function AskClose({ open, onCancel, onEnd }: AskCloseProps) {
         <button onClick={() => void session.discard().then(() => onEnd(open, true))}>Discard</button>
         <button onClick={() => onEnd(open, true)}>Keep as draft</button>
         <button onClick={onCancel}>Cancel</button>
-        <button class="primary" autofocus onClick={() => void save()}>
-          Save
+        <button class="primary" autofocus onClick={() => void (mustPropose ? propose() : save())}>
+          {mustPropose ? 'Propose' : 'Save'}
         </button>
       </div>
     </Modal>

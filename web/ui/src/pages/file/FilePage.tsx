@@ -13,6 +13,7 @@ import { useStore } from '../../state/store';
 import { fileViewFor } from '../../viewers';
 import type { RepoContext } from '../repo/context';
 import { Missing } from '../repo/Missing';
+import { Elsewhere } from '../../workflow/Elsewhere';
 import './file.css';
 import { FileActions } from './FileActions';
 import { LockNotices } from './LockNotices';
@@ -82,6 +83,7 @@ export function FilePage({ file, ...context }: RepoContext & { file?: Stat }) {
         <FileActions {...props} open={open} onMove={followMove} />
       </div>
       <LockNotices {...props} locks={locks} open={open} />
+      {writable && <Elsewhere at={at} me={user.name} />}
       {body()}
     </>
   );

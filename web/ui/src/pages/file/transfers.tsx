@@ -19,9 +19,11 @@ import { Store, useStore } from '../../state/store';
 import { currentUser } from '../../state/user';
 import { retrying } from '../../upload/retry';
 import { uploadFile } from '../../upload/uploadFile';
+import { offerBranch } from '../../workflow/guard';
 
 /** The lock comes first, so that what is downloaded stays the newest version. */
 export function lockAndDownload(place: Place): void {
+  if (offerBranch(place)) return;
   const locked = takeLock(place, downloadClaim);
   attempt(
     place,
@@ -50,6 +52,7 @@ function Sending({
 
 /** Replaces the version that is on screen, and no later one. */
 export function askNewVersion(place: Place, version: Stat): void {
+  if (offerBranch(place)) return;
   const progress = new Store<[number, number] | undefined>(undefined);
   const cancelled = new AbortController();
   ask({
@@ -111,6 +114,7 @@ const officeApps = [
 export const officeAppFor = (path: string) => officeApps.find(({ files }) => files.test(path));
 
 export function openInOffice(place: Place, app: (typeof officeApps)[number]): void {
+  if (offerBranch(place)) return;
   const offer = ({ url, expires }: { url: string; expires: string }) => {
     const until = new Date(expires).toLocaleString('en', { timeStyle: 'short' });
     tell(

@@ -9,6 +9,7 @@ import { Failure, Notice } from '../../components/Notice';
 import { Time } from '../../components/Time';
 import { links } from '../../routing/routes';
 import type { RepoContext } from '../repo/context';
+import { offerBranch } from '../../workflow/guard';
 import { subjectOf, useLivePages } from './useVersions';
 
 /** How many pages of history are searched in a row while none has a deleted file. */
@@ -63,7 +64,10 @@ export function Deleted({ place, writable }: RepoContext) {
                       </div>
                     </div>
                     {writable && (
-                      <button aria-label={`Restore ${file.path}`} onClick={() => restore(file)}>
+                      <button
+                        aria-label={`Restore ${file.path}`}
+                        onClick={() => offerBranch(place) || restore(file)}
+                      >
                         Restore
                       </button>
                     )}

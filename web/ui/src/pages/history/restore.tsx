@@ -9,6 +9,7 @@ import { baseName } from '../../paths';
 import { navigate } from '../../routing/navigation';
 import { links } from '../../routing/routes';
 import type { RepoContext } from '../repo/context';
+import { offerBranch } from '../../workflow/guard';
 
 /** A change needs a path, so a whole repository is restored by the entries of its top folder that differ. */
 async function changesOfTop(place: Place, seen: string, commit: string): Promise<Change[]> {
@@ -36,6 +37,7 @@ function explain(error: unknown): never {
 
 /** Offers to bring back what was at `from` in `commit`, in place of the version on screen and of no later one. */
 export function askRestore({ place, entry }: RepoContext, commit: Commit, from: string): void {
+  if (offerBranch(place)) return;
   const { path, repo } = place;
   ask({
     title: path === '' ? `Restore all of ${repo}?` : `Restore ${baseName(path)}?`,

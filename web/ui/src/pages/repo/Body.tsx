@@ -11,6 +11,8 @@ const RepoAccess = lazy(async () => (await import('../../access/RepoAccess')).Re
 const Activity = lazy(async () => (await import('../../activity/Activity')).Activity);
 const HistoryPage = lazy(async () => (await import('../history/HistoryPage')).HistoryPage);
 const Requests = lazy(async () => (await import('../../requests/Requests')).Requests);
+const Protections = lazy(async () => (await import('../../workflow/Protections')).Protections);
+const Releases = lazy(async () => (await import('../../workflow/Releases')).Releases);
 
 /** Picks the view of a place. */
 export function Body(context: RepoContext) {
@@ -22,6 +24,8 @@ export function Body(context: RepoContext) {
 
   if (view === 'access') return <RepoAccess {...context} />;
   if (view === 'activity') return <Activity {...context} />;
+  if (view === 'protections') return <Protections {...context} />;
+  if (view === 'releases') return <Releases {...context} />;
   if (view === 'requests') return <Requests {...context} />;
   if (view === 'history' || view === 'compare' || view === 'deleted')
     return <HistoryPage {...context} view={view} />;

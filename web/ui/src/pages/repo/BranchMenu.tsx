@@ -20,7 +20,12 @@ export function BranchMenu(props: RepoContext) {
   const ref = props.place.ref ?? props.repo.default_branch;
   const text = props.root?.ref_type === 'commit' ? shortId(ref) : ref;
   return (
-    <Menu label={`Branch: ${text}`} text={text} icon="branch" align="start">
+    <Menu
+      label={`Branch: ${text}`}
+      text={text}
+      icon={props.guard?.protected ? 'shield' : 'branch'}
+      align="start"
+    >
       <Branches {...props} current={ref} shown={text} />
     </Menu>
   );
@@ -31,6 +36,7 @@ function Branches({
   place,
   view,
   writable,
+  guard,
   current,
   shown,
 }: RepoContext & { current: string; shown: string }) {
@@ -104,12 +110,19 @@ function Branches({
               {onOtherBranch && repo.role === 'admin' && (
                 <button onClick={askDefault}>Make this the default</button>
               )}
-              {onOtherBranch && <button onClick={askDelete}>Delete this branch</button>}
+              {onOtherBranch && guard?.may_delete !== false && (
+                <button onClick={askDelete}>Delete this branch</button>
+              )}
               {repo.role === 'admin' && (
                 <button onClick={() => showFormerTips(place)}>Recover a branch</button>
               )}
             </>
           )}
+          <hr />
+          <a class="narrow-only" href={links.place({ ...place, path: '' }, 'releases')}>
+            Releases
+          </a>
+          <a href={links.place({ ...place, path: '' }, 'protections')}>Protected branches</a>
         </>
       )}
     </Loaded>

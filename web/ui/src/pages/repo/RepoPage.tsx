@@ -10,6 +10,8 @@ import { links, type Params, type RepoView } from '../../routing/routes';
 import { stored } from '../../state/stored';
 import { useTitle } from '../../state/useTitle';
 import { useDrop } from '../../upload/useDrop';
+import { useGuard } from '../../workflow/guard';
+import { ProtectedNotice } from '../../workflow/ProtectedNotice';
 import { Body } from './Body';
 import type { RepoContext } from './context';
 import { FollowFolder } from './FollowFolder';
@@ -41,6 +43,8 @@ const viewTitles: Record<RepoView, string> = {
   activity: 'Activity',
   access: 'Access',
   requests: 'Change requests',
+  protections: 'Protected branches',
+  releases: 'Releases',
   new: 'New file',
 };
 
@@ -52,13 +56,14 @@ export function RepoPage({ visitId, ...page }: Props) {
   const { data, error, reload } = useLocated(place, visitId);
   const tree = usePanel(treeWanted, '56rem', visitId);
   const details = usePanel(detailsWanted, '80rem', visitId);
+  const guard = useGuard(place, data?.onBranch ? data.repo : undefined);
   useDrop(place);
 
   // While the next page of a branch loads, the frame stays as it is, so that nothing jumps.
   const arrived = data?.visitId === visitId;
   const context: RepoContext | undefined =
     data && (arrived || branchOf(data.place) === branchOf(place))
-      ? { ...data, ...page, writable: data.onBranch && data.repo.role !== 'viewer' }
+      ? { ...data, ...page, guard, writable: data.onBranch && data.repo.role !== 'viewer' }
       : undefined;
   const described = context?.onBranch && context.entry && !view;
   const aside = context?.onBranch && !view && place.ref && place.ref !== context.repo.default_branch;
@@ -81,6 +86,7 @@ export function RepoPage({ visitId, ...page }: Props) {
         )}
         <Failure error={error} retry={reload} />
         {context && <RefNotice {...context} />}
+        {context && <ProtectedNotice {...context} />}
         {aside && <BranchNotice key={branchOf(place)} {...context} />}
         {context && <LockRequests repo={place} />}
         {context && arrived && <FollowFolder key={`follow ${visitId}`} {...context} />}

@@ -47,6 +47,14 @@ export function TopBar({ context, visitId, tree, details }: Props) {
         >
           <Icon name="request" />
         </a>
+        <a
+          class="button quiet wide-only"
+          href={links.place({ ...place, path: '' }, 'releases')}
+          aria-label="Releases"
+          title="Releases"
+        >
+          <Icon name="tag" />
+        </a>
         <IconButton icon="link" label="Copy link" onClick={() => void copyLink(location.href)} />
         <a
           class="button quiet"

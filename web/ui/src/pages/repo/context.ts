@@ -1,6 +1,7 @@
 import type { User } from '../../api/accounts';
 import type { Place, Stat } from '../../api/files';
 import type { Repo } from '../../api/repos';
+import type { Guard } from '../../api/workflow';
 import type { Params, RepoView } from '../../routing/routes';
 
 /** What every view of a repository is given. */
@@ -17,4 +18,6 @@ export interface RepoContext {
   /** The place is on a branch rather than on a tag or commit. */
   onBranch: boolean;
   writable: boolean;
+  /** The branch's protection, once that is known. */
+  guard?: Guard;
 }

@@ -9,6 +9,7 @@ import { navigate } from '../../routing/navigation';
 import { links } from '../../routing/routes';
 import { UsagesWarning } from '../../search/lazyUsages';
 import { noteOwnChange } from '../../state/ownChanges';
+import { offerBranch } from '../../workflow/guard';
 import { entriesAt, FolderField, PathField, typedPath } from './Destination';
 import { nameOfCopy, problemWithPath } from './names';
 
@@ -54,17 +55,20 @@ function askNew(
 export const askNewFile = (folder: Place) =>
   askNew(folder, 'File', (place) => navigate(links.place(place, 'new')));
 
-export const askNewFolder = (folder: Place) =>
+export function askNewFolder(folder: Place): void {
+  if (offerBranch(folder)) return;
   askNew(folder, 'Folder', async (place) => {
     await change(place, `Create ${place.path}`, [{ op: 'mkdir', path: place.path }]);
     navigate(links.place(place));
   });
+}
 
 /** Reads the path that `from` is to get. One that ends in a slash names only the folder. */
 const targetOf = (typed: string, from: string) =>
   typed.endsWith('/') ? childOf(typedPath(typed), baseName(from)) : typedPath(typed);
 
 export function askRename(place: Place, done?: (path: string) => void): void {
+  if (offerBranch(place)) return;
   const from = place.path;
   ask({
     title: `Rename or move ${baseName(from)}`,
@@ -85,6 +89,7 @@ export function askRename(place: Place, done?: (path: string) => void): void {
 }
 
 export function askCopy(place: Place): void {
+  if (offerBranch(place)) return;
   const from = place.path;
   ask({
     title: `Make a copy of ${baseName(from)}`,
@@ -102,6 +107,7 @@ export function askCopy(place: Place): void {
 
 /** Moves or copies entries of a folder in one commit. Nothing is replaced. */
 export function askTransfer(op: 'move' | 'copy', folder: Place, entries: Entry[], done: () => void): void {
+  if (offerBranch(folder)) return;
   const [verb, past] = op === 'move' ? ['Move', 'Moved'] : ['Copy', 'Copied'];
   const names = entries.map(({ name }) => name);
   ask({
@@ -136,6 +142,7 @@ export function askTransfer(op: 'move' | 'copy', folder: Place, entries: Entry[]
 }
 
 export function askDeleteAll(folder: Place, entries: Entry[], done?: () => void): void {
+  if (offerBranch(folder)) return;
   const changes = entries.map(
     ({ name, id }) => ({ op: 'delete', path: childOf(folder.path, name), if_match: id }) as const,
   );

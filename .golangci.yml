@@ -48,7 +48,7 @@ linters:
           deny:
             - { pkg: github.com/gofrs/flock, desc: "only repo locks shared files, and index its own folder" }
         nats:
-          files: ["!$test", "!${base-path}/cluster/**"]
+          files: ["!$test", "!${base-path}/{cluster,cmd/internal/testnats}/**"]
           deny:
             - { pkg: github.com/nats-io/, desc: only cluster speaks NATS }
         fsnotify:

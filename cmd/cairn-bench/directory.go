@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -9,7 +10,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"time"
 
@@ -42,7 +42,15 @@ func withCells(work func(context.Context, *trial, cellPair) error) func(context.
 		}
 		c := newClient(p.owner.nodes[0].URL)
 		defer c.close()
-		if err := errors.Join(p.owner.fillTenant(c, tenant.DefaultName), p.owner.addTenants(ctx, t.tenants-1), p.start(ctx, p.front, "front")); err != nil {
+		err = p.owner.fillTenant(c, tenant.DefaultName)
+		for i := 1; i < t.tenants && err == nil; i++ {
+			_, err = c.do(http.MethodPost, "/api/v1/tenants", fmt.Appendf(nil, `{"name":"tenant-%d"}`, i), p.owner.auth, jsonBody)
+			err = cmp.Or(err, ctx.Err())
+		}
+		if err == nil {
+			err = p.start(ctx, p.front, "front")
+		}
+		if err != nil {
 			return err
 		}
 		own, watching := *t, *t.bench
@@ -97,17 +105,8 @@ func awaitCompleted(ctx context.Context, d *directory.Directory) error {
 	}
 }
 
-func heapInUse() float64 {
-	var stats runtime.MemStats
-	runtime.GC()
-	runtime.GC() // the first leaves what pools hold
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
-}
-
 // lookups times the directory, and what passing a request on to another cell adds.
 func lookups(ctx context.Context, t *trial, p cellPair) error {
-	before := heapInUse()
 	d, leave, err := p.reader(ctx)
 	if err != nil {
 		return err
@@ -116,7 +115,6 @@ func lookups(ctx context.Context, t *trial, p cellPair) error {
 	if err := awaitCompleted(ctx, d); err != nil {
 		return err
 	}
-	t.record(measure{Name: "a node's memory for an entry", Unit: "B", Better: lower}, max(heapInUse()-before, 1)/float64(t.tenants))
 
 	round := 0
 	some := func() string { round++; return fmt.Sprint("tenant-", 1+round%(t.tenants-1)) }
@@ -146,12 +144,16 @@ func lookups(ctx context.Context, t *trial, p cellPair) error {
 		{"a read in the tenant's cell", read(direct)},
 		{"a read through another cell", read(front)},
 	} {
-		o := drive(ctx, []worker{{direct, call.step}}, t.duration)
-		if o.failure != nil {
-			return o.failure
+		var latencies []time.Duration
+		for began := time.Now(); time.Since(began) < t.duration; {
+			asked := time.Now()
+			if err := cmp.Or(call.step(), ctx.Err()); err != nil {
+				return err
+			}
+			latencies = append(latencies, time.Since(asked))
 		}
 		for _, rank := range []float64{50, 99} {
-			t.record(measure{Name: fmt.Sprint(call.name, " p", rank), Unit: "ms", Better: lower}, millis(percentile(o.latencies, rank)))
+			t.record(measure{Name: fmt.Sprint(call.name, " p", rank), Unit: "ms", Better: lower}, millis(percentile(latencies, rank)))
 		}
 	}
 	return nil

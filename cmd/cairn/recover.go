@@ -29,15 +29,17 @@ func recoverCommand() *cobra.Command {
 			}
 			defer dir.Close()
 			name := append(args, tenant.FirstOperator)[0]
-			invitation, err := tenant.Open(dir, "").Recover(cmd.Context(), name)
+			accounts := tenant.Open(dir, s.cell)
+			invitation, err := accounts.Recover(cmd.Context(), name)
 			if err == nil {
-				printInvitation(name, cmp.Or(s.publicURL, "http://"+defaultListen), invitation)
+				printInvitation(name, cmp.Or(s.publicURL, "http://"+defaultListen), accounts.Qualify(invitation))
 			}
 			return err
 		},
 	}
 	s.addDirectoryFlags(cmd.Flags())
 	s.addPublicURLFlag(cmd.Flags())
+	cmd.Flags().StringVar(&s.cell, "cell", tenant.DefaultName, "the directory's cell, which the link then names")
 	return cmd
 }
 

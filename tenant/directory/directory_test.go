@@ -24,14 +24,16 @@ import (
 )
 
 type broker struct {
-	t   *testing.T
+	t   testing.TB
 	url string
 	js  jetstream.JetStream
 	ids atomic.Int32
 }
 
-func newBroker(t *testing.T, withJetStream bool) *broker {
-	t.Parallel()
+func newBroker(t testing.TB, withJetStream bool) *broker {
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
 	s, err := server.NewServer(&server.Options{Host: "127.0.0.1", Port: -1, NoSigs: true, JetStream: withJetStream, StoreDir: t.TempDir()})
 	require.NoError(t, err)
 	s.Start()
@@ -117,13 +119,13 @@ func (c *truth) start() (d *Directory, kill func()) {
 	return d, kill
 }
 
-func eventually(t *testing.T, check func(t *assert.CollectT)) {
+func eventually(t testing.TB, check func(t *assert.CollectT)) {
 	t.Helper()
 	require.EventuallyWithT(t, check, time.Minute, 10*time.Millisecond)
 }
 
 // settle waits until each node has every cell's marker.
-func settle(t *testing.T, nodes ...*Directory) {
+func settle(t testing.TB, nodes ...*Directory) {
 	t.Helper()
 	eventually(t, func(c *assert.CollectT) {
 		for _, d := range nodes {

@@ -64,9 +64,10 @@ test('one sign-on reaches the tenants of two cells at one address', async ({ bro
     await Promise.all(us.map((node) => node.kill()));
     await page.goto('admin/cells');
     const cells = page.getByRole('list', { name: 'Cells' }).getByRole('listitem');
-    await expect(cells).toHaveText([/eu \(this cell\).*2 nodes.*Healthy.*1 tenant/, /us.*Down.*2 tenants/]);
+    await expect(cells).toHaveText([/eu \(this cell\).*1 tenant, 2 nodes.*Healthy/, /us.*2 tenants.*Down/]);
     await expectAccessible(page);
-    await page.getByRole('button', { name: '2 tenants' }).click();
+    await page.getByRole('button', { name: 'Actions for us' }).click();
+    await page.getByRole('button', { name: 'Show tenants' }).click();
     await expect(page.getByRole('dialog')).toContainText('globex');
     await page.goto('ui/acme/of-acme/');
     await expect(page.getByRole('main')).toContainText('from-eu.txt');

@@ -3,6 +3,7 @@ import { type Cell, forgetCell, listCells, listCellTenants } from '../../api/cel
 import { ask, tell } from '../../components/Dialog';
 import { Filter, passes } from '../../components/Filter';
 import { Loaded } from '../../components/Loaded';
+import { Menu } from '../../components/Menu';
 import { Notice } from '../../components/Notice';
 import { Row } from '../../components/Row';
 import { Page } from '../../components/Section';
@@ -76,19 +77,23 @@ function CellRow({ cell, alone, onChange }: { cell: Cell; alone: boolean; onChan
     });
   const detail = (
     <>
-      {plural(cell.nodes.length, 'node')}, version {versions}
+      {plural(cell.tenants, 'tenant')}, {plural(cell.nodes.length, 'node')}, version {versions}
       {advice && <div>{advice}</div>}
     </>
   );
   return (
     <Row icon="repo" title={cell.self ? `${cell.name} (this cell)` : cell.name} detail={detail}>
       <span class={`badge ${tone}`}>{name}</span>
-      {!cell.ignored && (
-        <button onClick={() => tell(`Tenants of ${cell.name}`, <CellTenants cell={cell.name} />)}>
-          {plural(cell.tenants, 'tenant')}
-        </button>
+      {!(cell.ignored && cell.up) && (
+        <Menu label={`Actions for ${cell.name}`}>
+          {!cell.ignored && (
+            <button onClick={() => tell(`Tenants of ${cell.name}`, <CellTenants cell={cell.name} />)}>
+              Show tenants
+            </button>
+          )}
+          {!cell.up && <button onClick={forget}>Forget</button>}
+        </Menu>
       )}
-      {!cell.up && <button onClick={forget}>Forget</button>}
     </Row>
   );
 }

@@ -12,9 +12,21 @@ import (
 
 // divergence is how the histories of a source and a target relate.
 type divergence struct {
-	bases         []ObjectID // the latest commits that both have, newest first
-	ahead, behind int        // the numbers of commits that only the source has, and only the target
-	committers    []string   // of those that only the source has, but for merges
+	bases         []ObjectID       // the latest commits that both have, newest first
+	ahead, behind int              // the numbers of commits that only the source has, and only the target
+	gained        []*object.Commit // those that only the source has, newest first
+}
+
+// saves returns the commits that only the source has, but for merges.
+func (d divergence) saves() []*object.Commit {
+	return slices.DeleteFunc(slices.Clone(d.gained), func(c *object.Commit) bool { return len(c.Parents) > 1 })
+}
+
+func (d divergence) committers() (names []string) {
+	for _, c := range d.saves() {
+		names = append(names, c.Committer.Name)
+	}
+	return names
 }
 
 // reach says from where a commit has been reached.
@@ -120,9 +132,7 @@ func (r *Repo) diverge(ctx context.Context, objects object.Source, target, sourc
 	for _, a := range visited {
 		switch a.reach {
 		case fromSource:
-			if d.ahead++; len(a.Parents) < 2 {
-				d.committers = append(d.committers, a.Committer.Name)
-			}
+			d.ahead, d.gained = d.ahead+1, append(d.gained, a.Commit)
 		case fromTarget:
 			d.behind++
 		case fromBoth:
@@ -131,7 +141,7 @@ func (r *Repo) diverge(ctx context.Context, objects object.Source, target, sourc
 	}
 	// Where clocks were wrong, the walk can have ended before it saw that one has all of the other.
 	if slices.Contains(d.bases, source) {
-		d.bases, d.ahead = []ObjectID{source}, 0
+		d.bases, d.ahead, d.gained = []ObjectID{source}, 0, nil
 	} else if slices.Contains(d.bases, target) {
 		d.bases, d.behind = []ObjectID{target}, 0
 	}

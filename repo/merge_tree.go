@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
@@ -97,6 +98,7 @@ type treeMerge struct {
 
 	kept      map[string]version // the outcome, at the paths that either side has changed
 	arrived   map[string]arrivalFrom
+	spelt     map[string]arrivalFrom // the folders of those, by their folded paths
 	conflicts map[string]*Conflict
 	edits     []version
 }
@@ -130,7 +132,7 @@ func (m *merger) merge(target, source ObjectID) (*treeMerge, error) {
 var errUnrelated = Errorf(ErrConflict, "The two branches have no history in common, so they cannot be merged. Copy the files instead.")
 
 func (m *merger) mergeTrees(base, target, source ObjectID, ofBases bool) (_ *treeMerge, err error) {
-	t := &treeMerge{merger: m, ofBases: ofBases, kept: map[string]version{}, arrived: map[string]arrivalFrom{}, conflicts: map[string]*Conflict{}}
+	t := &treeMerge{merger: m, ofBases: ofBases, kept: map[string]version{}, arrived: map[string]arrivalFrom{}, spelt: map[string]arrivalFrom{}, conflicts: map[string]*Conflict{}}
 	for i, commit := range []ObjectID{target, source} {
 		if t.sides[i], err = m.deltaOf(base, commit); err != nil {
 			return nil, err
@@ -242,6 +244,7 @@ func (t *treeMerge) settle(v, base version, mover int) error {
 
 // place puts a file at a path that the base lacks. The other side may have one there too, in any spelling.
 func (t *treeMerge) place(v version, side int) error {
+	v.path = t.respell(v.path, side)
 	name := object.Fold(v.path)
 	rival, taken := t.arrived[name]
 	if !taken || rival.side == side {
@@ -257,6 +260,22 @@ func (t *treeMerge) place(v version, side int) error {
 	}
 	t.kept[rival.path] = merged
 	return err
+}
+
+// respell gives a new file's folders the spelling that the other side has, since one of two spellings would hide the other.
+func (t *treeMerge) respell(at string, side int) string {
+	slash := strings.LastIndexByte(at, '/')
+	if slash < 0 {
+		return at
+	}
+	folder := t.respell(at[:slash], side)
+	name := object.Fold(folder)
+	if first, met := t.spelt[name]; !met {
+		t.spelt[name] = arrivalFrom{folder, side}
+	} else if first.side != side {
+		folder = first.path
+	}
+	return folder + at[slash:]
 }
 
 // threeWay returns the value that a side has changed, unless both have in different ways.
@@ -283,6 +302,10 @@ func (t *treeMerge) mergeContent(base version, files [2]version, at string) (ver
 	case kind != File:
 		c.Reason = fmt.Sprintf("Both changed this %s.", kind)
 	default:
+		if whole, err := t.keptWhole(files); whole || err != nil {
+			c.Reason = "Both changed this file, and .gitattributes says that it is not merged by line."
+			return version{}, c, err
+		}
 		c.Reason, c.texts = "Both changed this file.", &[3]ObjectID{1: files[0].id, 2: files[1].id}
 		if typeOf(base.mode) == File {
 			c.texts[0] = base.id
@@ -295,6 +318,22 @@ func (t *treeMerge) mergeContent(base version, files [2]version, at string) (ver
 		}
 	}
 	return version{}, c, nil
+}
+
+// keptWhole reports whether either side's attributes keep its file from being merged by line.
+func (t *treeMerge) keptWhole(files [2]version) (bool, error) {
+	for i, d := range t.sides {
+		root, err := rootOf(t.objects, d.commit)
+		if err != nil {
+			return false, err
+		}
+		names := strings.Split(files[i].path, "/")
+		in, err := trackerAt(t.objects, root.ID, parentOf(names))
+		if err != nil || lfs.Unmergeable(in.files, names) {
+			return true, err
+		}
+	}
+	return false, nil
 }
 
 // followFolders asks about the files that one side has put in a folder which the other has moved.

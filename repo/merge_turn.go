@@ -125,6 +125,21 @@ type advance struct {
 	commit  *object.Commit
 	uploads []*Content
 	other   string // the branch that the changes come from, if any
+	own     *delta // in an update from a target, what the branch itself has changed
+}
+
+// inherits reports whether a path only takes in what the target has, while nobody works on it on this branch.
+// As with git pull, a lock on all branches is then not in the way.
+func (t *turn) inherits(a advance, at string) bool {
+	if a.own == nil || a.own.touches(at) {
+		return false
+	}
+	for h := range overlapping(t.state, a.branch, object.Show(at), t.now) {
+		if homeOf(h) == a.branch {
+			return false
+		}
+	}
+	return true
 }
 
 // advance checks and records the move as a save of the same changes would be, and then runs rest.
@@ -139,7 +154,7 @@ func (t *turn) advance(m *merger, a advance, rest func(t *turn)) error {
 	changes := make([]Difference, len(d.paths))
 	for i, at := range d.paths {
 		changes[i] = Difference{Path: object.Show(at), Old: Entry{ID: d.was[at].id}, New: Entry{ID: d.is[at].id}}
-		if err := t.refuseChange(a.branch, changes[i].Path, party{user: a.by.Name}, changes[i].Kind() == Updated); err != nil {
+		if err := t.refuseChange(a.branch, changes[i].Path, party{user: a.by.Name}, changes[i].Kind() == Updated); err != nil && !t.inherits(a, at) {
 			return err
 		}
 	}
@@ -161,6 +176,7 @@ func (t *turn) advance(m *merger, a advance, rest func(t *turn)) error {
 		t.adoptTies(a.branch, a.other, old)
 		t.releaseRemoved(a.branch, old, a.by.Name)
 		rest(t)
+		t.noticeMerges(a.branch, old, a.by.Name)
 	})
 	return nil
 }

@@ -172,6 +172,11 @@ func (p *Push) record(t *turn, accepted []*refMove) {
 			t.received = append(t.received, p.pack.stagedPack)
 		}
 	}
+	for _, m := range accepted {
+		if m.branch != "" && m.forward {
+			t.noticeMerges(m.branch, m.Old, p.by.Name)
+		}
+	}
 	if wasEmpty && anyBranch(t.state, "") != "" {
 		t.setHead(defaultBranch(t.state))
 	}

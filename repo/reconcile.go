@@ -105,7 +105,7 @@ func (t *turn) reconcile() error {
 	if layout.Branch, err = r.refs.Head(); err != nil {
 		return err
 	}
-	wasEmpty, flushed := anyBranch(t.state, "") == "", map[string]bool{}
+	wasEmpty, flushed, left := anyBranch(t.state, "") == "", map[string]bool{}, map[string]ObjectID{}
 	for _, name := range slices.Sorted(maps.Keys(found)) {
 		old, _ := t.state.Refs.Get(name)
 		ref := found[name]
@@ -125,6 +125,7 @@ func (t *turn) reconcile() error {
 			if t.emit(events...); ObjectID(ref.ID).IsZero() {
 				t.releaseBranch(branch, "")
 			}
+			left[branch] = ObjectID(old.ID)
 		}
 		// Whoever moved the ref may not have flushed it, and the journal must not get ahead.
 		if dir := filepath.Dir(name); !flushed[dir] {
@@ -136,6 +137,9 @@ func (t *turn) reconcile() error {
 		t.announceTag(r.objects, name, ObjectID(ref.ID), System)
 		t.setRef(name, ref)
 		t.disturb(ref.ID != old.ID)
+	}
+	for _, branch := range slices.Sorted(maps.Keys(left)) {
+		t.noticeMerges(branch, left[branch], "")
 	}
 	if !wasEmpty {
 		t.announceDefault(layout.Branch, System)

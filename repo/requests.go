@@ -84,6 +84,8 @@ type storedRequest struct {
 	ChangeRequest
 	EmptyAt     string `json:"empty_at,omitempty"` // the source's first tip, if the target had that already
 	LastComment int    `json:"last_comment,omitempty"`
+	// ReviewedAgainst has the target's tip at each user's review.
+	ReviewedAgainst map[string]string `json:"reviewed_against,omitempty"`
 }
 
 // Requests are notes of the journal: one for each, one for each comment, and one that lists each open request by its branches.
@@ -296,7 +298,7 @@ func (s *Snapshot) OpenRequest(ctx context.Context, p Proposal, author string) (
 		case d.ahead == 0:
 			emptyAt = source.String()
 		default:
-			committers = d.committers
+			committers = d.committers()
 		}
 	}
 	return decide(ctx, s.repo, func(t *turn) (none ChangeRequest, _ error) {

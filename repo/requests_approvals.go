@@ -65,7 +65,7 @@ func (t *turn) creditReopening(ctx context.Context, q *storedRequest, user strin
 		return nil
 	}
 	d, err := t.repo.diverge(ctx, t.objects, tip(t.state, q.Target), source)
-	t.creditCommitters(q, d.committers)
+	t.creditCommitters(q, d.committers())
 	q.credit(user)
 	return err
 }

@@ -107,7 +107,7 @@ func (s *Snapshot) MergeRequest(ctx context.Context, id int, order MergeOrder, b
 func (t *turn) mergeRequest(q *storedRequest, merged *treeMerge, order MergeOrder, by Actor) (_ ObjectID, err error) {
 	target, source := merged.sides[0].commit, merged.sides[1].commit
 	a := advance{branchMove: q.move(by), other: q.Source}
-	if err := cmp.Or(q.mustHaveChanges(merged), t.repo.refusal(t.state, a.branchMove), merged.refuseConflicts(resolveAdvice)); err != nil {
+	if err := cmp.Or(q.mustHaveChanges(merged), q.refuseUnshown(t.state, merged), t.repo.refusal(t.state, a.branchMove), merged.refuseConflicts(resolveAdvice)); err != nil {
 		return target, err
 	}
 	switch {
@@ -119,7 +119,12 @@ func (t *turn) mergeRequest(q *storedRequest, merged *treeMerge, order MergeOrde
 	case order.Method == FastForward:
 		a.commit, err = t.objects.Commit(source)
 	case order.Method == Squash:
-		a.commit, a.uploads, err = t.commitMerge(merged, by, q.message(order.Message, "%s (request %d)"), source, target)
+		authored := source
+		if saves := merged.saves(); len(saves) > 0 {
+			authored = saves[0].ID
+		}
+		message := strings.TrimSpace(q.message(order.Message, "%s (request %d)")) + squashTrailer + source.String()
+		a.commit, a.uploads, err = t.commitMerge(merged, by, message, authored, target)
 	default:
 		a.commit, a.uploads, err = t.commitMerge(merged, by, q.message(order.Message, "Merge request %[2]d: %[1]s"), ObjectID{}, target, source)
 	}
@@ -136,26 +141,6 @@ func (q *storedRequest) message(given, subject string) string {
 		return given
 	}
 	return fmt.Sprintf(subject, q.Title, q.ID) + "\n\n" + q.Description
-}
-
-// markMerged may run again, in a turn that finds that the branch did move.
-func (t *turn) markMerged(id int, source ObjectID, landed Landed) {
-	q, err := t.repo.loadRequest(t.state, id)
-	if err != nil || q.State == RequestMerged {
-		return
-	}
-	q.State, q.Commit, q.Merged = RequestMerged, source.String(), &landed
-	t.keepRequest(q, Event{Topic: TopicRequestMerge, Actor: landed.User, Commit: landed.Commit, Previous: landed.Previous})
-	if q.Reverts != 0 {
-		t.markReverted(q.Reverts, landed)
-	}
-}
-
-func (t *turn) markReverted(id int, landed Landed) {
-	if q, err := t.repo.loadRequest(t.state, id); err == nil && q.Reverted == nil {
-		q.Reverted = &landed
-		t.keepRequest(q, Event{Topic: TopicRequestRevert, Actor: landed.User, Commit: landed.Commit, Previous: landed.Previous})
-	}
 }
 
 // deleteSource deletes a merged request's branch, unless it has moved on or another open request needs it.
@@ -212,7 +197,7 @@ func (s *Snapshot) UpdateRequest(ctx context.Context, id int, u Update, by Actor
 		if err := merged.refuseConflicts("Nothing was changed. Send a resolution for each."); err != nil || merged.behind == 0 {
 			return source, err
 		}
-		a, contributors := advance{branchMove: branchMove{branch: q.Source, by: by}, other: q.Target}, q.Contributors
+		a, contributors := advance{branchMove: branchMove{branch: q.Source, by: by}, other: q.Target, own: merged.sides[1]}, q.Contributors
 		if a.commit, a.uploads, err = t.commitMerge(merged, by, fmt.Sprintf("Update %s from %s", q.Source, q.Target), ObjectID{}, source, target); err != nil {
 			return source, err
 		}

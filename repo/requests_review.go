@@ -116,6 +116,10 @@ func (r *Repo) ReviewRequest(ctx context.Context, id int, review Review, text st
 			return none, err
 		}
 		review.Commit, review.Time = q.Commit, t.now
+		if q.ReviewedAgainst == nil {
+			q.ReviewedAgainst = map[string]string{}
+		}
+		q.ReviewedAgainst[review.User] = tip(t.state, q.Target).String()
 		q.Reviews = append(slices.DeleteFunc(q.Reviews, func(old Review) bool { return old.User == review.User }), review)
 		c := &storedComment{RequestComment: RequestComment{Author: review.User, Remark: Remark{Text: text, Commit: q.Commit}, Verdict: review.Verdict}}
 		err := t.addComment(q, c, TopicRequestReview)

@@ -82,7 +82,7 @@ func (s *Snapshot) RequestStatus(ctx context.Context, id int, by Actor, editor b
 	if status.Methods = append(status.Methods, MergeCommit, Squash); merged.behind == 0 {
 		status.Methods = append(status.Methods, FastForward)
 	}
-	for _, err := range append([]error{q.mustHaveChanges(merged), s.repo.refusal(s.state, q.move(by))}, s.locksAgainst(merged, q.Target, by)...) {
+	for _, err := range append([]error{q.mustHaveChanges(merged), q.refuseUnshown(s.state, merged), s.repo.refusal(s.state, q.move(by))}, s.locksAgainst(merged, q.Target, by)...) {
 		if err != nil {
 			status.Blockers = append(status.Blockers, err.Error())
 		}

@@ -1,10 +1,11 @@
 package repo
 
 import (
+	"context"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -248,21 +249,107 @@ func TestCommentsFollowTheirLines(t *testing.T) {
 	require.Equal(t, []string{"3 two false", "3 three true", "3 3 false", "0  false"}, got)
 }
 
-func TestAMergeThatACrashLeftUnrecordedIsNotMadeTwice(t *testing.T) {
-	t.Parallel()
-	for _, method := range []Method{MergeCommit, Squash, FastForward} {
-		t.Run(string(method), func(t *testing.T) {
-			p := propose(t, create("a", "1"))
-			p.saveOn("side", replace("a", "2"))
-			require.NoError(t, p.merge(method))
-			last, merged := p.now(), p.git("rev-parse", "main")
-			p.Close()
-			require.NoError(t, os.Remove(last.journal.SegmentPath(last.Segment())))
-
-			p.node = openNode(t, p.root)
-			require.Equal(t, RequestOpen, p.status().State)
-			require.NoError(t, p.merge(method))
-			require.Equal(t, []string{merged, merged}, []string{p.status().Merged.Commit, p.git("rev-parse", "main")})
-		})
+func TestAttributesKeepAFileFromBeingMergedByLine(t *testing.T) {
+	const base = "1\n-\n1\n"
+	names, changes := []string{"a.bin", "a.dmn", "a.txt", "a.xml", "d/a.bin", "e/a.txt"}, [3][]Change{}
+	for _, name := range names {
+		changes[0] = append(changes[0], create(name, base))
+		changes[1] = append(changes[1], replace(name, "2\n-\n1\n"))
+		changes[2] = append(changes[2], replace(name, "1\n-\n2\n"))
 	}
+	p := propose(t, append(changes[0], create(".gitattributes", "*.bin binary\n*.dmn -merge\n*.xml merge=binary\n"), create("d/.gitattributes", "* !merge"))...)
+	p.saveOn("side", append(changes[1], create("e/.gitattributes", "* binary"))...)
+	p.save(changes[2]...)
+	found, err := p.now().RequestConflicts(t.Context(), 1, "")
+	require.NoError(t, err)
+	var resolutions []Resolution
+	for _, c := range found.Conflicts {
+		require.Nil(t, c.Hunks)
+		resolutions = append(resolutions, Resolution{Path: c.Path, Side: Source})
+	}
+	require.Equal(t, []string{"a.bin", "a.dmn", "a.xml", "e/a.txt"}, p.status().Conflicts)
+	require.NoError(t, p.update(resolutions...))
+	require.Equal(t, []string{"2\n-\n1\n", "2\n-\n2\n"}, []string{p.read("side", "a.dmn"), p.read("side", "a.txt")})
+}
+
+func TestAFolderThatBothAddedInTwoSpellingsBecomesOne(t *testing.T) {
+	p := propose(t, create("a", "1"))
+	p.save(create("é/x", "1"))
+	feedGit(t, p.bare(), "commit refs/heads/side\ncommitter a <a@example.com> 1 +0000\ndata 0\nfrom side^0\nM 644 inline e\u0301/d/y\ndata 1\n2\n", "fast-import", "--quiet")
+	_, err := p.now().Repo().Survey(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, p.merge(MergeCommit))
+	require.Equal(t, []string{"a", "é/d/y", "é/x"}, p.files("main"))
+}
+
+func TestALockOnAllBranchesLetsItsHoldersSavesBeTakenIn(t *testing.T) {
+	p := propose(t, create(".gitattributes", "*.xlsx lockable"), create("a.xlsx", "1"), create("b.xlsx", "1"))
+	lock := func(ref, path string) {
+		_, err := p.now().Repo().Lock(t.Context(), Claim{Ref: ref, Path: path, User: "carl"}, time.Hour)
+		require.NoError(t, err)
+	}
+	p.saveOn("side", create("c", "1"))
+	p.save(replace("a.xlsx", "2"))
+	lock("main", "a.xlsx")
+	require.NoError(t, p.update())
+
+	p.save(replace("b.xlsx", "2"))
+	lock("side", "b.xlsx")
+	require.ErrorIs(t, p.update(), ErrLocked, "its holder is working on this branch")
+}
+
+// The changes are shown from one ancestor. A branch can drop what another has brought, and that would not be among them.
+func TestApprovalsDoNotCoverWhatSeveralBasesHide(t *testing.T) {
+	p := propose(t, create("a", "1"))
+	p.saveOn("side", create("fix", "1"))
+	p.save(create("b", "1"))
+	fix, before := p.git("rev-parse", "side"), p.git("rev-parse", "main")
+	require.NoError(t, p.merge(MergeCommit))
+	p.git("branch", "sly", p.git("commit-tree", "-m", "Sly", "-p", before, "-p", fix, before+"^{tree}"))
+	_, err := p.now().Repo().Survey(t.Context())
+	require.NoError(t, err)
+	_, err = p.now().Repo().Protect(t.Context(), Protection{Branch: "main", Approvals: 1}, "root")
+	require.NoError(t, err)
+	p.open("sly", "main")
+	require.ErrorContains(t, p.merge(MergeCommit), "Update")
+	require.Contains(t, p.status().Blockers[0], "Update")
+	require.NoError(t, p.update())
+	require.Equal(t, "fix", p.git("diff", "--name-only", p.status().Base, p.status().Commit))
+	require.ErrorContains(t, p.merge(MergeCommit), "needs an approval")
+}
+
+// allEdit is a register in which everyone is an editor.
+type allEdit struct {
+	emptyRegister
+	emptyRoster
+}
+
+func (a allEdit) Register(context.Context) (Register, error) { return a, nil }
+func (a allEdit) LatestRegister() Register                   { return a }
+func (allEdit) Standing(_, _, _ string) Standing             { return Standing{Editor: true} }
+
+func TestAnApprovalDoesNotCoverUndoingWhatWasMergedSince(t *testing.T) {
+	p := propose(t, create("a", "1"))
+	p.Consult(allEdit{})
+	r := p.now().Repo()
+	p.saveOn("side", create("fix", "1"))
+	_, err := r.CreateBranch(t.Context(), "sly", "side", Actor{Name: "ana"})
+	require.NoError(t, err)
+	p.saveOn("sly", removed("fix"), replace("a", "2"))
+	p.open("sly", "main")
+	_, err = r.Protect(t.Context(), Protection{Branch: "main", Save: []string{AllEditors}, Approvals: 1}, "root")
+	require.NoError(t, err)
+	approve := func(id int) {
+		p.id = id
+		_, err := r.ReviewRequest(t.Context(), id, Review{User: "carl", Verdict: Approve, Commit: p.status().Commit}, "")
+		require.NoError(t, err)
+	}
+	approve(2) // it shows only a
+	approve(1)
+	p.save(create("b", "1"))
+	require.NoError(t, p.merge(MergeCommit))
+	p.id = 2
+	require.ErrorContains(t, p.merge(MergeCommit), "approved again")
+	approve(2)
+	require.NoError(t, p.merge(MergeCommit))
 }

@@ -1,6 +1,7 @@
 package lfs
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -24,7 +25,11 @@ var (
 type setting struct {
 	name, value string
 	on          bool // it has no value, - or !, so a macro of that name applies
+	off         bool // it has -
 }
+
+// builtIn is git's one macro, less the attributes that are never asked for.
+var builtIn = map[string][]setting{"binary": {{name: "merge", off: true}}}
 
 type rule struct {
 	pattern  glob
@@ -39,7 +44,7 @@ type Attributes struct {
 
 // ParseAttributes passes over the lines that git does.
 func ParseAttributes(data []byte) *Attributes {
-	a := &Attributes{macros: map[string][]setting{}}
+	a := &Attributes{macros: maps.Clone(builtIn)}
 	for line := range strings.Lines(strings.TrimPrefix(string(data), "\ufeff")) {
 		line, _, _ = strings.Cut(strings.TrimSuffix(line, "\n"), "\x00")
 		if len(line) > MaxAttributesLine {
@@ -76,9 +81,9 @@ func cutPattern(line string) (pattern, rest string) {
 func parseSettings(text string) (settings []setting, ok bool) {
 	for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(blanks, r) }) {
 		name, value, valued := strings.Cut(field, "=")
-		s := setting{name, value, !valued}
+		s := setting{name: name, value: value, on: !valued}
 		if field[0] == '-' || field[0] == '!' {
-			s = setting{name: name[1:]}
+			s = setting{name: name[1:], off: field[0] == '-'}
 		}
 		if !attributeName.MatchString(s.name) {
 			return nil, false
@@ -100,8 +105,14 @@ func Lockable(files []*Attributes, path []string) bool {
 	return s.on || s.value == "true"
 }
 
+// Unmergeable reports whether git refuses to merge a file by line: it is binary, -merge or merge=binary. It takes what Tracked does.
+func Unmergeable(files []*Attributes, path []string) bool {
+	s := lookUp("merge", files, path)
+	return s.off || s.value == "binary"
+}
+
 func lookUp(attribute string, files []*Attributes, path []string) setting {
-	v, name := verdict{attribute: attribute}, path[len(path)-1]
+	v, name := verdict{attribute: attribute, macros: builtIn}, path[len(path)-1]
 	if files[0] != nil {
 		v.macros = files[0].macros // git refuses those of other folders
 	}

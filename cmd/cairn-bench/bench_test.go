@@ -37,7 +37,7 @@ func TestEveryWorkloadRunsOnCairnAlone(t *testing.T) {
 	t.Setenv("CAIRN_PEERS", "")
 	dir := t.TempDir()
 	var stdout bytes.Buffer
-	args := []string{"--json", "--seed", tinyTree(t), "--dir", dir, "--duration=50ms", "--large-mib=1", "--scale=40", "--index-files=150", "--index-repos=5", "--tenants=4", "--lfs-mib=2", "--change-mib=2", "--streams=20", "--replay-events=600"}
+	args := []string{"--json", "--seed", tinyTree(t), "--dir", dir, "--duration=50ms", "--large-mib=1", "--scale=40", "--index-files=150", "--index-repos=5", "--tenants=4", "--idle-repos=3", "--soak=300ms", "--lfs-mib=2", "--change-mib=2", "--streams=20", "--replay-events=600"}
 	require.NoError(t, run(t.Context(), args, &stdout, t.Output()))
 
 	var r report

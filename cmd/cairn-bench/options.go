@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -22,6 +23,8 @@ type options struct {
 	tenants                  int
 	largeMiB                 int
 	lfsMiB, changeMiB        int
+	idleRepos                int
+	soak                     time.Duration
 	json                     bool
 }
 
@@ -47,6 +50,8 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	flags.IntVar(&o.streams, "streams", 5000, "the number of streams in the event-streams workload")
 	flags.IntVar(&o.replayEvents, "replay-events", 300_000, "the number of events in the event-replay and event-stalled workloads")
 	flags.IntVar(&o.floodClients, "flood-clients", 64, "the number of the flooding tenant's clients in the flood workload")
+	flags.IntVar(&o.idleRepos, "idle-repos", 5000, "the number of repositories in the idle workload")
+	flags.DurationVar(&o.soak, "soak", 0, "the length of the soak workload, which runs only if this is given or --workloads names it (then 30m)")
 	flags.BoolVar(&o.json, "json", false, "print JSON in place of Markdown")
 	if err := flags.Parse(args); err != nil {
 		return o, err
@@ -62,6 +67,9 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 	}
 	if o.floodClients <= 0 {
 		return o, errors.New("--flood-clients must be above zero")
+	}
+	if o.idleRepos <= 0 || o.soak < 0 {
+		return o, errors.New("--idle-repos and --soak must be above zero")
 	}
 	if o.tenants < 2 {
 		return o, errors.New("--tenants must be 2 or more")
@@ -80,6 +88,10 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 		return o, errors.New("to measure a peer, name the script that runs it with --peers or CAIRN_PEERS")
 	}
 	o.workloads, err = choose("workload", chosen, workloadNames())
+	if chosen == "" && o.soak == 0 {
+		o.workloads = slices.DeleteFunc(o.workloads, func(name string) bool { return name == "soak" })
+	}
+	o.soak = cmp.Or(o.soak, fullSoak)
 	return o, err
 }
 

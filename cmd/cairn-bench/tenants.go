@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"net/http"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 )
 
 const (
-	tenantMakers = 8
+	setUpClients = 32
 	tenantFile   = "/files/rates.txt"
 	jsonBody     = "Content-Type: application/json"
 )
@@ -35,7 +34,10 @@ func manyTenants(ctx context.Context, t *trial) error {
 			return err
 		}
 		t.settle(ctx) // until all are indexed
-		return t.measureTenants(ctx, s, member, fmt.Sprint(t.tenants, " tenants"))
+		if err := t.measureTenants(ctx, s, member, fmt.Sprint(t.tenants, " tenants")); err != nil {
+			return err
+		}
+		return t.measureAfterUse(ctx, s)
 	})
 }
 
@@ -66,58 +68,58 @@ func (s *cairn) fillTenant(c *client, tenant string) error {
 	return err
 }
 
+func tenantName(i int) string { return fmt.Sprint("tenant-", i) }
+
 func (s *cairn) addTenants(ctx context.Context, n int) error {
-	makers, ctx := errgroup.WithContext(ctx)
-	var made atomic.Int64
-	for range tenantMakers {
-		makers.Go(func() error {
+	return s.sideBySide(ctx, n, s.addTenant)
+}
+
+func (s *cairn) addTenant(c *client, i int) error {
+	if _, err := c.do(http.MethodPost, "/api/v1/tenants", fmt.Appendf(nil, `{"name":%q}`, tenantName(i)), s.auth, jsonBody); err != nil {
+		return err
+	}
+	return s.fillTenant(c, tenantName(i))
+}
+
+// sideBySide does work for 1 to n on the first node, with so many clients that they share flushes.
+func (s *cairn) sideBySide(ctx context.Context, n int, work func(c *client, i int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var begun atomic.Int64
+	for range min(n, setUpClients) {
+		group.Go(func() error {
 			c := newClient(s.nodes[0].URL)
 			defer c.close()
-			for i := made.Add(1); i <= int64(n) && ctx.Err() == nil; i = made.Add(1) {
-				name := fmt.Sprint("tenant-", i)
-				if _, err := c.do(http.MethodPost, "/api/v1/tenants", fmt.Appendf(nil, `{"name":%q}`, name), s.auth, jsonBody); err != nil {
-					return err
-				}
-				if err := s.fillTenant(c, name); err != nil {
+			for i := int(begun.Add(1)); i <= n && ctx.Err() == nil; i = int(begun.Add(1)) {
+				if err := work(c, i); err != nil {
 					return err
 				}
 			}
 			return ctx.Err()
 		})
 	}
-	return makers.Wait()
+	return group.Wait()
+}
+
+// measureAfterUse reads every tenant's file, and measures once the node has stored their usage and let go of them.
+func (t *trial) measureAfterUse(ctx context.Context, s *cairn) error {
+	err := s.sideBySide(ctx, t.tenants-1, func(c *client, i int) error {
+		_, err := c.do(http.MethodGet, "/api/v1/repos/"+tenantName(i)+"/"+repoName+tenantFile, nil, s.auth)
+		return err
+	})
+	if err == nil {
+		err = sleep(ctx, 25*t.duration)
+	}
+	if err != nil {
+		return err
+	}
+	return t.measureIdle(ctx, s, "after all were used")
 }
 
 // measureTenants starts the node again, lets it rest, and then calls it.
 func (t *trial) measureTenants(ctx context.Context, s *cairn, member, with string) error {
-	record := func(name, unit string, value float64) {
-		t.record(measure{Name: name + ", " + with, Unit: unit, Better: lower}, value)
-	}
-	if err := s.stop(); err != nil {
+	if err := t.measureRestart(ctx, s, with); err != nil {
 		return err
 	}
-	s.nodes = nil
-	ready, err := s.start(ctx)
-	if err != nil {
-		return err
-	}
-	record("until ready", "ms", millis(ready))
-	t.settle(ctx)
-	if err := t.rest(ctx); err != nil {
-		return err
-	}
-	before, _ := usageOf(s.pids()) // the second call says why not
-	began := time.Now()
-	if err := t.rest(ctx); err != nil {
-		return err
-	}
-	if used, err := usageOf(s.pids()); err != nil {
-		t.note("Memory was not measured: %v.", err)
-	} else {
-		record("idle memory", "MB", float64(used.resident)/1e6)
-		record("idle processor", "%", 100*(used.cpu-before.cpu).Seconds()/time.Since(began).Seconds())
-	}
-
 	c, round := newClient(s.nodes[0].URL), 0
 	defer c.close()
 	for _, call := range []struct{ name, auth, method, target, body, wanted string }{
@@ -141,7 +143,7 @@ func (t *trial) measureTenants(ctx context.Context, s *cairn, member, with strin
 		if o.failure != nil {
 			return o.failure
 		}
-		record(call.name+" p50", "ms", millis(percentile(o.latencies, 50)))
+		t.record(measure{Name: call.name + " p50, " + with, Unit: "ms", Better: lower}, millis(percentile(o.latencies, 50)))
 	}
 	return nil
 }

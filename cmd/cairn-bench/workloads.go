@@ -30,6 +30,8 @@ var workloads = []workload{
 	{name: "search", title: "Search for a word", run: searches, fits: is[searcher]},
 	{name: "search-files", title: "Index and search many files", run: searchManyFiles, fits: is[*cairn]},
 	{name: "tenants", title: "Many tenants", run: manyTenants, fits: is[*cairn]},
+	{name: "idle", title: "An idle node with many repositories", run: idles, fits: is[*cairn]},
+	{name: "soak", title: "Mixed load on 3 nodes, early and late", run: soaks, fits: is[*cairn]},
 	{name: "directory-lookup", title: "Find a tenant of another cell", run: withCells(lookups), fits: is[*cairn]},
 	{name: "directory-rebuild", title: "Rebuild the tenant directory", run: withCells(rebuilds), fits: is[*cairn]},
 	{name: "search-repos", title: "Search many repositories at once", run: searchManyRepos, fits: is[*cairn]},

@@ -180,7 +180,9 @@ func (p *passage) toCellInBody(field string) error {
 // follow sends a request where its caller and its tenant lead.
 func (p *passage) follow() error {
 	req := p.Request()
-	errand := tenant.Errand{Credentials: p.credentials, Home: p.home(), Tenant: p.param("tenant"), Cell: req.Header.Get(cellHeader), Fresh: p.hops > 0}
+	errand := tenant.Errand{Credentials: p.credentials, Home: p.home(), Tenant: p.param("tenant"), Cell: req.Header.Get(cellHeader)}
+	// A body of unknown length gets no second try: what is left of it would pass for all of it.
+	errand.Fresh = p.hops > 0 || req.ContentLength < 0 && !p.Accounts.Cells().Alone()
 	if errand.Tenant == "" && req.URL.RawQuery != "" {
 		query := req.URL.Query()
 		if p.route.path == api+"/events" {
@@ -198,9 +200,9 @@ func (p *passage) follow() error {
 		} else if to != nil {
 			return p.pass(to)
 		}
-		// This node learns only now of a tenant that has just left. A refusal has read nothing of the body.
-		had := errand.Tenant != "" && !errand.Fresh && p.Accounts.Has(errand.Tenant)
-		if err = p.here(p.Context); err == nil || !had || p.Accounts.Has(errand.Tenant) || p.Response().Committed || !untouched(req, err) {
+		// This node learns only now of a tenant that has just left. If some of the body has gone, the rest is refused as too short.
+		had := errand.Tenant != "" && !errand.Fresh && req.ContentLength >= 0 && p.Accounts.Has(errand.Tenant)
+		if err = p.here(p.Context); err == nil || !had || p.Accounts.Has(errand.Tenant) || p.Response().Committed || !repeatable(req, err) {
 			return err
 		}
 		errand.Fresh = true
@@ -208,6 +210,6 @@ func (p *passage) follow() error {
 	return p.here(p.Context)
 }
 
-func untouched(req *http.Request, err error) bool {
+func repeatable(req *http.Request, err error) bool {
 	return req.ContentLength == 0 || errors.Is(err, repo.ErrNotFound) || errors.Is(err, tenant.ErrWrongCell)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -71,6 +72,13 @@ func TestMovingATenant(t *testing.T) {
 		shell.Run(w.moveArgs("nobody")...).Want(1, "has no tenant")
 		ana.Put(docs.File("still.txt"), "x").Want(t, http.StatusCreated)
 
+		// This upload begins before the move and ends after it.
+		slowBody, slowly := io.Pipe()
+		slow := make(chan tc.Response, 1)
+		go func() { slow <- first.Put(docs.File("slow.txt"), slowBody) }()
+		_, err := slowly.Write([]byte(large))
+		require.NoError(t, err)
+
 		ctx, stop := context.WithCancel(t.Context())
 		var load sync.WaitGroup
 		var saved sync.Map
@@ -98,6 +106,12 @@ func TestMovingATenant(t *testing.T) {
 		assert.Contains(t, said, "ana@us")
 
 		admin := w.us.Admin
+		require.NoError(t, slowly.Close())
+		if (<-slow).Status == http.StatusCreated {
+			assert.True(t, large == admin.Get(docs.File("slow.txt")).Text())
+		} else {
+			admin.Get(docs.File("slow.txt")).Want(t, http.StatusNotFound)
+		}
 		for name := range saved.Range {
 			assert.Equal(t, name, admin.Get(docs.File(name.(string))).Want(t, http.StatusOK).Text())
 		}

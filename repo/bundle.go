@@ -83,6 +83,9 @@ func (b *Bundle) add(name string, content io.Reader, size int64, mode object.Mod
 		c.IfMatch = AnyVersion
 	} else if err == nil && old.ID == c.Content.id {
 		c.IfMatch = old.ID.String()
+	} else if err == nil && !old.IsDir() {
+		c.Content.Close()
+		return Errorf(ErrNeedsVersion, "%q exists. Nothing was saved; to replace files, add replace=true.", path)
 	}
 	b.changes, b.inMemory = append(b.changes, c), b.inMemory+c.Content.memory()
 	if b.inMemory > maxSaveBytes {

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"mime"
 	"mime/multipart"
@@ -78,9 +77,6 @@ func uploadFiles(r *request) error {
 	result := repo.Result{}
 	if changes := bundle.Changes(); len(changes) > 0 {
 		result, err = r.snapshot.Repo().Commit(r.ctx, r.newSave(changes...))
-	}
-	if exists, _, _ := strings.Cut(fmt.Sprint(err), " To replace it,"); errors.Is(err, repo.ErrNeedsVersion) {
-		return repo.Errorf(repo.ErrNeedsVersion, "%s Nothing was saved; to replace files, add replace=true.", exists)
 	}
 	answer := object{"files": bundle.Files(), "skipped": bundle.Skipped}
 	if !result.Changed {

@@ -43,7 +43,7 @@ test('the nodes page shows health and lag, maintenance, and a node that dies', a
   balanced: { page, repo, killA },
 }) => {
   await page.goto('./');
-  await link(page, 'Nodes').click();
+  await choose(page, 'Operate', 'Nodes');
   const nodes = page.getByRole('list', { name: 'Nodes' }).getByRole('listitem');
   await expect(nodes).toHaveText([/^aHealthy.*Search lag.*Event lag/, /^bHealthy.*Search lag.*Event lag/]);
   await expectAccessible(page);

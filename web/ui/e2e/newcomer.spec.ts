@@ -32,7 +32,7 @@ test('from the printed link to two people editing, behind a balancer at a sub-pa
     expect(await admin.evaluate(() => isSecureContext)).toBe(false);
     await submit(admin, 'Set password', { 'New password': password });
 
-    await link(admin, 'Users').click();
+    await choose(admin, 'Operate', 'Users');
     await button(admin, 'Add user').click();
     await submit(admin, 'Create user', { 'User name': 'ben' });
     const invitation = await admin.getByLabel('Link', { exact: true }).inputValue();
@@ -86,7 +86,7 @@ test('an operator manages users, tokens and the trash', async ({ cluster, browse
   await submit(admin, 'Restore');
   await expect(admin.getByText('This repository is empty')).toBeVisible();
 
-  await link(admin, 'Users').click();
+  await choose(admin, 'Operate', 'Users');
   await button(admin, 'Add user').click();
   await submit(admin, 'Create user', { 'User name': 'cleo', Password: password });
   await expect(button(admin, 'Membership of cleo')).toBeVisible();

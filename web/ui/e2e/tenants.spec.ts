@@ -2,7 +2,7 @@ import { expect } from '@playwright/test';
 import { expectAccessible } from './support/accessible';
 import { asAdmin } from './support/api';
 import { test } from './support/balanced';
-import { button, link, submit } from './support/ui';
+import { button, choose, link, submit } from './support/ui';
 
 test('an operator finds, limits, suspends, deletes and erases a tenant', async ({
   balanced: { page, b },
@@ -13,7 +13,7 @@ test('an operator finds, limits, suspends, deletes and erases a tenant', async (
   await page.getByLabel('Find a tenant').fill('def');
   await expect(link(page, 'work')).toBeVisible();
 
-  await link(page, 'Tenants').click();
+  await choose(page, 'Operate', 'Tenants');
   await expect(page.getByText('10 tenants')).toBeVisible();
   await page.getByLabel('Find a tenant').fill('DEF');
   await expect(page.getByRole('list', { name: 'Tenants' }).getByRole('listitem')).toHaveCount(1);

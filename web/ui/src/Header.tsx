@@ -43,6 +43,7 @@ const forOperators = [
   ['styles', 'Styles'],
   ['audit', 'Audit'],
   ['nodes', 'Nodes'],
+  ['cells', 'Cells'],
   ['blocks', 'Storage'],
 ] as const;
 
@@ -55,7 +56,12 @@ function skipToContent(): void {
 
 export function Header({ user, route }: { user: User; route: Route }) {
   const chosenTheme = useStore(theme);
-  const sections = user.operator ? [...forAll, ...forOperators] : forAll;
+  const linksTo = (pages: typeof forAll | typeof forOperators, className?: string) =>
+    pages.map(([page, name]) => (
+      <a key={page} class={className} href={links[page]} aria-current={route.page === page && 'page'}>
+        {name}
+      </a>
+    ));
   return (
     <header class="site-header">
       <button class="skip" onClick={skipToContent}>
@@ -68,19 +74,19 @@ export function Header({ user, route }: { user: User; route: Route }) {
       <TenantSwitcher user={user} route={route} />
       <SearchBox route={route} />
       <nav class="wide-only" aria-label="Site">
-        {sections.map(([page, name]) => (
-          <a key={page} class="button quiet" href={links[page]} aria-current={route.page === page && 'page'}>
-            {name}
-          </a>
-        ))}
+        {linksTo(forAll, 'button quiet')}
       </nav>
+      {user.operator && (
+        <div class="wide-only">
+          <Menu label="Operate" text="Operate" icon="server">
+            {linksTo(forOperators)}
+          </Menu>
+        </div>
+      )}
       <Menu label={`Account of ${user.name}`} text={user.name} icon="person">
         <a href={links.account}>Your account</a>
-        {sections.map(([page, name]) => (
-          <a key={page} class="narrow-only" href={links[page]}>
-            {name}
-          </a>
-        ))}
+        {linksTo(forAll, 'narrow-only')}
+        {user.operator && linksTo(forOperators, 'narrow-only')}
         <hr />
         {themes.map(([value, name]) => (
           <button key={value} aria-current={value === chosenTheme} onClick={() => theme.set(value)}>

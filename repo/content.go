@@ -25,8 +25,9 @@ type Content struct {
 	packed object.Packed
 	size   int64 // of the file in that pack
 
-	large   *lfs.Draft // if the bytes are in blocks; blob is then their pointer
-	pointer bool       // blob is the pointer of an object that the repository has
+	large   *lfs.Draft  // if the bytes are in blocks; blob is then their pointer
+	pointer bool        // blob is the pointer of an object that the repository has,
+	staged  *lfs.Staged // or gets with the save
 }
 
 // Bytes returns content that is in memory already.
@@ -53,6 +54,9 @@ func (c *Content) Close() {
 	}
 	if c.large != nil {
 		c.large.DiscardSince(lfs.Progress{})
+	}
+	if c.staged != nil {
+		c.staged.Close()
 	}
 }
 

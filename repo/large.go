@@ -113,10 +113,24 @@ var errCollected = Errorf(ErrConflict, "Nothing was saved: an operator purged st
 
 // Keep makes content that was received as blocks an object of the repository.
 func (r *Repo) Keep(c *Content) error {
-	err := r.chargeLarge(c.large)
+	place, err := r.chargeLarge(c.large.Pointer())
 	if err == nil {
-		err = c.large.Keep()
+		err = c.large.Keep(place)
 	}
+	return r.explainKeeping(err)
+}
+
+// keepWithSave is Keep for a file of a save. Under a ceiling it leaves the last step to
+// the save's turn, so that a save which is refused keeps none of its large files.
+func (r *Repo) keepWithSave(c *Content) (*lfs.Staged, error) {
+	if r.terms().MaxRetainedBytes == 0 {
+		return nil, r.Keep(c)
+	}
+	staged, err := c.large.Stage()
+	return staged, r.explainKeeping(err)
+}
+
+func (r *Repo) explainKeeping(err error) error {
 	if errors.Is(err, lfs.ErrCollected) {
 		return errCollected
 	}

@@ -78,6 +78,7 @@ func (d *draft) conform(tree ObjectID) (ObjectID, error) {
 			needed = append(needed, file)
 		} else {
 			d.add(content)
+			d.turn.bring(content)
 			p.set(p.last().entry.Mode, content.id)
 		}
 	}
@@ -105,7 +106,9 @@ func (c *conformer) check(in tracker, e object.Entry) error {
 	switch {
 	case err != nil:
 	case content != nil && content.pointer:
-		wrong = !tracked
+		if wrong = !tracked; tracked {
+			c.turn.bring(content)
+		}
 	case content != nil:
 		wrong = tracked || content.large != nil // blocks are right only once the repository has them
 	case tracked || wasTracked:

@@ -122,6 +122,7 @@ func (r *Repo) toPointer(ctx context.Context, file conversion) (*Content, error)
 	}
 	p, isPointer := lfs.ParsePointer(start)
 	c := file.content
+	var staged *lfs.Staged
 	switch {
 	case isPointer:
 		var has bool
@@ -135,13 +136,14 @@ func (r *Repo) toPointer(ctx context.Context, file conversion) (*Content, error)
 		defer c.Close()
 		fallthrough
 	default:
-		p, err = c.large.Pointer(), r.Keep(c)
+		p = c.large.Pointer()
+		staged, err = r.keepWithSave(c)
 	}
 	if err != nil {
 		return nil, err
 	}
 	pointer := Bytes(p.Text())
-	pointer.pointer = true
+	pointer.pointer, pointer.staged = true, staged
 	return pointer, nil
 }
 
@@ -160,12 +162,20 @@ func (r *Repo) toBlob(ctx context.Context, file conversion) (*Content, error) {
 		return nil, err
 	}
 	p, _ := lfs.ParsePointer(text) // the plan has found it to be one
-	content, err := r.openPointed(file.path, p)
+	content, err := r.openConverted(file, p)
 	if err != nil {
 		return nil, err
 	}
 	defer content.Close()
 	return r.dir.receive(interruptible{ctx, content}, p.Size)
+}
+
+// openConverted returns the object of the pointer that a file holds, which the save itself may be bringing.
+func (r *Repo) openConverted(file conversion, p lfs.Pointer) (io.ReadCloser, error) {
+	if c := file.content; c != nil && c.staged != nil {
+		return c.staged.Open()
+	}
+	return r.openPointed(file.path, p)
 }
 
 // interruptible is a reader that ends with a context.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/fair"
+	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/refs"
 )
 
@@ -37,8 +38,9 @@ type job struct {
 	whileFrozen bool
 	// converted holds files in the form that an earlier plan found their names to need.
 	converted map[placed]*Content
-	purged    uint64  // the repository's last purge before those were asked for
-	ticket    *ticket // if the repository's allowance did not cover the job
+	brought   map[*lfs.Staged]bool // those of their objects that the last plan needs, and the repository lacks
+	purged    uint64               // the repository's last purge before those were asked for
+	ticket    *ticket              // if the repository's allowance did not cover the job
 
 	outcome error
 	landing *landing        // set by plan if the job moves a ref

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/journal"
 	"github.com/cairnrepo/cairn/repo/tally"
 )
@@ -132,21 +131,27 @@ func (t *turn) billFor(uploads []*Content) (b bill) {
 	for _, c := range uploads {
 		b.add(tally.Content{Size: c.size, ID: c.id})
 	}
+	if t.job != nil {
+		for staged := range t.job.brought {
+			b.add(largeContent(staged.Pointer))
+		}
+	}
 	return b
 }
 
-// afford holds the blobs that a job has added to the batch, and its uploads, to the tenant's
-// ceilings. A plan that adds any calls it after its other checks, and before it records anything.
+// afford holds the blobs that a job has added to the batch, its uploads and its large files to the
+// tenant's ceilings, and puts the last in place. A plan that adds any calls it after its other checks, and before it records anything.
 func (t *turn) afford(uploads ...*Content) error {
 	terms := t.repo.terms()
-	if !terms.limited() {
-		return nil
+	if terms.limited() {
+		b := t.billFor(uploads)
+		if err := b.checkFiles(terms); err != nil {
+			return err
+		} else if err := t.pay(b); err != nil {
+			return err
+		}
 	}
-	b := t.billFor(uploads)
-	if err := b.checkFiles(terms); err != nil {
-		return err
-	}
-	return t.pay(b)
+	return t.placeBrought()
 }
 
 // afford pays for a save that makes some changes. Content that it has put and then replaced is not stored.
@@ -181,26 +186,4 @@ func (t *turn) pay(b bill) error {
 	allowance.Left, allowance.Arriving = left-due, 0 // an earlier turn has ended, or is fenced off
 	t.setAllowance(allowance)
 	return nil
-}
-
-// arrivalOf returns a job that pays for content which is not in git, and then has add put it in place under the lock.
-func arrivalOf(b bill, add func() error) *job {
-	return &job{finally: add, plan: func(t *turn) error {
-		err := t.pay(b)
-		if allowance := t.state.Quota.Allowance; err == nil {
-			allowance.Arriving = b.bytes
-			t.setAllowance(allowance)
-		}
-		return err
-	}}
-}
-
-// linkFenced links a file into the repository, in a turn, unless another writer has begun one since.
-func (r *Repo) linkFenced(from, to string) error {
-	own := r.stage.Path()
-	if err := disk.Link(from, own); err != nil {
-		return err
-	}
-	defer disk.Discard(own)
-	return disk.Link(own, to)
 }

@@ -121,15 +121,15 @@ func (r *Repo) admitLarge(p lfs.Pointer, from io.Reader) (io.Reader, error) {
 	return from, r.MayTakeLarge(p)
 }
 
-// chargeLarge makes a draft pay, in a turn, as its record takes its place.
-func (r *Repo) chargeLarge(draft *lfs.Draft) error {
-	terms, p := r.terms(), draft.Pointer()
+// chargeLarge returns what links an object's record into the repository: under a ceiling, in a turn that pays for it.
+func (r *Repo) chargeLarge(p lfs.Pointer) (place func(staged, path string) error, _ error) {
+	terms := r.terms()
 	if err := terms.checkFile(p.Size); err != nil || terms.MaxRetainedBytes == 0 || r.home == "" { // an import pays as a whole
-		return err
+		return disk.Link, err
 	}
 	var b bill
 	b.add(largeContent(p))
-	draft.Place = func(staged, path string) (err error) {
+	return func(staged, path string) (err error) {
 		for range placeTries {
 			err = r.submit(r.dir.closing, arrivalOf(b, func() error { return r.linkFenced(staged, path) }))
 			if !disk.Gone(err) {
@@ -137,8 +137,7 @@ func (r *Repo) chargeLarge(draft *lfs.Draft) error {
 			}
 		}
 		return err
-	}
-	return r.forecast(b.bytes, b.cost) // before any block is stored
+	}, r.forecast(b.bytes, b.cost) // before any block is stored
 }
 
 // withConversions is the failure of a plan that needs conversions, under a ceiling.
@@ -213,7 +212,7 @@ func (r *Repo) convertedContent(ctx context.Context, file conversion) (tally.Con
 		_, err = io.Copy(sum, interruptible{ctx, content})
 		return largeContent(lfs.Pointer{OID: lfs.OID(sum.Sum(nil)), Size: size}), err
 	case !sent:
-		pointed, err := r.openPointed(file.path, p)
+		pointed, err := r.openConverted(file, p)
 		if err != nil {
 			return tally.Content{}, err
 		}

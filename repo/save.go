@@ -149,7 +149,7 @@ func (t *turn) save(s Save) (Result, error) {
 	}
 	if tree == d.root.id {
 		t.objects.Truncate(objects)
-		return d.result, nil
+		return d.result, t.afford() // it may bring back a large file
 	}
 	changes, err := treeChanges(t.objects, d.root.id, tree, maxChangedFiles)
 	if err != nil {

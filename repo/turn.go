@@ -40,6 +40,7 @@ type turn struct {
 	received   []stagedPack // from pushes
 	updates    []*refs.Update
 	reliedOn   []string // the branches that saves were checked against
+	unpaid     string   // a file in the stage, while large files are in place and the segment that pays for them is not
 	reconciled bool
 	newHead    string // the branch that HEAD is to name
 
@@ -75,12 +76,18 @@ func (r *Repo) takeTurn(jobs []*job, lockWait time.Duration) (again []*job) {
 			planned = append(planned, j)
 		}
 	}
+	if slices.ContainsFunc(planned, func(j *job) bool { return errors.Is(j.outcome, errFenced) }) {
+		return append(r.setBack(planned, t, errFenced), again...)
+	}
 	if err := t.confirm(); err != nil {
 		return append(r.setBack(planned, t, err), again...)
 	}
 	flushing := time.Now()
 	if err := t.publish(); err != nil {
 		return append(r.setBack(planned, t, err), again...)
+	}
+	if t.unpaid != "" {
+		disk.Discard(t.unpaid)
 	}
 	if t.published && r.dir.measure != nil {
 		r.dir.measure(BatchStats{len(planned), lockWait, time.Since(flushing)})
@@ -118,6 +125,9 @@ func (r *Repo) begin(reconcile bool) (*turn, error) {
 		if arriving(state, r.home) {
 			t.arrive()
 		}
+		if r.suspect {
+			t.writeOff()
+		}
 		if err := t.reconcile(); err != nil {
 			return nil, err
 		}
@@ -138,7 +148,7 @@ func (r *Repo) newTurn(j journal.Journal, state *journal.State) *turn {
 
 // plan runs one job. One that fails, fails alone.
 func (t *turn) plan(j *job) {
-	t.job, j.landing, j.blocked, j.outcome = j, nil, nil, nil
+	t.job, j.landing, j.blocked, j.outcome, j.brought = j, nil, nil, nil, nil
 	if j.doubt != nil && j.doubt.rest != nil {
 		landed, err := t.landed(j.doubt)
 		if err != nil {

@@ -1,7 +1,6 @@
 package lfs
 
 import (
-	"bytes"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding"
@@ -13,7 +12,6 @@ import (
 	"slices"
 
 	"github.com/cairnrepo/cairn/repo/disk"
-	"github.com/cairnrepo/cairn/repo/object"
 )
 
 // Progress is how far a draft has come. With the draft's folder, it lets any node carry on.
@@ -32,8 +30,6 @@ type Draft struct {
 	Progress
 	shelf  Shelf
 	folder string
-	// Place links a staged record to its name in the repository, which is the moment at which that has the object.
-	Place func(staged, path string) error
 }
 
 // Draft begins an object, or carries on with one. Drafts can share a folder.
@@ -41,7 +37,7 @@ func (s Shelf) Draft(folder string, from Progress) *Draft {
 	if from.Record.Store == "" {
 		from.Record.Store = s.Store
 	}
-	return &Draft{from, s, folder, disk.Link}
+	return &Draft{from, s, folder}
 }
 
 // Pointer names the bytes so far.
@@ -106,43 +102,6 @@ func (d *Draft) packReader() *packReader {
 // Open returns the bytes so far.
 func (d *Draft) Open() io.ReadSeekCloser { return newReader(&d.Record, d.packReader()) }
 
-// Keep makes the draft an object of the repository, durably: first its packs,
-// then its record. Several nodes may keep one object at once. One that is there
-// already stays, unless it is damaged.
-func (d *Draft) Keep() error {
-	path := filepath.Join(d.shelf.Repo, recordName(d.Record.OID))
-	kept, err := d.rival()
-	if err == nil {
-		return d.shelf.settle(kept, path) // the node that put it there may not have yet
-	}
-	place := d.Place
-	if errors.Is(err, object.ErrDamaged) {
-		place = replace
-	} else if !disk.Gone(err) {
-		return err
-	}
-	staged := filepath.Join(d.folder, disk.UniqueName())
-	defer disk.Discard(staged)
-	if err := disk.Write(staged, d.Record.encode()); err != nil {
-		return err
-	}
-	if err := errors.Join(d.placePacks(), d.shelf.makeFolder(filepath.Dir(path))); err != nil {
-		return err
-	}
-	if err := d.Secure(); err != nil {
-		return err
-	}
-	if kept, err = &d.Record, place(staged, path); errors.Is(err, fs.ErrExist) {
-		kept, err = d.giveWay()
-	} else if err == nil {
-		defer d.shelf.hint(&d.Record, staged)
-	}
-	if err != nil {
-		return err
-	}
-	return d.shelf.settle(kept, path)
-}
-
 // Secure takes out of quarantine the packs of other objects that the draft relies on, or fails with ErrCollected.
 func (d *Draft) Secure() error {
 	packs := d.Record.packs()
@@ -180,15 +139,6 @@ func replace(from, to string) error {
 	return errors.Join(disk.Rename(spare, to), disk.Remove(spare))
 }
 
-// rival returns the record that the repository has for the draft's object, if all its blocks are sound.
-func (d *Draft) rival() (*record, error) {
-	r, err := d.shelf.record(d.Record.OID)
-	if err != nil || len(d.Own) == 0 && bytes.Equal(r.encode(), d.Record.encode()) { // those were compared on the way in
-		return r, err
-	}
-	return r, d.shelf.check(r)
-}
-
 // placePacks links, because a draft that is not saved in the end can be used again.
 func (d *Draft) placePacks() error {
 	if len(d.Own) == 0 {
@@ -204,18 +154,4 @@ func (d *Draft) placePacks() error {
 		}
 	}
 	return disk.SyncDir(folder)
-}
-
-// giveWay takes the draft's packs out of the store again, after another node's record has won.
-func (d *Draft) giveWay() (winner *record, err error) {
-	if winner, err = d.rival(); err != nil {
-		return nil, err
-	}
-	needed := winner.packs()
-	for _, id := range d.Own {
-		if !needed[id] {
-			disk.Discard(d.shelf.packPath(d.Record.Store, id))
-		}
-	}
-	return winner, nil
 }

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
 	"github.com/cairnrepo/cairn/web/client"
@@ -13,7 +15,11 @@ import (
 func TestTheExamplesOfStylesWork(t *testing.T) {
 	s := newScene(t)
 	examples := tc.Examples(t, "styles.md", "sh", "", "Styles by version")
-	s.cluster.Admin.Bash(t, strings.ReplaceAll(examples, "use default", "use "+s.Tenant))
+	binary, err := tc.Binary()
+	require.NoError(t, err)
+	admin := s.cluster.Admin
+	command := fmt.Sprintf("cairn() { CAIRN_SERVER=%q CAIRN_TOKEN=%q %q \"$@\"; }\n", admin.URL(), admin.Token, binary)
+	admin.Bash(t, command+strings.ReplaceAll(examples, "use default", "use "+s.Tenant))
 	assert.Contains(t, s.anaREST.Get(tc.API+"/tenants/"+s.Tenant).Text(), `"style":"brand","styles_from":{"2.0":"brand2"}`)
 }
 

@@ -84,9 +84,11 @@ func (d *Directory) importsOf(tenant string) string {
 	return filepath.Join(d.StatePath(importsFolder), tenant)
 }
 
+// Permit fails if an import must end. It is asked while that runs, and a last time before the repository appears.
+type Permit func(ctx context.Context, last bool) error
+
 // StartImport begins to copy a repository, which appears whole or not at all.
-// Just before that, allowed is asked whether the user still may create it.
-func (x *Exchange) StartImport(ctx context.Context, name Name, from ImportSource, user string, allowed func(context.Context) error) (Import, error) {
+func (x *Exchange) StartImport(ctx context.Context, name Name, from ImportSource, user string, allowed Permit) (Import, error) {
 	d := x.dir
 	if err := CheckName("repository", name.Repo); err != nil {
 		return Import{}, err
@@ -123,7 +125,7 @@ const nodeStopped = "The node that ran the import has stopped. Unless the reposi
 
 var errCancelled = Errorf(ErrConflict, "The import was cancelled.")
 
-func (im *importing) run(allowed func(context.Context) error) {
+func (im *importing) run(allowed Permit) {
 	d := im.exchange.dir
 	defer im.source.close()
 	im.record(TopicImportStart, im.snapshot())
@@ -131,7 +133,7 @@ func (im *importing) run(allowed func(context.Context) error) {
 	defer stop()
 	ctx, cancel := context.WithCancelCause(ctx)
 	var reporting sync.WaitGroup
-	reporting.Go(func() { im.report(ctx, cancel) })
+	reporting.Go(func() { im.report(ctx, cancel, allowed) })
 	err := im.copy(ctx, allowed)
 	switch {
 	case err == nil:
@@ -162,7 +164,7 @@ func (im *importing) record(topic string, status Import) {
 	d.Record(d.closing, im.name.Tenant, topic, status.User, status)
 }
 
-func (im *importing) copy(ctx context.Context, allowed func(context.Context) error) error {
+func (im *importing) copy(ctx context.Context, allowed Permit) error {
 	x, d := im.exchange, im.exchange.dir
 	leave, err := x.importing.Acquire(ctx, im.name.Tenant, 1)
 	if err != nil {
@@ -177,7 +179,7 @@ func (im *importing) copy(ctx context.Context, allowed func(context.Context) err
 	if im.cancelled() {
 		return errCancelled
 	}
-	if err := allowed(ctx); err != nil {
+	if err := allowed(ctx, true); err != nil {
 		return err
 	}
 	if err := d.placeImport(ctx, scratch, im.name); err != nil {
@@ -193,8 +195,8 @@ func (im *importing) copy(ctx context.Context, allowed func(context.Context) err
 
 func (im *importing) cancelled() bool { return disk.Listed(im.path+cancelSuffix) == nil }
 
-// report keeps the status file fresh, and looks for a cancellation.
-func (im *importing) report(ctx context.Context, cancel context.CancelCauseFunc) {
+// report keeps the status file fresh, and looks for a reason to stop.
+func (im *importing) report(ctx context.Context, cancel context.CancelCauseFunc, allowed Permit) {
 	written, at := im.snapshot(), time.Now()
 	for {
 		select {
@@ -204,6 +206,8 @@ func (im *importing) report(ctx context.Context, cancel context.CancelCauseFunc)
 		}
 		if im.cancelled() {
 			cancel(errCancelled)
+		} else if err := allowed(ctx, false); err != nil {
+			cancel(err)
 		} else if status := im.snapshot(); (status != written || time.Since(at) > importPulse) && im.write(status) == nil {
 			written, at = status, time.Now()
 		}

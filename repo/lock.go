@@ -38,14 +38,15 @@ type Claim struct {
 	Comment, Detail string
 	// Renew refuses to take a hold that has ended. Force ends those that are in the way.
 	Renew, Force bool
-	// Ending, if set, hears which holds the claim ends. If the change is planned again, the last call counts.
-	Ending func([]Hold)
+	// Ending, if set, hears which holds the claim is about to end, and can stop that. It is called again if the change is planned again.
+	Ending func([]Hold) error
 }
 
-func (c Claim) ends(holds []Hold) {
-	if c.Ending != nil {
-		c.Ending(holds)
+func (c Claim) ends(holds []Hold) error {
+	if c.Ending == nil {
+		return nil
 	}
+	return c.Ending(holds)
 }
 
 // holdFor returns the hold that a claim names, with its path as it is stored, and the names in that path that do not exist.
@@ -144,7 +145,9 @@ func (r *Repo) Lock(ctx context.Context, c Claim, ttl time.Duration) (Hold, erro
 		case w.isNew && c.Renew:
 			return Hold{}, Errorf(ErrNotFound, "Your lock on %q has ended. Take it again.", w.Path)
 		}
-		c.ends(w.inWay)
+		if err := c.ends(w.inWay); err != nil {
+			return Hold{}, err
+		}
 		return t.grant(w, c.User), nil
 	})
 }
@@ -175,7 +178,9 @@ func (r *Repo) Unlock(ctx context.Context, c Claim, force bool) error {
 		if len(others) > 0 && len(ending) == 0 {
 			return &LockedError{others[0]}
 		}
-		c.ends(ending)
+		if err := c.ends(ending); err != nil {
+			return err
+		}
 		t.release(TopicLockRelease, c.User, ending...)
 		return nil
 	}})

@@ -95,6 +95,15 @@ func (c *Caller) in(later *records) *Caller {
 	return &now
 }
 
+// Unlimited returns the caller's user without the limit of their token, or nil if it sets none.
+// It is for finding out what the token keeps from them, and never for acting.
+func (c *Caller) Unlimited() *Caller {
+	if c.user.limit == nil {
+		return nil
+	}
+	return &Caller{c.accounts, c.records, c.records.users[c.user.Name]}
+}
+
 // mustOwnAccount fails if the caller's token is one for tenants only.
 func (c *Caller) mustOwnAccount() error {
 	if l := c.user.limit; l != nil && l.Scope != ScopeAll {

@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"io"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"slices"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/repo/fair"
+	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/tenant/admission"
 )
 
@@ -38,30 +41,51 @@ func (r *request) transfers() bool {
 		slices.ContainsFunc(contentPaths, func(p string) bool { return path == p || path == strings.TrimSuffix(p, "/*") })
 }
 
-// passGate admits a request that has passed its route's checks. A search and an Office link do that
-// themselves, once they know their tenant.
+// passGate admits a request that has passed its route's checks. A search, a stream of several
+// repositories and an Office link do that themselves, once they know their tenant.
 func (r *request) passGate() error {
 	switch {
-	case r.caller == nil, r.Path() == searchPath:
+	case r.caller == nil, r.Path() == searchPath, r.Path() == eventsPath:
 		return nil
+	case r.access.role == "" && r.caller.RoleIn(r.param("tenant"), "") != "": // its handler checks the role
+		return r.takeTicket(r.param("tenant"))
 	case r.access.manages && r.caller.MustOperate() == nil: // no ceiling keeps an operator from lifting it
 		return r.takeTicket("")
 	}
 	return r.takeTicket(r.tenant.Name)
 }
 
-// soleTenant is the tenant of some repositories, or empty if they have several.
-func soleTenant(names []repo.Name) string {
-	if len(names) == 0 || slices.ContainsFunc(names, func(n repo.Name) bool { return n.Tenant != names[0].Tenant }) {
+// turnAway returns the answer to a request that has failed its route's checks. It counts for
+// its user or, if that is why it failed, for their suspended tenant.
+func (r *request) turnAway(why error) error {
+	switch {
+	case r.caller == nil:
+	case errors.Is(why, tenant.ErrSuspended):
+		r.Admission.TurnAway(r.ctx, r.caller.Admission(r.param("tenant")).TenantID)
+	default:
+		asked := r.caller.Admission("")
+		asked.Age = time.Since(r.arrived)
+		ticket, err := r.Admission.Admit(r.ctx, asked)
+		if err != nil {
+			return err
+		}
+		ticket.Done()
+	}
+	return why
+}
+
+// payerFor picks the tenant of one of some repositories, so that over many calls each pays for its part.
+func payerFor(names []repo.Name) string {
+	if len(names) == 0 {
 		return ""
 	}
-	return names[0].Tenant
+	return names[rand.IntN(len(names))].Tenant
 }
 
 // takeTicket admits the request in a tenant that the caller has entered, or in none. From then on its
 // bytes are counted and paced.
-func (r *request) takeTicket(tenant string) (err error) {
-	asked, size := r.caller.Admission(tenant), r.Request().ContentLength
+func (r *request) takeTicket(in string) (err error) {
+	asked, size := r.caller.Admission(in), r.Request().ContentLength
 	asked.Transfer, asked.Uploads, asked.Age = r.transfers(), size != 0, time.Since(r.arrived)
 	if r.ticket, err = r.Admission.Admit(r.ctx, asked); err != nil {
 		return err

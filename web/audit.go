@@ -137,24 +137,25 @@ func (r *request) refuse(code, detail string) {
 	r.Accounts.AuditRefusal(r.caller, e)
 }
 
-// forcing runs a change of locks that may break those of others, and audits each that it broke.
-func (r *request) forcing(c repo.Claim, change func(repo.Claim) error) error {
-	var ended []repo.Hold
-	c.Ending = func(holds []repo.Hold) { ended = holds }
-	if err := change(c); err != nil {
+// auditBreaks has a claim audit each lock of another's before it breaks it, so that no crash comes between.
+func (r *request) auditBreaks(c repo.Claim) repo.Claim {
+	caller, name, address, audited := r.caller, r.snapshot.Repo().Name(), r.RealIP(), map[string]bool{}
+	c.Ending = func(holds []repo.Hold) error { // it may outlast the request
+		var entries []audit.Entry
+		for _, h := range holds {
+			if h.Owner != c.User && !audited[h.Key()] {
+				audited[h.Key()] = true
+				entries = append(entries, audit.Entry{
+					Kind: audit.Unlock, Action: "lock.break", Tenant: name.Tenant, Address: address,
+					Target: name.Repo + "/" + h.Path, Detail: "owner: " + h.Owner + ", branch: " + h.Ref + ", door: " + h.Door,
+				})
+			}
+		}
+		err := caller.Audit(entries...)
+		if err != nil {
+			clear(audited)
+		}
 		return err
 	}
-	var entries []audit.Entry
-	for _, h := range ended {
-		if h.Owner != c.User {
-			entries = append(entries, audit.Entry{
-				Kind: audit.Unlock, Action: "lock.break", Tenant: r.tenant.Name, Address: r.RealIP(),
-				Target: r.snapshot.Repo().Name().Repo + "/" + h.Path, Detail: "owner: " + h.Owner + ", branch: " + h.Ref + ", door: " + h.Door,
-			})
-		}
-	}
-	if err := r.caller.Audit(entries...); err != nil { // the lock is gone, so the answer must say so
-		r.Log.Error("cannot audit a forced unlock", "actor", c.User, "repo", r.snapshot.Repo().Name(), "path", c.Path, "error", err)
-	}
-	return nil
+	return c
 }

@@ -9,10 +9,14 @@ import (
 	"time"
 
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/watch"
 )
 
-const maxStreamRepos = 100
+const (
+	eventsPath     = api + "/events"
+	maxStreamRepos = 100
+)
 
 func streamRepo(r *request) error {
 	s := r.snapshot
@@ -38,6 +42,17 @@ func streamRepos(r *request) error {
 	wanted := slices.Compact(slices.Sorted(slices.Values(r.query["repo"])))
 	if len(wanted) == 0 || len(wanted) > maxStreamRepos {
 		return invalid("Name 1 to %d repositories, each as repo=TENANT/REPOSITORY.", maxStreamRepos)
+	}
+	var entered []repo.Name
+	for _, full := range wanted {
+		if name, err := parseRepoName(full); err == nil && name.Repo != "" {
+			if _, err := r.caller.Enter(r.ctx, name.Tenant, tenant.Guest); err == nil {
+				entered = append(entered, name)
+			}
+		}
+	}
+	if err := r.takeTicket(payerFor(entered)); err != nil {
+		return err
 	}
 	return r.stream(func(stream *eventStream) error {
 		stream.audiences = make(chan watch.Audience, 32)

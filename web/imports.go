@@ -24,8 +24,11 @@ func startImport(r *request) error {
 		return err
 	}
 	caller, name := r.caller, repo.Name{Tenant: r.tenant.Name, Repo: body.Name}
-	started, err := r.Exchange.StartImport(r.ctx, name, body.ImportSource, caller.User().Name, func(ctx context.Context) error {
-		return caller.StillMay(ctx, name.Tenant, tenant.Editor)
+	started, err := r.Exchange.StartImport(r.ctx, name, body.ImportSource, caller.User().Name, func(ctx context.Context, last bool) error {
+		if err := caller.StillMay(ctx, name.Tenant, tenant.Editor); last || tenant.LostAccess(err) {
+			return err
+		}
+		return nil // maintenance, or trouble with the storage, may pass in time
 	})
 	return r.answer(http.StatusAccepted, started, err)
 }

@@ -15,10 +15,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/cairnrepo/cairn/tenant/style"
-
-	"github.com/cairnrepo/cairn/cluster"
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant/style"
 )
 
 // probe is how the walk calls a route, and the status that it expects for each query.
@@ -293,9 +291,7 @@ func (n *neighbours) walkPages(inTables map[string]bool) {
 func (n *neighbours) walkNATS() {
 	for _, user := range []string{"eve", "gus", "a token for rival", "a token for the lobby"} {
 		for _, verb := range []string{"register", "publish", "delete"} {
-			message := cluster.Message{Subject: "acme." + verb + "." + zebraTopic, Header: map[string][]string{"Authorization": {"Bearer " + n.tokens[user]}}, Data: []byte(`{"data_schema":{}}`)}
-			answer := n.server.AnswerNATS(cluster.Request{Message: message, Private: true})
-			assert.Equal(n, "not_found", answer.Get("Nats-Service-Error"), "%s: %s", user, verb)
+			assert.Equal(n, "not_found", n.overNATS(user, verb), "%s: %s", user, verb)
 		}
 	}
 }

@@ -76,11 +76,7 @@ func lock(r *request) error {
 	if err != nil {
 		return err
 	}
-	var hold repo.Hold
-	err = r.forcing(c, func(c repo.Claim) (err error) {
-		hold, err = r.snapshot.Repo().Lock(r.ctx, c, ttl)
-		return err
-	})
+	hold, err := r.snapshot.Repo().Lock(r.ctx, r.auditBreaks(c), ttl)
 	return r.answer(http.StatusOK, hold, err)
 }
 
@@ -93,7 +89,7 @@ func unlock(r *request) error {
 }
 
 func (r *request) release(c repo.Claim, force bool) error {
-	return r.forcing(c, func(c repo.Claim) error { return r.snapshot.Repo().Unlock(r.ctx, c, force) })
+	return r.snapshot.Repo().Unlock(r.ctx, r.auditBreaks(c), force)
 }
 
 func requestLock(r *request) error {

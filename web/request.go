@@ -54,7 +54,7 @@ func (s *Server) handler(rt route) echo.HandlerFunc {
 			if rt.access.basic && errors.Is(err, tenant.ErrUnauthenticated) {
 				c.Response().Header().Set("WWW-Authenticate", `Basic realm="Cairn", charset="UTF-8"`)
 			}
-			return err
+			return r.turnAway(err)
 		}
 		defer r.leaveGate()
 		if err := r.passGate(); err != nil {

@@ -107,7 +107,7 @@ var coreRoutes = []route{
 	{put, api + "/maintenance", maintainer, setMaintenance},
 	{get, api + "/openapi.json", anyone, openAPI},
 	{get, api + "/cluster", user, listNodes},
-	{get, api + "/events", user, streamRepos},
+	{get, eventsPath, user, streamRepos},
 
 	{post, api + "/session", anyone, signIn},
 	{get, api + "/session", user, whoAmI},

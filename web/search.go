@@ -64,7 +64,7 @@ func search(r *request) (err error) {
 	if q.Repos, err = r.searched(); err != nil {
 		return err
 	}
-	if err := r.takeTicket(soleTenant(q.Repos)); err != nil {
+	if err := r.takeTicket(payerFor(q.Repos)); err != nil {
 		return err
 	}
 	result, err := r.Index.Search(r.ctx, q)

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"syscall"
+	"time"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
@@ -22,7 +24,7 @@ type limits struct {
 
 func (l *limits) addFlags(flags *pflag.FlagSet) {
 	flags.Uint32Var(&l.bufferMiB, "buffer-mib", admission.DefaultBufferBytes>>20, "the memory that uploads and downloads may buffer on this node")
-	flags.IntVar(&l.floodShare, "flood-share", admission.DefaultFloodShare, "the percentage of this node's time that flooding tenants get while a lighter one is at work")
+	flags.IntVar(&l.floodShare, "flood-share", admission.DefaultFloodShare, "the percentage of this node's processor time that flooding tenants get while a lighter one is at work")
 	flags.Uint32Var(&l.userRequests, "user-requests", 0, "the requests a second that one user may make in the cluster (default: no limit)")
 	flags.StringVar(&l.userUpload, "user-upload", "", "the bytes a second that one user may upload, such as 20MiB (default: no limit)")
 	flags.StringVar(&l.userDownload, "user-download", "", "the bytes a second that one user may download (default: no limit)")
@@ -38,9 +40,19 @@ func (l *limits) gate() (*admission.Gate, error) {
 	up, upErr := byteRate("user-upload", l.userUpload)
 	down, downErr := byteRate("user-download", l.userDownload)
 	return admission.New(admission.Settings{
-		BufferBytes: int64(l.bufferMiB) << 20, FloodShare: l.floodShare,
+		BufferBytes: int64(l.bufferMiB) << 20, FloodShare: l.floodShare, ProcessorTime: processorTime,
 		UserRequests: int64(l.userRequests), UserUploadBytes: up, UserDownloadBytes: down,
 	}), errors.Join(upErr, downErr)
+}
+
+// processorTime is what this process has used, with its children that have ended.
+func processorTime() (used time.Duration) {
+	for _, who := range []int{syscall.RUSAGE_SELF, syscall.RUSAGE_CHILDREN} {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(who, &usage) // it fails only for bad arguments
+		used += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	return used
 }
 
 func byteRate(flag, text string) (int64, error) {

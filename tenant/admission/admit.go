@@ -147,8 +147,7 @@ func (t *Ticket) overRate(now time.Duration, uploads bool) *Refusal {
 // full returns a holding that the ticket needs and that has no room.
 func (t *Ticket) full(now time.Duration) (holding, bool) {
 	for h := range holdings {
-		if own := t.payer.gauges[h]; t.holds[h] && own.ceiling > 0 &&
-			float64(own.here+t.gate.elsewhere(t.payer, h, now))*t.gate.weight >= float64(own.ceiling) {
+		if t.holds[h] && t.payer.gauges[h].ceiling > 0 && !t.gate.hasPlace(t.payer, h, now) {
 			return h, true
 		}
 	}
@@ -164,6 +163,8 @@ func (t *Ticket) awaitPlace(ctx context.Context, until time.Duration) *Refusal {
 			return nil
 		}
 		own := &t.payer.gauges[h]
+		own.peak = max(own.peak, own.here+own.waiting+1)
+		t.gate.tell(t.payer)
 		if own.waiting >= own.ceiling || now >= until || ctx.Err() != nil {
 			return &Refusal{Limit: places[h]}
 		}
@@ -174,16 +175,28 @@ func (t *Ticket) awaitPlace(ctx context.Context, until time.Duration) *Refusal {
 }
 
 func (t *Ticket) refuse(ctx context.Context, r *Refusal) error {
-	g, now := t.gate, t.gate.now()
 	r.Wait = max(r.Wait, time.Second)
-	g.used(t.payer).Refusals++
-	g.record(t, Refused, r.Limit)
-	if t.payer.refusals.wait(now, 1) > 0 {
+	t.gate.record(t, Refused, r.Limit)
+	t.gate.countRefusal(ctx, t.payer)
+	return r
+}
+
+// TurnAway counts a request of a tenant that is not served, and returns when it may be told so.
+func (g *Gate) TurnAway(ctx context.Context, tenantID string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	a := g.account(key{Tenant: tenantID})
+	g.used(a).Requests++
+	g.countRefusal(ctx, a)
+}
+
+func (g *Gate) countRefusal(ctx context.Context, a *account) {
+	g.used(a).Refusals++
+	if now := g.now(); a.refusals.wait(now, 1) > 0 {
 		g.sleep(ctx, lateRefusal)
 	} else {
-		t.payer.refusals.spend(now, 1)
+		a.refusals.spend(now, 1)
 	}
-	return r
 }
 
 // sleep gives the gate's lock up for a time, or until ctx ends.

@@ -67,13 +67,15 @@ const (
 type gauge struct {
 	ceiling int64 // zero is no limit
 	here    int64
-	// steady is the least that here has been since the last report. Only that is told to other nodes, to
-	// which a short request would otherwise seem to last until the next one.
-	steady  int64
-	waiting int64
+	// The least that was held since the last report, and the most that was asked for. Other nodes count the first in full.
+	// To them a short request seems to last until the next report, so they count the second only up to an equal part.
+	steady, peak int64
+	waiting      int64
+	// heardAt is when this node may begin to take more than its equal part. It is zero while it has no need to.
+	heardAt time.Duration
 }
 
 func (g *gauge) add(n int64) {
 	g.here += n
-	g.steady = min(g.steady, g.here)
+	g.steady, g.peak = min(g.steady, g.here), max(g.peak, g.here)
 }

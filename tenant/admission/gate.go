@@ -32,6 +32,8 @@ type Settings struct {
 	FloodShare int
 	// Processors is GOMAXPROCS unless set.
 	Processors int
+	// ProcessorTime is how much of their time the node has used so far. Without it, all time by the clock is taken to be theirs.
+	ProcessorTime func() time.Duration
 	// What one user may do in a second, in the whole cluster. Zero is no limit.
 	UserRequests, UserUploadBytes, UserDownloadBytes int64
 }

@@ -162,6 +162,37 @@ func TestAFloodGetsItsShareWhileAnotherTenantWorks(t *testing.T) {
 	}
 }
 
+func TestAFloodIsNotChargedForWaitingForTheStorage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var burnt atomic.Int64
+		g := New(Settings{Processors: 4, ProcessorTime: func() time.Duration { return time.Duration(burnt.Load()) }})
+		mostlyWaits := func(*Ticket) { time.Sleep(4 * time.Millisecond); burnt.Add(int64(time.Millisecond)) }
+		flood := new(load).add(t, g, in("noisy", Ceilings{}), 32, 6*time.Second, mostlyWaits)
+		quiet := new(load).add(t, g, in("quiet", Ceilings{}), 1, 6*time.Second, mostlyWaits)
+		time.Sleep(time.Second)
+		before := flood.served.Load()
+		quiet.Wait()
+		assert.InEpsilon(t, 5*0.4/0.001, flood.served.Load()-before, 0.15, "a tenth of four processors, for five seconds")
+		flood.Wait()
+	})
+}
+
+func TestANeighbourThatAsksNowAndThenLeavesAFloodHalfOfTheNode(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g := New(Settings{Processors: 4})
+		flood := new(load).add(t, g, in("noisy", Ceilings{}), 32, 6*time.Second, works(2*time.Millisecond))
+		quiet := new(load).add(t, g, in("quiet", Ceilings{}), 1, 6*time.Second, func(ticket *Ticket) {
+			ticket.Done()
+			time.Sleep(300 * time.Millisecond)
+		})
+		time.Sleep(time.Second)
+		before := flood.served.Load()
+		quiet.Wait()
+		assert.InEpsilon(t, 5*2/0.002, flood.served.Load()-before, 0.15)
+		flood.Wait()
+	})
+}
+
 func TestFloodsShareTimeEquallyWhateverTheirRequestsCost(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := New(Settings{Processors: 2})
@@ -294,6 +325,43 @@ func TestPlacesHoldAcrossNodes(t *testing.T) {
 		refused(t, b, r, TenantConcurrent)
 		long.Done()
 		admit(t, b, transfer).Done()
+	})
+}
+
+func TestRequestsThatAreShortOrBeginTogetherShareTheCeiling(t *testing.T) {
+	const ceiling = 12
+	for _, lasting := range []time.Duration{10 * time.Millisecond, 90 * time.Millisecond, 2 * time.Second} {
+		for _, used := range []int{1, 2, 3} {
+			synctest.Test(t, func(t *testing.T) {
+				n, all := newNetwork(t, 3, Settings{}), new(load)
+				for _, g := range n.gates {
+					admit(t, g, in("b", Ceilings{Concurrent: ceiling})).Done() // which has the nodes counted
+				}
+				time.Sleep(time.Second)
+				var mu sync.Mutex
+				var running, most int
+				count := func(n int) { mu.Lock(); running += n; most = max(most, running); mu.Unlock() }
+				for _, g := range n.gates[:used] {
+					all.add(t, g, in("a", Ceilings{Concurrent: ceiling}), ceiling, time.Second, func(*Ticket) { count(1); time.Sleep(lasting); count(-1) })
+				}
+				all.Wait()
+				assert.Equal(t, ceiling, most, "requests of %s on %d nodes", lasting, used)
+				if used == 1 {
+					assert.Zero(t, all.refused.Load(), "one node may have the whole ceiling")
+				}
+			})
+		}
+	}
+}
+
+func TestAFloodOfATenantThatIsNotServedIsCountedAndAnsweredLate(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		g, began := New(Settings{}), time.Now()
+		for range promptRefusals + 1 {
+			g.TurnAway(t.Context(), "id-a")
+		}
+		assert.Equal(t, lateRefusal, time.Since(began))
+		assert.Equal(t, Usage{Requests: promptRefusals + 1, Refusals: promptRefusals + 1}, g.Drain()["id-a"])
 	})
 }
 

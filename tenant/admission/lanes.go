@@ -10,9 +10,13 @@ import (
 const (
 	// loadMemory is the time over which a tenant's load is averaged.
 	loadMemory = 100 * time.Millisecond
-	// A tenant is at work for this long after a request, and steadily so after a few with no longer gap.
-	presence    = time.Second
+	// A tenant is at work for this long after a request.
+	presence = time.Second
+	// It is steadily so after a few requests, until it makes a longer pause.
 	steadyAfter = 3
+	steadyPause = 200 * time.Millisecond
+	// At least this part of a request's time is taken to be spent on a processor. That of a child process shows only when it ends.
+	leastUse = 0.1
 	// requestCost stands for the work outside the gate: parsing, authenticating and flushing.
 	requestCost = 25 * time.Microsecond
 	// A request that works this long gives its lane up, in case it waits for something without saying so.
@@ -39,6 +43,14 @@ type lanes struct {
 	heavy   []*account
 	waiting []*account // with requests in held
 	alarm   *time.Timer
+	sample
+}
+
+// sample tells requests that keep processors busy from those that wait for the storage.
+type sample struct {
+	sampledAt, burnt time.Duration // when the processors' time was last read, and what it was
+	booked           time.Duration // the time of all requests since then, by the clock
+	use              float64       // the part of such time that processors spent before then
 }
 
 // demand is what an account asks of the node's time.
@@ -47,6 +59,7 @@ type demand struct {
 	load     float64 // the average of active
 	loadAt   time.Duration
 	arrived  time.Duration
+	seen     time.Duration // when a request last began, ended or changed its state
 	streak   int
 	flooding bool // it is among the heavy
 
@@ -61,8 +74,10 @@ type turn struct {
 
 func newLanes(s Settings) lanes {
 	capacity := float64(s.Processors*s.FloodShare) / 100
-	return lanes{flood: max(1.5, 0.75*float64(s.Processors)), capacity: capacity, width: max(1, s.Processors/2, int(capacity))}
+	return lanes{flood: max(1.5, 0.75*float64(s.Processors)), capacity: capacity, width: max(1, s.Processors/2, int(capacity)), sample: sample{use: 1}}
 }
+
+func (d *demand) paused(now time.Duration) bool { return d.active == 0 && now-d.seen > steadyPause }
 
 // loadNow brings the average up to date.
 func (d *demand) loadNow(now time.Duration) float64 {
@@ -83,7 +98,7 @@ func (g *Gate) arrive(a *account, now time.Duration) {
 	if a.Tenant == "" {
 		return
 	}
-	if now-a.arrived > presence {
+	if a.paused(now) {
 		a.streak = 0
 	}
 	a.arrived, a.streak = now, a.streak+1
@@ -110,7 +125,7 @@ func (g *Gate) allowance(a *account, now time.Duration) (processors float64) {
 			if b == nil || b == a || now-b.arrived > presence || 2*b.loadNow(now) > load {
 				continue
 			}
-			if b.load <= g.flood && b.streak >= steadyAfter {
+			if b.load <= g.flood && b.streak >= steadyAfter && !b.paused(now) {
 				return g.capacity
 			}
 			processors = float64(g.width)
@@ -121,10 +136,23 @@ func (g *Gate) allowance(a *account, now time.Duration) (processors float64) {
 
 // charge makes an account that is held back rest for time that was just spent on it.
 func (g *Gate) charge(a *account, now, spent time.Duration) {
+	g.booked += spent
 	if processors := g.allowance(a, now); processors > 0 {
-		rest := time.Duration(float64(spent) * float64(max(1, len(g.waiting))) / processors)
+		rest := time.Duration(float64(spent) * g.useNow(now) * float64(max(1, len(g.waiting))) / processors)
 		a.restTo = min(max(a.restTo, now-spent-restSlack)+rest, now+maxRest)
 	}
+}
+
+// useNow brings the sample up to date. Only a node that holds someone back takes one.
+func (g *Gate) useNow(now time.Duration) float64 {
+	if passed := now - g.sampledAt; passed >= loadMemory && g.settings.ProcessorTime != nil {
+		next := sample{sampledAt: now, burnt: g.settings.ProcessorTime(), use: 1}
+		if passed < 2*maxRest && g.booked > 0 {
+			next.use = min(max(float64(next.burnt-g.burnt)/float64(g.booked), leastUse), 1)
+		}
+		g.sample = next
+	}
+	return g.use
 }
 
 // become books the time that the ticket spent in its last state. It keeps a lane only while it works.
@@ -134,7 +162,7 @@ func (t *Ticket) become(next state, now time.Duration) {
 	}
 	a, last, since := t.payer, t.state, t.since
 	a.loadNow(now)
-	t.state, t.since = next, now
+	t.state, t.since, a.seen = next, now, now
 	switch {
 	case last == idle:
 		a.active++

@@ -14,6 +14,8 @@ import (
 const (
 	reportTopic = "admission"
 	reportEvery = 100 * time.Millisecond
+	// hearing is how long it takes until the nodes know what each has taken.
+	hearing = reportEvery * 3 / 2
 	// The places of a node that has died or been cut off are free after this long.
 	reportLife = time.Second
 	// countEvery is how often a node that enforces a limit looks which others it cannot hear.
@@ -37,11 +39,12 @@ type peers struct {
 	// weight is what a token or a place counts for: the nodes that are up, over those that hear each other.
 	// So each part of a split cluster keeps to its part of a limit.
 	weight float64
+	nodes  int64 // that are up
 }
 
 type claim struct {
-	held  [holdings]int64
-	until time.Duration
+	held, peak [holdings]int64
+	until      time.Duration
 }
 
 type report struct {
@@ -55,10 +58,11 @@ type entry struct {
 	Rates [flows]int64    `json:"rates"`
 	Spent [flows]int64    `json:"spent"`
 	Held  [holdings]int64 `json:"held"`
+	Peak  [holdings]int64 `json:"peak"`
 }
 
 func newPeers() peers {
-	return peers{untold: map[*account]struct{}{}, news: make(chan struct{}, 1), theirs: map[*account]map[string]claim{}, weight: 1}
+	return peers{untold: map[*account]struct{}{}, news: make(chan struct{}, 1), theirs: map[*account]map[string]claim{}, weight: 1, nodes: 1}
 }
 
 // Share makes limits hold across a cluster until ctx ends. While no limit is in use, it does nothing.
@@ -72,6 +76,9 @@ func (g *Gate) Share(ctx context.Context, c Cluster) error {
 	if err != nil {
 		return err
 	}
+	g.mu.Lock()
+	g.nodes = 2 // until they are counted, there may be another
+	g.mu.Unlock()
 	recount := make(chan struct{}, 1)
 	go whenWoken(ctx, recount, countEvery, func() { g.count(c) }) // on its own, since the directory may hang
 	go whenWoken(ctx, g.news, reportEvery, func() {
@@ -122,10 +129,14 @@ func (g *Gate) gather() (entries []entry) {
 		delete(g.untold, a)
 		for h := range holdings {
 			own := &a.gauges[h]
-			e.Held[h], own.steady = own.steady, own.here
-			if own.ceiling > 0 && own.here > 0 {
-				defer g.tell(a) // a claim lasts only while it is repeated
+			if own.ceiling > 0 && own.peak > 0 {
+				e.Held[h], e.Peak[h] = own.steady, own.peak
+				defer g.tell(a) // a claim lasts only while it is repeated, and its end is told too
 			}
+			if own.peak*g.nodes < own.ceiling {
+				own.heardAt = 0
+			}
+			own.steady, own.peak = own.here, own.here
 		}
 		entries = append(entries, e)
 	}
@@ -153,22 +164,38 @@ func (g *Gate) hear(r report) {
 			claims = map[string]claim{}
 			g.theirs[a] = claims
 		}
-		claims[r.From] = claim{e.Held, now + reportLife}
-		maps.DeleteFunc(claims, func(_ string, c claim) bool { return c.until < now || c.held == [holdings]int64{} })
+		claims[r.From] = claim{e.Held, e.Peak, now + reportLife}
+		maps.DeleteFunc(claims, func(_ string, c claim) bool { return c.until < now || c.peak == [holdings]int64{} })
 		if len(claims) == 0 {
 			delete(g.theirs, a)
 		}
 	}
 }
 
-// elsewhere is how many places an account has on other nodes.
-func (g *Gate) elsewhere(a *account, h holding, now time.Duration) (n int64) {
-	for _, c := range g.theirs[a] {
-		if c.until >= now {
-			n += c.held[h]
+// hasPlace reports whether this node may give an account one more place under its ceiling. It gives more
+// than an equal part only once it has heard the others, which may be taking theirs at the same moment.
+func (g *Gate) hasPlace(a *account, h holding, now time.Duration) bool {
+	own, users := &a.gauges[h], 1.0
+	if g.nodes > 1 && own.here*g.nodes >= own.ceiling {
+		if own.heardAt == 0 {
+			own.heardAt = now + hearing
+		}
+		if now < own.heardAt {
+			return false
 		}
 	}
-	return n
+	for _, c := range g.theirs[a] {
+		if c.until >= now && c.peak[h] > 0 {
+			users++
+		}
+	}
+	room, taken := float64(own.ceiling)/g.weight, float64(own.here)
+	for _, c := range g.theirs[a] {
+		if c.until >= now {
+			taken += max(float64(c.held[h]), min(float64(c.peak[h]), room/users))
+		}
+	}
+	return taken < room-1e-9 // parts such as thirds do not add up exactly
 }
 
 // count sets the weight from the heartbeats in the directory, which do not depend on NATS.
@@ -187,5 +214,5 @@ func (g *Gate) count(c Cluster) {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.weight = up / heard
+	g.weight, g.nodes = up/heard, int64(up)
 }

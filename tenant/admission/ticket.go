@@ -92,8 +92,8 @@ func (t *Ticket) leave(now time.Duration) {
 	if !t.left {
 		t.left = true
 		t.hold(-1)
-		t.gate.charge(t.payer, now, requestCost)
 		t.settle(now)
+		t.gate.charge(t.payer, now, requestCost)
 	}
 }
 

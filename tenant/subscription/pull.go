@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/hmac"
 	"encoding/base64"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -79,7 +80,7 @@ func (s *Service) Pull(ctx context.Context, name Name, ask Request) (_ Messages,
 			asOf = began // its caller will take an empty answer to mean that it has caught up
 			continue
 		}
-		if len(b.messages) == 0 && s.cfg.Hub.Await(waiting, r.heads) {
+		if len(b.messages) == 0 && !errors.Is(failure, repo.ErrForbidden) && s.cfg.Hub.Await(waiting, r.heads) {
 			continue
 		}
 		if r.writeOff(ctx); len(b.messages) == 0 && failure != nil {

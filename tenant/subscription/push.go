@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/watch"
 )
 
@@ -42,7 +43,7 @@ func (s *Service) push(ctx context.Context, of string, rec record, fence uint64)
 		if err == nil {
 			made, err = p.round(ctx)
 		}
-		if err != nil && !failing && !lostAccess(err) && ctx.Err() == nil {
+		if err != nil && !failing && !tenant.LostAccess(err) && ctx.Err() == nil {
 			s.cfg.Log.Warn("cannot read a webhook's events", "tenant", of, "webhook", rec.Name, "error", err)
 		}
 		if failing = err != nil; len(made) > 0 {

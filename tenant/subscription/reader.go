@@ -54,14 +54,29 @@ func (r *reader) position(journal *repo.Snapshot) uint64 {
 }
 
 // read examines the events from after to end, and returns those that the subscriber gets.
+// It stops before one that only their token keeps from them, which would otherwise be lost.
 func (r *reader) read(ctx context.Context, journal *repo.Snapshot, after uint64) (selected []watch.Event, end uint64, err error) {
 	events, err := r.pages.events(journal, after)
 	if err != nil {
 		return nil, 0, err
 	}
-	events = events[:min(len(events), chunk)]
-	selected, err = r.cfg.Topics.Readable(ctx, r.caller, r.rec.Topics, watch.Place(journal, events))
-	return selected, after + uint64(len(events)), err
+	placed, owner := watch.Place(journal, events[:min(len(events), chunk)]), r.caller.Unlimited()
+	selected, err = r.cfg.Topics.Readable(ctx, r.caller, r.rec.Topics, placed)
+	owed := selected
+	if err == nil && owner != nil {
+		owed, err = r.cfg.Topics.Readable(ctx, owner, r.rec.Topics, placed)
+	}
+	for i, e := range owed {
+		switch {
+		case i < len(selected) && selected[i].Sequence == e.Sequence:
+		case e.Sequence > after+1:
+			return selected[:i], e.Sequence - 1, err
+		default:
+			return nil, 0, repo.Errorf(repo.ErrForbidden, "The next event of %q is a %s, which you may read and this token may not. "+
+				"Pull with a token of a wider scope, such as admin, or take that topic out of the subscription.", r.rec.Name, e.Topic)
+		}
+	}
+	return selected, after + uint64(len(placed)), err
 }
 
 type message struct {

@@ -2,11 +2,9 @@ package subscription
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
-	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
 )
 
@@ -93,16 +91,11 @@ func (s *Service) List(ctx context.Context, caller *tenant.Caller, of string) ([
 	return list, nil
 }
 
-func lostAccess(err error) bool {
-	return errors.Is(err, repo.ErrForbidden) || errors.Is(err, repo.ErrNotFound) || errors.Is(err, tenant.ErrUnauthenticated) ||
-		errors.Is(err, tenant.ErrSuspended) || errors.Is(err, tenant.ErrWrongCell)
-}
-
 func (r *reader) describe(ctx context.Context, caller *tenant.Caller, budget uint64) (status Status, err error) {
 	rec := r.rec
 	status = Status{Name: rec.Name, Owner: rec.Owner, Topics: rec.Topics, URL: rec.URL, Created: rec.Created, State: Active, Acknowledged: rec.Acknowledged}
 	switch r.caller, err = r.owner(ctx, r.of, rec); {
-	case lostAccess(err):
+	case tenant.LostAccess(err):
 		r.caller = caller // it shows what the one who takes it over would get
 		status.State, status.Detail = Stopped, fmt.Sprintf("%s no longer has the access that it needs. Give that back, or take it over.", rec.Owner)
 	case err != nil:

@@ -97,6 +97,7 @@ func TestCeilings(t *testing.T) {
 		for _, path := range []string{
 			o.repo.File("a.txt"), o.repo.Path + "/events", "/dav/busy/work/a.txt", link, tc.API + "/search?q=words", tc.API + "/search?q=words&repo=busy/work",
 			"/git/busy/work.git/info/refs?service=git-upload-pack", "/git/busy/work.git/info/lfs/locks",
+			o.path + "/subscriptions", tc.API + "/events?repo=busy/work&repo=other/work",
 		} {
 			doors.Go(func() { wantRefused(t, o.Get(path), "operations at one time") })
 		}
@@ -114,7 +115,7 @@ func TestCeilings(t *testing.T) {
 		assert.NotContains(t, other.Get(other.path+"/admission").Want(t, http.StatusOK).Text(), "busy")
 		other.Get(o.path+"/admission").Want(t, http.StatusNotFound)
 		o.Get(tc.API+"/admission").Want(t, http.StatusForbidden)
-		assert.Regexp(t, `n0 +busy +busy-admin +refused +tenant_concurrent +8\n`, c.Admin.Shell(t).Must("admission"))
+		assert.Regexp(t, `n0 +busy +busy-admin +refused +tenant_concurrent +10\n`, c.Admin.Shell(t).Must("admission"))
 	})
 
 	t.Run("streams and long polls hold no place", func(t *testing.T) {

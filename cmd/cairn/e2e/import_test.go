@@ -203,6 +203,16 @@ func TestClusterImportCanBeCancelledOrCutShort(t *testing.T) {
 	s.importFails(started, "has stopped")
 	require.NoError(t, s.cluster.Nodes[0].Start())
 
+	started, id = halfway()
+	s.admin.Patch(s.tenantPath(), object{"state": "suspended"}).Want(t, http.StatusOK)
+	tc.Within(t, tc.Patience(), func(t *assert.CollectT) { // no call tells of a suspended tenant's imports
+		status, err := os.ReadFile(s.cluster.Path(".cairn", "imports", s.Tenant, id+".json"))
+		require.NoError(t, err)
+		require.Contains(t, string(status), `"failed"`)
+	})
+	s.admin.Patch(s.tenantPath(), object{"state": "active"}).Want(t, http.StatusOK)
+	s.importFails(started, "suspended")
+
 	started, _ = halfway()
 	s.admin.Put(s.tenantPath()+"/members/"+s.ana.Name, object{"role": "viewer"}).Want(t, http.StatusOK)
 	close(proceed)

@@ -226,6 +226,22 @@ func TestASubscriptionGivesOnlyWhatItsOwnerMayRead(t *testing.T) {
 	require.Equal(t, []string{"secret"}, paths(taken.drain("")), "it has kept its position")
 }
 
+func TestANarrowTokenLosesNoEventThatItsOwnerMayRead(t *testing.T) {
+	s := newScene(t)
+	ada := s.user("ada", "admin")
+	whole, writer := s.subscribe(ada, "all", files, "cairn.identity.member.>"), ada
+	writer.Token = ada.Post(tc.API+"/users/"+ada.Name+"/tokens", tc.Object{"name": "w", "scope": "write"}).Want(t, http.StatusCreated).Field(t, "token")
+	s.user("ben", "viewer")
+	s.save(s.loans, "a")
+	narrow := s.sub(writer, "all")
+	first := narrow.pull("wait=30")
+	require.Equal(t, []string{"a"}, paths(first.Messages))
+	narrow.ack(first.Cursor).Want(t, http.StatusNoContent)
+	require.Contains(t, writer.Get(narrow.path+"/messages?wait=300").Want(t, http.StatusForbidden).Text(), "cairn.identity.member.v1.add")
+	require.Equal(t, []string{"cairn.identity.member.v1.add"}, topics(whole.drain("")))
+	require.Empty(t, narrow.drain(""))
+}
+
 func TestEventsOfNoTenantAreForOperators(t *testing.T) {
 	s := newScene(t)
 	ada, cluster := s.user("ada", "admin"), s

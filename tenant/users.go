@@ -98,6 +98,8 @@ func (c *Caller) CreateUser(ctx context.Context, name, password string, p UserPa
 	u := newUser(name)
 	if err := cmp.Or(c.MustOperate(), repo.CheckName("user", name), u.apply(p)); err != nil {
 		return User{}, "", err
+	} else if strings.EqualFold(name, repo.System) {
+		return User{}, "", repo.Errorf(repo.ErrExists, "%q is the name under which Cairn itself makes changes. Choose another.", name)
 	}
 	if password == "" {
 		invitation = u.invite(c.accounts.dir.Now())

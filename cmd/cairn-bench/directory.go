@@ -116,6 +116,13 @@ func lookups(ctx context.Context, t *trial, p cellPair) error {
 		return err
 	}
 
+	owner, _ := d.Cell(ctx, tenant.DefaultName)
+	for began := time.Now(); len(d.List(ctx, tenant.TenantKind, owner)[0].Entries) < t.tenants && time.Since(began) < requestTimeout; {
+		if err := sleep(ctx, 20*time.Millisecond); err != nil { // a cell that was alone publishes in the background
+			return err
+		}
+	}
+
 	round := 0
 	some := func() string { round++; return fmt.Sprint("tenant-", 1+round%(t.tenants-1)) }
 	want := func(n int, found []directory.Entry[tenant.TenantEntry]) error {

@@ -163,7 +163,10 @@ func (d *Directory) meet(id string, data []byte) {
 	if c.Name == d.cfg.Cell {
 		warn("another cluster on this NATS has this cell's name, and is ignored; give each its own --cell")
 	}
-	d.cells.set(c.ID, &c.Cell)
+	alone := d.Alone()
+	if d.cells.set(c.ID, &c.Cell); alone && !d.Alone() {
+		d.hurry() // its last changes were left for the next round
+	}
 }
 
 func (d *Directory) greet(first bool) {

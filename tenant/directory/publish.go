@@ -70,7 +70,7 @@ type publication struct {
 // Publish brings the bucket up to date after a change, so that the next request to
 // any cell sees that. If it cannot do so soon, the next round does.
 func (d *Directory) Publish(ctx context.Context) {
-	if d.Alone() { // a cell that joins now finds the change within a round
+	if d.Alone() { // the next round does it, and meeting a cell brings that on
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*patience)

@@ -91,6 +91,8 @@ test('a rule is highlighted, replaced in, and saved with a message, by keyboard 
   await ana.keyboard.press('Shift+Tab');
   await expect(button(ana, 'Save')).toBeFocused();
   await ana.keyboard.press('Shift+Tab');
+  await expect(button(ana, 'Propose')).toBeFocused();
+  await ana.keyboard.press('Shift+Tab');
   await ana.keyboard.type('Compare the cost\n');
   await expect(ana.getByText('Saved', { exact: true })).toBeVisible();
   expect(repo.text('rate.drl')).toBe(rule.replace('rate >', 'cost >'));

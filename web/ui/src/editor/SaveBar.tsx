@@ -86,12 +86,6 @@ export function SaveForm({ open, state }: { open: OpenDocument; state: SessionSt
         value={open.message}
         onInput={(event) => type(event.currentTarget.value)}
       />
-      <button class="primary" aria-disabled={!savable} aria-keyshortcuts="Control+S Meta+S">
-        {mustPropose ? 'Propose' : 'Save'}{' '}
-        <kbd class="wide-only" aria-hidden="true">
-          {navigator.userAgent.includes('Mac') ? '⌘S' : 'Ctrl+S'}
-        </kbd>
-      </button>
       {!mustPropose && (
         <button
           type="button"
@@ -102,6 +96,12 @@ export function SaveForm({ open, state }: { open: OpenDocument; state: SessionSt
           Propose
         </button>
       )}
+      <button class="primary" aria-disabled={!savable} aria-keyshortcuts="Control+S Meta+S">
+        {mustPropose ? 'Propose' : 'Save'}{' '}
+        <kbd class="wide-only" aria-hidden="true">
+          {navigator.userAgent.includes('Mac') ? '⌘S' : 'Ctrl+S'}
+        </kbd>
+      </button>
     </form>
   );
 }

@@ -39,9 +39,11 @@ func (n *notices) take() map[repo.Name]bool {
 }
 
 // Notices tell of all that Cairn does, and a search indexes what it lacks. Listing is only
-// to have a repository that was copied in ready sooner, so its cost is bounded.
+// to have a repository that was copied in ready sooner, so its cost is bounded: a tenant counts
+// once more for each reposPerTenant that it has.
 const (
-	tenantsPerList = 32
+	tenantsPerList = 8
+	reposPerTenant = 16
 	listsPerSweep  = 10
 )
 
@@ -55,6 +57,7 @@ type census struct {
 	unread  map[string]bool // those whose last listing failed
 	rounded bool            // there has been a whole round
 	lists   int
+	owed    int // what earlier lists cost beyond their share
 }
 
 // watch keeps the default branches indexed until the indexer stops. Other refs
@@ -134,9 +137,11 @@ func (c *census) visit(name repo.Name, open opener) {
 	}
 }
 
-// list goes on through the tenants, by so many at most, and sweeps now and then.
-func (c *census) list(most int, open opener) {
-	if len(c.round) == 0 {
+// list goes on through the tenants, by so many on average, and sweeps now and then.
+func (c *census) list(share int, open opener) {
+	left := share - c.owed
+	listing := left > 0
+	if listing && len(c.round) == 0 {
 		tenants, err := c.dir.Tenants()
 		if err != nil {
 			return
@@ -148,12 +153,14 @@ func (c *census) list(most int, open opener) {
 		c.idsMu.Unlock()
 		c.round = tenants
 	}
-	for ; most > 0 && len(c.round) > 0 && c.ctx.Err() == nil; most, c.round = most-1, c.round[1:] {
-		c.listTenant(c.round[0], open)
+	for ; left > 0 && len(c.round) > 0 && c.ctx.Err() == nil; c.round = c.round[1:] {
+		left -= 1 + c.listTenant(c.round[0], open)/reposPerTenant
 	}
+	c.owed = max(-left, 0)
+	ended := listing && len(c.round) == 0
 	// Nothing can be concluded from a repository's absence before all have been listed.
-	c.rounded = c.rounded || len(c.round) == 0
-	if c.lists++; !c.rounded || len(c.unread) > 0 || c.ctx.Err() != nil || len(c.round) > 0 && c.lists%listsPerSweep != 0 {
+	c.rounded = c.rounded || ended
+	if c.lists++; !c.rounded || len(c.unread) > 0 || c.ctx.Err() != nil || !ended && c.lists%listsPerSweep != 0 {
 		return
 	}
 	present := map[string]bool{}
@@ -168,11 +175,12 @@ func (c *census) list(most int, open opener) {
 }
 
 // listTenant visits the repositories that are new or were unreadable, and forgets those that are gone.
-func (c *census) listTenant(tenant string, open opener) {
+// It returns how many there are.
+func (c *census) listTenant(tenant string, open opener) int {
 	names, err := c.dir.Repos(tenant)
 	if delete(c.unread, tenant); err != nil {
 		c.unread[tenant] = true
-		return
+		return 0
 	}
 	listed := make(map[string]bool, len(names))
 	for _, name := range names {
@@ -187,4 +195,5 @@ func (c *census) listTenant(tenant string, open opener) {
 			c.visit(name, open)
 		}
 	}
+	return len(listed)
 }

@@ -104,15 +104,11 @@ func (d *Directory) allPurged() (all []Name, err error) {
 
 // KeepReaping calls Reap now and then until ctx ends.
 func (d *Directory) KeepReaping(ctx context.Context, readers ...Awaited) {
-	for ctx.Err() == nil {
+	Repeat(ctx, reapEvery, func() {
 		if err := d.Reap(ctx, readers...); err != nil && ctx.Err() == nil {
 			d.log.Warn("cannot finish purging a repository", "error", err)
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(reapEvery):
-		}
-	}
+	})
 }
 
 // Reap completes the purges that a node stopped in the middle of, and deletes the journals that no reader awaits.

@@ -58,13 +58,7 @@ type derived struct {
 
 // KeepForwarding gives the ledgers, until ctx ends, the events of changes whose own node could not.
 func (a *Accounts) KeepForwarding(ctx context.Context) {
-	for ctx.Err() == nil {
-		_ = a.forward(ctx) // the next round tries again
-		select {
-		case <-ctx.Done():
-		case <-time.After(forwardEvery):
-		}
-	}
+	repo.Repeat(ctx, forwardEvery, func() { _ = a.forward(ctx) }) // the next round tries again
 }
 
 // forward derives events from the control repository's history. Each ledger

@@ -11,6 +11,8 @@ const (
 	pollEvery = 2 * time.Second
 	// Cairn's own saves trip fsnotify too, so a burst of its events leads to one look.
 	settleFor = 200 * time.Millisecond
+	// A request looks for itself, so the repositories with no stream and no lock that will expire share this many looks a second.
+	spareLooks = 32
 )
 
 // follower keeps one repository's journal read, and in step with stock git.
@@ -51,10 +53,14 @@ func (f *follower) run() {
 			if h.retire(f, false) {
 				return
 			}
-			var dirs []string
-			if dirs, err = f.repo.Survey(h.ctx); err == nil {
-				h.files.replace(watched, dirs, f.touched)
-				watched = dirs
+			if touched == nil || failing || h.mayPoll(f) {
+				var dirs []string
+				if dirs, err = f.repo.Survey(h.ctx); err == nil {
+					h.files.replace(watched, dirs, f.touched)
+					watched = dirs
+				}
+			}
+			if err == nil {
 				f.repo.Introduce()
 			}
 			if now := f.repo.Latest().Sequence(); now != seen {

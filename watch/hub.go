@@ -13,6 +13,8 @@ import (
 	"log/slog"
 	"sync"
 
+	"golang.org/x/time/rate"
+
 	"github.com/cairnrepo/cairn/repo"
 )
 
@@ -40,6 +42,7 @@ type Hub struct {
 	log      *slog.Logger
 	onChange func(repo.Name)
 	files    *fileWatcher
+	spare    *rate.Limiter // the looks at repositories that have no stream
 
 	ctx  context.Context
 	stop context.CancelFunc
@@ -53,6 +56,7 @@ type Hub struct {
 // repository has changed on any node.
 func Start(dir *repo.Directory, bus Bus, log *slog.Logger, onChange func(repo.Name)) (*Hub, error) {
 	h := &Hub{dir: dir, bus: bus, log: log, onChange: onChange, files: watchFiles(log), followers: map[repo.Name]*follower{}, feeds: map[string]*feed{}}
+	h.spare = rate.NewLimiter(spareLooks, spareLooks*int(pollEvery.Seconds()))
 	h.ctx, h.stop = context.WithCancel(context.Background())
 	var err error
 	if h.Presence, err = startPresence(bus); err == nil {
@@ -130,6 +134,13 @@ func (h *Hub) retire(f *follower, gone bool) bool {
 		delete(h.followers, f.repo.Name())
 	}
 	return over
+}
+
+// mayPoll reports whether a follower gets its routine look.
+func (h *Hub) mayPoll(f *follower) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return f.streams > 0 || !f.repo.Latest().NextExpiry().IsZero() || h.spare.Allow()
 }
 
 func signal(c chan struct{}) {

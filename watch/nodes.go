@@ -29,13 +29,7 @@ type Node struct {
 
 // ReportNodes tells the cluster's ledger, until ctx ends, that this node is up and which others have gone.
 func (h *Hub) ReportNodes(ctx context.Context, members func() ([]cluster.Member, error)) {
-	for ctx.Err() == nil {
-		_ = h.reportNodes(ctx, members) // the next round tries again
-		select {
-		case <-ctx.Done():
-		case <-time.After(reportEvery):
-		}
-	}
+	repo.Repeat(ctx, reportEvery, func() { _ = h.reportNodes(ctx, members) }) // the next round tries again
 }
 
 func (h *Hub) reportNodes(ctx context.Context, members func() ([]cluster.Member, error)) error {

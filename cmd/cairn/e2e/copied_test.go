@@ -41,7 +41,7 @@ func TestClusterServesCopiedRepositories(t *testing.T) {
 
 		stream := c.Admin.On(1).Events(t, s.Path+"/events?after=0")
 		s.save(c.Admin, "a.txt", "*", "third").Want(t, http.StatusOK)
-		require.Equal(t, []string{"branch.create trunk", "file.update a.txt"}, gist(stream.Take(t, 2)...))
+		require.Equal(t, []string{"branch.create trunk", "cairn.workflow.release.create", "file.update a.txt"}, gist(stream.Take(t, 3)...))
 		require.Equal(t, "third", s.git("show", "trunk:a.txt"))
 		s.fsck()
 	}

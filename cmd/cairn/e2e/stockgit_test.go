@@ -138,7 +138,7 @@ func TestClusterSeesStockGitsBranchesAndTags(t *testing.T) {
 	gittest.Commit(t, work, "from git", files{"a.txt": "side"})
 	gittest.Run(t, work, "tag", "-a", "-m", "release", "v1")
 	gittest.Run(t, work, "push", "-q", "origin", "HEAD:refs/heads/feature/1", "v1")
-	require.Equal(t, []string{"branch.create feature/1"}, gist(stream.Next(t)))
+	require.ElementsMatch(t, []string{"branch.create feature/1", "cairn.workflow.release.create"}, gist(stream.Take(t, 2)...))
 	tc.Within(t, promptly, func(t *assert.CollectT) {
 		require.Equal(t, "side", s.bob.Get(s.File("a.txt")+"?ref=v1").Text())
 	})

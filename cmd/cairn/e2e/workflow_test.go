@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -202,4 +203,15 @@ func TestClusterReleasesAreGitTags(t *testing.T) {
 	const release = "cairn.workflow.release.v1."
 	require.ElementsMatch(t, []string{release + "create", release + "create", release + "create", "cairn.content.branch.v1.create", release + "delete"}, topics)
 	s.fsck()
+}
+
+func TestTheManualsProtectionAndRelease(t *testing.T) {
+	s := newScene(t)
+	s.create("a.txt", "1")
+	script := "R=" + s.ana.URL() + s.Path + "\n"
+	for name, as := range map[string]tc.Client{"ana": s.ana, "admin": s.admin} {
+		script += name + "() { curl -s -w '%{stderr}%{http_code} ' -H 'Authorization: Bearer " + as.Token + "' \"$@\" 2>&3 >/dev/null; }\n"
+	}
+	statuses := s.ana.Bash(t, "exec 3>&1\n"+script+tc.Examples(t, "api.md", "sh", "Protected branches", "Releases"))
+	require.Equal(t, "200 403 200 204 201 200 200 204", strings.TrimSpace(statuses))
 }

@@ -22,6 +22,8 @@ const (
 	maxBatchJobs  = 512
 	maxGatherWait = 10 * time.Millisecond
 	maxRetryWait  = 100 * time.Millisecond
+	// flushCost is the most that a turn is taken to work beside planning. The rest is waiting for the storage.
+	flushCost = time.Millisecond
 )
 
 // job is one change on its way through the queue.
@@ -61,7 +63,7 @@ type queue struct {
 	gathered chan struct{}
 
 	lastTurn time.Duration // how long it took; only for the goroutine that runs
-	jobCost  atomic.Int64  // the last turn's nanoseconds for each of its jobs
+	jobCost  atomic.Int64  // the last turn's nanoseconds of work for each of its jobs
 }
 
 // decide submits a job that has a result.
@@ -133,7 +135,6 @@ func (r *Repo) run() {
 	for r.keepRunning() {
 		began, taken, again := r.lockedTurn()
 		r.lastTurn = time.Since(began)
-		r.jobCost.Store(int64(r.lastTurn) / int64(max(taken, 1)))
 		r.requeue(again)
 		if len(again) > 0 {
 			time.Sleep(retryWait)

@@ -67,6 +67,7 @@ func (r *Repo) takeTurn(jobs []*job, lockWait time.Duration) (again []*job) {
 		return r.setBack(jobs, nil, err)
 	}
 	var planned []*job
+	planning := time.Now()
 	for _, j := range jobs {
 		if t.objects.Size() > maxBatchBytes || j.finally != nil && len(again) > 0 {
 			again = append(again, j)
@@ -79,6 +80,7 @@ func (r *Repo) takeTurn(jobs []*job, lockWait time.Duration) (again []*job) {
 	if slices.ContainsFunc(planned, func(j *job) bool { return errors.Is(j.outcome, errFenced) }) {
 		return append(r.setBack(planned, t, errFenced), again...)
 	}
+	r.jobCost.Store(int64(time.Since(planning)+min(r.lastTurn, flushCost)) / int64(len(jobs)))
 	if err := t.confirm(); err != nil {
 		return append(r.setBack(planned, t, err), again...)
 	}

@@ -113,6 +113,7 @@ func (files sketch) commit(out *strings.Builder, branch, from string) {
 	if from != "" {
 		fmt.Fprintf(out, "from refs/heads/%s\ndeleteall\n", from)
 	}
+	fmt.Fprintf(out, "M 100644 inline .gitattributes\ndata %d\n%s\n", len(sketchAttributes), sketchAttributes)
 	for at, f := range files {
 		content := strings.Join(f.lines, "")
 		fmt.Fprintf(out, "M %s inline %s\ndata %d\n%s\n", f.mode, at, len(content), content)
@@ -127,12 +128,21 @@ func feedGit(t *testing.T, dir, input string, args ...string) string {
 	return string(out)
 }
 
-// gitDropsAChange reports the one case in which git can be wrong. One side moves a file to where the other has added
-// one, and that other side also changes the file in its old place. If git calls that clean, it has lost one of the changes.
-func gitDropsAChange(merged *treeMerge) bool {
+// gitLosesAFile reports the one case in which git can be wrong. One side moves a file to where the other has added one,
+// and that other side also changes the file in its old place. Git then calls it clean to keep one of the three as it is, and lose another.
+func gitLosesAFile(n node, merged *treeMerge, tree string) bool {
 	for i, mover := range merged.sides {
 		for from, to := range mover.movedTo {
-			if other := merged.sides[1-i]; other.is[from].exists() && other.is[to].exists() && merged.conflicts[to] != nil {
+			other := merged.sides[1-i]
+			if !other.is[from].exists() || !other.is[to].exists() || merged.conflicts[to] == nil {
+				continue
+			}
+			listing, kept, lost := n.git("ls-tree", "-r", tree)+"\n", false, false
+			for _, v := range []version{mover.is[to], other.is[to], other.is[from]} {
+				entry := fmt.Sprintf("%o blob %s\t", v.mode, v.id)
+				kept, lost = kept || strings.Contains(listing, entry+to+"\n"), lost || !strings.Contains(listing, entry)
+			}
+			if kept && lost {
 				return true
 			}
 		}
@@ -140,11 +150,17 @@ func gitDropsAChange(merged *treeMerge) bool {
 	return false
 }
 
+// In a bare repository, git reads these only from info/attributes.
+const sketchAttributes = "t binary\nc/s -merge\n"
+
 func TestMergesAgreeWithGit(t *testing.T) {
 	t.Parallel()
 	cases, err := strconv.Atoi(cmp.Or(os.Getenv("CAIRN_MERGES"), "400"))
 	require.NoError(t, err)
 	n, s := emptyRepo(t), &sketcher{Rand: rand.New(rand.NewPCG(testSeed(t), 10))}
+	r := n.now().Repo()
+	require.NoError(t, os.MkdirAll(path.Join(n.bare(), "info"), 0o700))
+	require.NoError(t, os.WriteFile(path.Join(n.bare(), "info/attributes"), []byte(sketchAttributes), 0o600))
 	var history, pairs strings.Builder
 	for i := range cases {
 		s.ending = []string{"\n", "\n", "\r\n"}[s.IntN(3)]
@@ -163,7 +179,7 @@ func TestMergesAgreeWithGit(t *testing.T) {
 		tips[fields[0]], _ = ParseObjectID(fields[1])
 	}
 
-	r, clean := n.now().Repo(), 0
+	clean := 0
 	for i := range cases {
 		verdict := strings.Split(verdicts[i], "\x00") // 1 if it is clean, the tree, and the paths that conflict
 		m, target, source := r.newMerger(t.Context()), tips[fmt.Sprint("target", i)], tips[fmt.Sprint("source", i)]
@@ -171,9 +187,7 @@ func TestMergesAgreeWithGit(t *testing.T) {
 		require.NoError(t, err)
 		tree, err := merged.write(m.objects)
 		require.NoError(t, err)
-		if gitClean := verdict[0] == "1"; gitClean && gitDropsAChange(merged) {
-			continue
-		} else if gitClean != (len(merged.conflicts) == 0) || gitClean && tree.String() != verdict[1] {
+		if gitClean := verdict[0] == "1" && !gitLosesAFile(n, merged, verdict[1]); gitClean != (len(merged.conflicts) == 0) || gitClean && tree.String() != verdict[1] {
 			t.Errorf("case %d: git has %q, and we have %s %q\n%s", i, verdict, tree, merged.conflictPaths(), n.git("show", "-M", target.String(), source.String()))
 			continue
 		} else if gitClean {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
@@ -20,15 +21,28 @@ const (
 	pieceSize          = 64
 )
 
-// pieces counts a content's bytes by the line that they are in. As in git, a long line is several.
-func pieces(content []byte) map[uint64]int {
+// pieces counts a content's bytes by the line that they are in. As in git, a long line is several, and a text's CRLF is one byte.
+func pieces(content []byte, binary bool) map[uint64]int {
+	if !binary {
+		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
+	}
 	counts := map[uint64]int{}
-	for line := range bytes.Lines(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))) {
+	for line := range bytes.Lines(content) {
 		for piece := range slices.Chunk(line, pieceSize) {
 			counts[xxh3.Hash(piece)] += len(piece)
 		}
 	}
 	return counts
+}
+
+// piecesOf returns a file's size and pieces, going by a commit's attributes.
+func (m *merger) piecesOf(commit ObjectID, v version) (int, map[uint64]int, error) {
+	content, _, err := m.read(v.id, maxComparedSize)
+	binary := bytes.IndexByte(content, 0) >= 0
+	if err == nil && !binary {
+		binary, err = m.marked(commit, v.path, lfs.Binary)
+	}
+	return len(content), pieces(content, binary), err
 }
 
 // version is a file at a stored path. One without a mode is absent.
@@ -128,7 +142,7 @@ func (m *merger) findMoves(d *delta, matters func(path string) bool, budget int)
 	if len(gone) == 0 || len(added) == 0 {
 		return nil
 	}
-	alike, err := m.alike(gone, added, budget)
+	alike, err := m.alike(d.commit, gone, added, budget)
 	slices.SortStableFunc(alike, func(a, b resemblance) int { return cmp.Compare(b.rank(), a.rank()) })
 	for _, pair := range alike {
 		d.move(pair.from, pair.to)
@@ -153,29 +167,29 @@ func (r resemblance) rank() float64 {
 }
 
 // alike returns, for each added file, the few deleted ones that share most with it.
-func (m *merger) alike(gone, added []version, budget int) (found []resemblance, err error) {
+func (m *merger) alike(commit ObjectID, gone, added []version, budget int) (found []resemblance, err error) {
 	const candidates = 4
 	type holder struct{ file, bytes int }
 	holders, sizes, steps := map[uint64][]holder{}, make([]int, len(gone)), renameStepsPerByte*budget
 	for i, left := 0, budget/2; i < len(gone) && left > 0; i++ {
-		content, _, err := m.read(gone[i].id, maxComparedSize)
+		size, counts, err := m.piecesOf(commit, gone[i])
 		if err != nil {
 			return nil, err
 		}
-		sizes[i], left = len(content), left-len(content)
-		for piece, bytes := range pieces(content) {
+		sizes[i], left = size, left-size
+		for piece, bytes := range counts {
 			holders[piece] = append(holders[piece], holder{i, bytes})
 		}
 	}
 	shared := make([]int, len(gone))
 	for i, left := 0, budget/2; i < len(added) && left > 0 && steps > 0; i++ {
-		content, _, err := m.read(added[i].id, maxComparedSize)
+		size, counts, err := m.piecesOf(commit, added[i])
 		if err != nil {
 			return nil, err
 		}
 		clear(shared)
-		left, steps = left-len(content), steps-len(gone)
-		for piece, bytes := range pieces(content) {
+		left, steps = left-size, steps-len(gone)
+		for piece, bytes := range counts {
 			steps -= len(holders[piece])
 			for _, h := range holders[piece] {
 				shared[h.file] += min(bytes, h.bytes)
@@ -183,7 +197,7 @@ func (m *merger) alike(gone, added []version, budget int) (found []resemblance, 
 		}
 		var best []resemblance
 		for file, bytes := range shared {
-			if larger := max(sizes[file], len(content)); bytes > 0 && 2*bytes >= larger {
+			if larger := max(sizes[file], size); bytes > 0 && 2*bytes >= larger {
 				best = append(best, resemblance{gone[file].path, added[i].path, float64(bytes) / float64(larger)})
 				slices.SortStableFunc(best, func(a, b resemblance) int { return cmp.Compare(b.rank(), a.rank()) })
 				best = best[:min(len(best), candidates)]

@@ -302,7 +302,7 @@ func (t *treeMerge) mergeContent(base version, files [2]version, at string) (ver
 	case kind != File:
 		c.Reason = fmt.Sprintf("Both changed this %s.", kind)
 	default:
-		if whole, err := t.keptWhole(files); whole || err != nil {
+		if whole, err := t.keptWhole(at); whole || err != nil {
 			c.Reason = "Both changed this file, and .gitattributes says that it is not merged by line."
 			return version{}, c, err
 		}
@@ -320,20 +320,23 @@ func (t *treeMerge) mergeContent(base version, files [2]version, at string) (ver
 	return version{}, c, nil
 }
 
-// keptWhole reports whether either side's attributes keep its file from being merged by line.
-func (t *treeMerge) keptWhole(files [2]version) (bool, error) {
-	for i, d := range t.sides {
-		root, err := rootOf(t.objects, d.commit)
-		if err != nil {
-			return false, err
-		}
-		names := strings.Split(files[i].path, "/")
-		in, err := trackerAt(t.objects, root.ID, parentOf(names))
-		if err != nil || lfs.Unmergeable(in.files, names) {
-			return true, err
-		}
+// keptWhole reports whether either side's attributes keep the file at a path from being merged by line.
+func (t *treeMerge) keptWhole(at string) (bool, error) {
+	if whole, err := t.marked(t.sides[0].commit, at, lfs.Unmergeable); whole || err != nil {
+		return whole, err
 	}
-	return false, nil
+	return t.marked(t.sides[1].commit, at, lfs.Unmergeable)
+}
+
+// marked asks a commit's attributes about a path.
+func (m *merger) marked(commit ObjectID, at string, is func([]*lfs.Attributes, []string) bool) (bool, error) {
+	root, err := rootOf(m.objects, commit)
+	if err != nil {
+		return false, err
+	}
+	names := strings.Split(at, "/")
+	in, err := trackerAt(m.objects, root.ID, parentOf(names))
+	return err == nil && is(in.files, names), err
 }
 
 // followFolders asks about the files that one side has put in a folder which the other has moved.

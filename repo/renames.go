@@ -97,8 +97,8 @@ func (r *Repo) comparable(id ObjectID) ([]byte, error) {
 
 // sharedLines is the part of the larger content that is in lines that both have.
 func sharedLines(a, b []byte) float64 {
-	inB, shared := pieces(b), 0
-	for piece, bytes := range pieces(a) {
+	inB, shared := pieces(b, false), 0
+	for piece, bytes := range pieces(a, false) {
 		shared += min(bytes, inB[piece])
 	}
 	return float64(shared) / float64(max(len(a), len(b)))

@@ -28,8 +28,8 @@ type setting struct {
 	off         bool // it has -
 }
 
-// builtIn is git's one macro, less the attributes that are never asked for.
-var builtIn = map[string][]setting{"binary": {{name: "merge", off: true}}}
+// builtIn is git's one macro.
+var builtIn = map[string][]setting{"binary": {{name: "diff", off: true}, {name: "merge", off: true}, {name: "text", off: true}}}
 
 type rule struct {
 	pattern  glob
@@ -110,6 +110,9 @@ func Unmergeable(files []*Attributes, path []string) bool {
 	s := lookUp("merge", files, path)
 	return s.off || s.value == "binary"
 }
+
+// Binary reports whether git compares a file as bytes, whatever it holds: it is binary or -diff. It takes what Tracked does.
+func Binary(files []*Attributes, path []string) bool { return lookUp("diff", files, path).off }
 
 func lookUp(attribute string, files []*Attributes, path []string) setting {
 	v, name := verdict{attribute: attribute, macros: builtIn}, path[len(path)-1]

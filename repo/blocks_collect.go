@@ -253,7 +253,7 @@ func (d *Directory) unmarked(ctx context.Context, packs []lfs.Pack) ([]lfs.Pack,
 	if len(packs) == 0 {
 		return nil, nil
 	}
-	marks, err := d.markBlocks(ctx)
+	marks, err := d.markBlocks(ctx, packs)
 	return slices.DeleteFunc(packs, marks.Has), err
 }
 
@@ -262,7 +262,7 @@ func (d *Directory) deleteUnmarked(ctx context.Context, packs []lfs.Pack) (resto
 	if len(packs) == 0 {
 		return restored, deleted, nil
 	}
-	marks, err := d.markBlocks(ctx)
+	marks, err := d.markBlocks(ctx, packs)
 	if err != nil {
 		return restored, deleted, err
 	}

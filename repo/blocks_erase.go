@@ -19,7 +19,7 @@ func (d *Directory) EraseBlocks(ctx context.Context, tenant, tenantID string, re
 	}
 	own, private := lfs.Marks{}, d.domainOf(tenant, Terms{TenantID: tenantID})
 	for _, r := range residents {
-		_ = d.markResident(ctx, own, r) // a damaged record must not keep a tenant from going
+		_, _ = d.markResident(ctx, own, r) // a damaged record must not keep a tenant from going
 	}
 	if err := remove(); err != nil {
 		return err

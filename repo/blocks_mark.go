@@ -1,12 +1,13 @@
 package repo
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/cairnrepo/cairn/repo/disk"
@@ -14,7 +15,8 @@ import (
 )
 
 // markBlocks reads all tenants' records, since a repository that was copied by hand still uses the blocks of its first.
-func (d *Directory) markBlocks(ctx context.Context) (lfs.Marks, error) {
+// It fails if a damaged record may need one of some packs.
+func (d *Directory) markBlocks(ctx context.Context, packs []lfs.Pack) (lfs.Marks, error) {
 	marks := lfs.Marks{}
 	// Uploads and imports come first: each is made in the scratch folder, and moves from there to its tenant.
 	uploads, err := d.unfinishedUploads()
@@ -30,12 +32,25 @@ func (d *Directory) markBlocks(ctx context.Context) (lfs.Marks, error) {
 	}
 	for _, entry := range entries {
 		if entry.IsDir() {
-			if err := markFolder(ctx, marks, filepath.Join(d.ScratchDir(), entry.Name()), nil); err != nil && !disk.Gone(err) {
+			if _, err := markFolder(ctx, marks, filepath.Join(d.ScratchDir(), entry.Name()), nil); err != nil && !disk.Gone(err) {
 				return nil, err
 			}
 		}
 	}
-	return marks, d.eachResident(ctx, func(r resident) error { return d.markResident(ctx, marks, r) })
+	return marks, d.eachResident(ctx, func(r resident) error {
+		own := lfs.Marks{}
+		damage, err := d.markResident(ctx, own, r)
+		if maps.Copy(marks, own); damage == nil || err != nil {
+			return err
+		}
+		terms, err := d.Terms(ctx, r.tenant)
+		// Nothing says in which store its blocks are, so it is taken to be one that its repository or its tenant uses.
+		doubtful := append(own.Stores(), sharedPrefix+terms.Domain, d.domainOf(r.tenant, Terms{TenantID: terms.TenantID}))
+		if slices.ContainsFunc(packs, func(p lfs.Pack) bool { return slices.Contains(doubtful, p.Store) }) {
+			return &Error{ErrDamaged, fmt.Sprintf("A record of %s cannot be read, so it is not known which blocks it needs. Run cairn verify.", r.home), damage}
+		}
+		return err
+	})
 }
 
 // unfinishedUploads passes over one that cannot be read. If that loses a pack, it is refused when it is saved.
@@ -54,37 +69,33 @@ func (d *Directory) unfinishedUploads() (uploads []*Upload, err error) {
 	return uploads, err
 }
 
-func (d *Directory) markResident(ctx context.Context, marks lfs.Marks, r resident) error {
+func (d *Directory) markResident(ctx context.Context, marks lfs.Marks, r resident) (damage, _ error) {
 	if r.tenant == stateFolder {
-		return nil
+		return nil, nil
 	}
 	for range verifyTries {
 		home, err := d.locate(ctx, r)
 		if home == "" {
-			return err
+			return nil, err
 		}
-		if err := markFolder(ctx, marks, filepath.Join(d.root, home), r.folder); !disk.Gone(err) {
-			return err
+		if damage, err := markFolder(ctx, marks, filepath.Join(d.root, home), r.folder); !disk.Gone(err) {
+			return damage, err
 		}
 	}
-	return Errorf(ErrBusy, "%s is renamed faster than it can be opened. Try again.", r.home)
+	return nil, Errorf(ErrBusy, "%s is renamed faster than it can be opened. Try again.", r.home)
 }
 
 // markFolder follows a repository through renames once it has opened it. If one is expected, any other counts as gone.
-func markFolder(ctx context.Context, marks lfs.Marks, path string, expected fs.FileInfo) error {
+func markFolder(ctx context.Context, marks lfs.Marks, path string, expected fs.FileInfo) (damage, _ error) {
 	root, err := os.OpenRoot(path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer root.Close()
 	if folder, err := root.Stat("."); err != nil {
-		return err
+		return nil, err
 	} else if expected != nil && !os.SameFile(folder, expected) {
-		return fs.ErrNotExist
+		return nil, fs.ErrNotExist
 	}
-	if err := marks.Mark(ctx, root.FS()); err != nil {
-		return cmp.Or(context.Cause(ctx), error(&Error{ErrDamaged, fmt.Sprintf("A record of %s/%s cannot be read, so it is not known which blocks it needs. Run cairn verify.",
-			filepath.Base(filepath.Dir(path)), filepath.Base(path)), err}))
-	}
-	return nil
+	return marks.Mark(ctx, root.FS())
 }

@@ -109,11 +109,21 @@ func (s *Snapshot) sift(ctx context.Context, versions map[lfs.OID]*OldVersion, w
 	for _, v := range history {
 		saved[v.tree] = max(saved[v.tree], v.time)
 	}
+	folder := object.Fold(which.Path)
+	w.region = func(path string) string {
+		switch path = object.Fold(object.Show(path)); {
+		case folder == "" || within(path, folder):
+			return "/inside"
+		case path == "" || within(folder, path):
+			return path
+		}
+		return "/outside"
+	}
 	return w.complete(commits, nil, func(file pointed) error {
 		v, path, at := versions[file.OID], object.Show(file.path), time.Unix(saved[file.root], 0).UTC()
 		switch {
 		case v == nil:
-		case which.Path != "" && !within(object.Fold(path), object.Fold(which.Path)), !which.Before.IsZero() && !at.Before(which.Before):
+		case which.Path != "" && !within(object.Fold(path), folder), !which.Before.IsZero() && !at.Before(which.Before):
 			delete(versions, file.OID)
 		case at.After(v.Saved):
 			v.Path, v.Saved = path, at
@@ -146,6 +156,9 @@ func topOf(batch *object.Batch, store *object.Store, ref journal.Ref) (ObjectID,
 // History keeps their pointers. A version that has become current meanwhile stays.
 func (s *Snapshot) PurgeOldVersions(ctx context.Context, which Oldness) ([]OldVersion, error) {
 	old, err := s.OldVersions(ctx, which)
+	if err == nil {
+		_, err = s.repo.surveyRefs(ctx) // stock git may have made some current
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -76,9 +76,6 @@ func (b bill) lacking(has func(tally.Content) bool) (bytes int64) {
 	return bytes
 }
 
-// cost is what the bill adds to a tenant's retained bytes.
-func (b bill) cost(retained *tally.Set) int64 { return b.lacking(retained.Has) }
-
 func (b bill) checkFiles(terms Terms) error {
 	for c := range b.contents {
 		if err := terms.checkFile(c.Size); err != nil {

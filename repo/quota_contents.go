@@ -28,7 +28,7 @@ func standsForLarge(blob []byte) bool {
 }
 
 func largeContent(p lfs.Pointer) tally.Content {
-	return tally.Content{Size: p.Size, ID: [20]byte(p.OID[:])}
+	return tally.Content{Size: p.Size, ID: [20]byte(p.OID[:]), Large: true}
 }
 
 func isLost(err error) bool { return errors.Is(err, object.ErrMissing) || errors.Is(err, ErrDamaged) }

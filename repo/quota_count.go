@@ -15,7 +15,6 @@ import (
 	"github.com/cairnrepo/cairn/repo/fair"
 	"github.com/cairnrepo/cairn/repo/journal"
 	"github.com/cairnrepo/cairn/repo/refs"
-	"github.com/cairnrepo/cairn/repo/tally"
 )
 
 const (
@@ -114,7 +113,7 @@ type count struct {
 }
 
 // count brings the inventory up to date, and puts a question to it. The work goes on if the caller leaves.
-func (a *account) count(ctx context.Context, ask func(*tally.Set) int64) (count, error) {
+func (a *account) count(ctx context.Context, ask question) (count, error) {
 	defer fair.Wait(ctx)(0)
 	select {
 	case a.counting <- struct{}{}:
@@ -126,9 +125,9 @@ func (a *account) count(ctx context.Context, ask func(*tally.Set) int64) (count,
 	started := a.dir.spawn(func() {
 		defer func() { <-a.counting }()
 		a.dir.accounts.touch(a)
-		err := a.recount(a.dir.closing, &c)
+		counted, err := a.recount(a.dir.closing, &c)
 		if err == nil && ask != nil {
-			c.asked = ask(a.inventory.set)
+			c.asked, err = ask(a.dir.closing, reckoning{a.inventory, counted}, a.dir.LatestTerms(a.tenant).MaxRetainedBytes)
 		}
 		if err == nil {
 			err = a.inventory.set.Err()
@@ -154,7 +153,7 @@ func (a *account) count(ctx context.Context, ask func(*tally.Set) int64) (count,
 var errCounting = Errorf(ErrBusy, "The tenant's storage is still being counted, and nothing was saved. Try again shortly.")
 
 // recount believes only a count during which no repository came, went or moved.
-func (a *account) recount(ctx context.Context, c *count) error {
+func (a *account) recount(ctx context.Context, c *count) ([]holding, error) {
 	for range countTries {
 		if a.inventory == nil {
 			a.inventory = a.dir.loadInventory(a.tenant)
@@ -162,7 +161,7 @@ func (a *account) recount(ctx context.Context, c *count) error {
 		began := uptime()
 		homes, err := a.dir.homesOf(a.tenant)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		var holdings []holding
 		if c.repos, err = a.dir.lookAt(ctx, homes); err == nil {
@@ -172,20 +171,20 @@ func (a *account) recount(ctx context.Context, c *count) error {
 			err = a.inventory.update(ctx, holdings)
 		}
 		if after, listErr := a.dir.homesOf(a.tenant); listErr != nil {
-			return listErr
+			return nil, listErr
 		} else if !slices.Equal(homes, after) || slices.ContainsFunc(c.repos, hasLeft) {
 			if err != nil || a.inventory.isPartial() {
 				a.unload()
 			}
 			continue
 		} else if err != nil {
-			return err
+			return nil, err
 		}
 		a.inventory.keepOnly(holdings)
 		c.total, c.outside = a.inventory.set.Total(), a.noteOutside(began, c.repos)
-		return nil
+		return holdings, nil
 	}
-	return errCounting
+	return nil, errCounting
 }
 
 func hasLeft(s *Snapshot) bool {

@@ -4,15 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"io"
 
-	"github.com/go-git/go-git/v5/plumbing"
-
 	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/lfs"
-	"github.com/cairnrepo/cairn/repo/object"
 	"github.com/cairnrepo/cairn/repo/tally"
 )
 
@@ -21,7 +17,7 @@ const placeTries = 20
 
 // forecast refuses early, by a question to the tenant's contents, what the turn would refuse.
 // The answer is the bytes that are sure to be new, and at most a given number.
-func (r *Repo) forecast(most int64, ask func(*tally.Set) int64) error {
+func (r *Repo) forecast(most int64, ask question) error {
 	terms := r.terms()
 	if terms.MaxRetainedBytes == 0 || most <= 0 {
 		return nil
@@ -48,11 +44,11 @@ func (r *Repo) MayTake(size int64) error {
 	if err := r.CheckFile(size); err != nil || size <= maxPlainPointer {
 		return err
 	}
-	return r.forecast(size, func(retained *tally.Set) int64 {
-		if retained.HasSize(size) {
-			return 0
+	return r.forecast(size, func(_ context.Context, s reckoning, _ int64) (int64, error) {
+		if s.set.HasSize(size, false) || s.set.HasSize(size, true) {
+			return 0, nil
 		}
-		return size
+		return size, nil
 	})
 }
 
@@ -207,11 +203,7 @@ func (r *Repo) convertedContent(ctx context.Context, file conversion) (tally.Con
 	switch p, isPointer := lfs.ParsePointer(start); {
 	case file.tracked && isPointer:
 		return tally.Content{}, nil
-	case file.tracked:
-		sum := sha256.New()
-		_, err = io.Copy(sum, interruptible{ctx, content})
-		return largeContent(lfs.Pointer{OID: lfs.OID(sum.Sum(nil)), Size: size}), err
-	case !sent:
+	case !file.tracked && !sent:
 		pointed, err := r.openConverted(file, p)
 		if err != nil {
 			return tally.Content{}, err
@@ -219,7 +211,5 @@ func (r *Repo) convertedContent(ctx context.Context, file conversion) (tally.Con
 		defer pointed.Close()
 		content, size = pointed, p.Size
 	}
-	sum := plumbing.NewHasher(object.BlobKind, size)
-	_, err = io.Copy(sum, interruptible{ctx, content})
-	return tally.Content{Size: size, ID: sum.Sum()}, err
+	return hashAs(ctx, content, size, file.tracked)
 }

@@ -115,7 +115,10 @@ func (r *Repo) mayImportLarge(cost *int64, next []lfs.Pointer, found map[lfs.OID
 	}
 	before := *cost
 	var now atomic.Int64
-	err := r.forecast(b.bytes, func(retained *tally.Set) int64 { return now.Add(before + b.cost(retained)) })
+	err := r.forecast(b.bytes, func(ctx context.Context, s reckoning, ceiling int64) (int64, error) {
+		more, err := b.cost(ctx, s, ceiling-before)
+		return now.Add(before + more), err
+	})
 	*cost = max(before, now.Load())
 	return err
 }

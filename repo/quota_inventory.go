@@ -28,13 +28,15 @@ const (
 // at. It is derived from them alone, so it may be lost, or out of date by any amount.
 type inventory struct {
 	inventoryHead
-	set     *tally.Set
-	unsaved int
+	set      *tally.Set
+	unsaved  int
+	anyLarge bool // as of the last update
 }
 
 type inventoryHead struct {
-	Repos   map[string]*counted // by id
-	Holders tally.Holder        // numbered so far
+	Repos     map[string]*counted // by id
+	Holders   tally.Holder        // numbered so far
+	Unmatched map[int64]bool      // the sizes of which both git and LFS have contents, not all compared yet
 }
 
 // counted is how far one repository is in an inventory.
@@ -65,7 +67,7 @@ func (d *Directory) quotaPath(tenant, name string) string {
 }
 
 func (d *Directory) newInventory() *inventory {
-	return &inventory{inventoryHead{Repos: map[string]*counted{}}, tally.NewSet(d.cache.Spooled, tally.RowsInMemory), 0}
+	return &inventory{inventoryHead: inventoryHead{Repos: map[string]*counted{}, Unmatched: map[int64]bool{}}, set: tally.NewSet(d.cache.Spooled, tally.RowsInMemory)}
 }
 
 // loadInventory returns the stored one or, if that cannot be had, an empty one.
@@ -100,6 +102,7 @@ func (d *Directory) storeInventory(tenant string, inv *inventory) error {
 
 // update counts what is new in some repositories. After an error the inventory is of no use.
 func (inv *inventory) update(ctx context.Context, holdings []holding) error {
+	inv.anyLarge = slices.ContainsFunc(holdings, func(h holding) bool { return len(h.large) > 0 })
 	for _, h := range holdings {
 		c := inv.Repos[h.id]
 		if c == nil {
@@ -110,7 +113,7 @@ func (inv *inventory) update(ctx context.Context, holdings []holding) error {
 			return err
 		}
 	}
-	return inv.set.Err()
+	return errors.Join(reckoning{inv, holdings}.matchTwins(ctx), inv.set.Err())
 }
 
 // keepOnly forgets every other repository.
@@ -129,7 +132,9 @@ func (inv *inventory) keepOnly(holdings []holding) {
 
 func (inv *inventory) add(h tally.Holder, c tally.Content) {
 	inv.unsaved++
-	inv.set.Add(h, c)
+	if inv.set.Add(h, c); inv.anyLarge && c.Size > 0 && inv.set.HasSize(c.Size, !c.Large) {
+		inv.Unmatched[c.Size] = true
+	}
 }
 
 func (inv *inventory) updateHistory(ctx context.Context, c *counted, h holding) error {
@@ -181,7 +186,7 @@ func without(ids, others []ObjectID) []ObjectID {
 
 // markOf is a content of no size, which says that a large file is counted without the need to read its record.
 func markOf(k lfs.Kept) tally.Content {
-	mark := largeContent(lfs.Pointer{OID: k.OID})
+	mark := tally.Content{ID: [20]byte(k.OID[:])}
 	binary.BigEndian.PutUint64(mark.ID[:], binary.BigEndian.Uint64(mark.ID[:])+uint64(k.Whole))
 	return mark
 }

@@ -79,22 +79,23 @@ func (n node) retained() int64 {
 func (n node) retainedByGit() (total int64) {
 	homes, err := n.homesOf(loans.Tenant)
 	require.NoError(n.t, err)
-	sizes := map[string]int64{}
+	sizes := map[lfs.OID]int64{}
 	for _, home := range homes {
 		dir := filepath.Join(n.root, home)
-		list := gittest.Command(dir, "cat-file", "--batch-check=%(objecttype) %(objectname) %(objectsize)")
+		list := gittest.Command(dir, "cat-file", "--batch=%(objecttype) %(objectsize)")
 		list.Stdin = strings.NewReader(gittest.Run(n.t, dir, "rev-list", "--all", "--objects", "--no-object-names"))
 		objects, err := list.Output()
 		require.NoError(n.t, err)
-		for line := range strings.Lines(string(objects)) {
-			if fields := strings.Fields(line); fields[0] == "blob" {
-				size, _ := strconv.ParseInt(fields[2], 10, 64)
-				if size > 120 && size < 140 {
-					p, ok := lfs.ParsePointer([]byte(gittest.Run(n.t, dir, "cat-file", "blob", fields[1])))
-					require.True(n.t, ok)
-					size = p.Size
-				}
-				sizes[fields[1]] = size
+		for rest := string(objects); rest != ""; {
+			head, body, _ := strings.Cut(rest, "\n")
+			kind, digits, _ := strings.Cut(head, " ")
+			size, _ := strconv.Atoi(digits)
+			p, isPointer := lfs.ParsePointer([]byte(body[:size]))
+			if !isPointer {
+				p = pointerTo(body[:size])
+			}
+			if rest = body[size+1:]; kind == "blob" {
+				sizes[p.OID] = p.Size
 			}
 		}
 	}
@@ -108,7 +109,7 @@ func TestTheQuotaAgreesWithAModel(t *testing.T) {
 	const ceiling, repos = 12_000, 3
 	nodes, _ := limitedNodes(t, 2, repos, ceiling)
 	random, ctx := rand.New(rand.NewPCG(testSeed(t), 0)), t.Context()
-	model := make([]map[string]int64, repos) // a content that is kept in both forms counts in each
+	model := make([]map[string]int64, repos)
 	begin := func(n node, i int) {
 		model[i] = map[string]int64{trackBins: int64(len(trackBins))}
 		require.NoError(t, n.saveIn(numbered(i), create(lfs.AttributesName, trackBins)))
@@ -144,9 +145,12 @@ func TestTheQuotaAgreesWithAModel(t *testing.T) {
 		var changes []Change
 		brings := map[string]int64{}
 		for file := range 1 + random.IntN(3) {
-			seed, kind := random.IntN(12), []string{".txt", ".bin"}[random.IntN(2)]
+			seed, kind := random.IntN(16), []string{".txt", ".bin"}[random.IntN(2)]
 			content := sized(200+seed/2*300, seed)
-			changes, brings[kind+content] = append(changes, create(fmt.Sprint(step, "-", file, kind), content)), int64(len(content))
+			if brings[content] > 0 {
+				continue // a commit that brings new bytes in both forms needs room for both
+			}
+			changes, brings[content] = append(changes, create(fmt.Sprint(step, "-", file, kind), content)), int64(len(content))
 		}
 		if err := n.saveIn(numbered(i), changes...); total(brings) > ceiling {
 			require.ErrorIs(t, err, ErrOverQuota, "step %d", step)

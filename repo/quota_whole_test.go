@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 
@@ -61,4 +62,60 @@ func TestATurnThatDiedMayHaveSpentTheAllowance(t *testing.T) {
 	require.NoError(t, os.WriteFile(n.now().Repo().stage.Path(), nil, 0o600))
 	nodes[1].save(Change{Op: Delete, Path: "a"})
 	require.Zero(t, n.now().state.Quota.Left)
+}
+
+func TestTheSameBytesCountOnceInGitAndLFS(t *testing.T) {
+	const size = 300_000
+	want := int64(len(trackBins) + 2*size)
+	nodes, _ := limitedNodes(t, 2, 1, want)
+	n, inGit, inLFS := nodes[0], noiseText(1, size), noiseText(2, size)
+	n.save(create(lfs.AttributesName, trackBins), create("a.txt", inGit), create("b.bin", inLFS))
+	other, err := nodes[1].Snapshot(t.Context(), numbered(0))
+	require.NoError(t, err)
+	require.NoError(t, other.Repo().PutLarge(pointerTo(inGit), strings.NewReader(inGit)))
+	n.save(moved("a.txt", "a.bin"), moved("b.bin", "b.txt"))
+	for _, name := range []string{"c.txt", "c.bin"} {
+		_, err = n.try(create(name, noiseText(3, size)))
+		require.ErrorIs(t, err, ErrOverQuota, name)
+	}
+	for _, n := range append(nodes, openNode(t, n.root)) {
+		require.Equal(t, want, n.retained())
+	}
+	require.NoError(t, n.Delete(t.Context(), loans, "ana"))
+	trash, err := n.trashIDs(loans.Tenant)
+	require.NoError(t, err)
+	require.NoError(t, n.Purge(t.Context(), loans.Tenant, trash[0], "ana"))
+	require.EqualValues(t, size, n.retained())
+}
+
+func TestAPurgeSparesWhatWasOutsideItsFolderOrIsCurrentByStockGit(t *testing.T) {
+	nodes, _ := limitedNodes(t, 1, 0, 0)
+	n := nodes[0]
+	n.save(create(lfs.AttributesName, trackBins), create("keep/a.bin", "one"))
+	n.save(Change{Op: Copy, From: "keep", Path: "video"})
+	both := n.save(Change{Op: Delete, Path: "keep"}).Commit
+	n.save(Change{Op: Delete, Path: "video"})
+	for _, folder := range []string{"keep", "video"} {
+		old, err := n.now().OldVersions(t.Context(), Oldness{Path: folder})
+		require.NoError(t, err)
+		require.Empty(t, old, folder)
+	}
+	before := n.now()
+	n.git("tag", "v1", both.String())
+	purged, err := before.PurgeOldVersions(t.Context(), Oldness{})
+	require.NoError(t, err)
+	require.Empty(t, purged)
+}
+
+func TestADamagedRecordHoldsUpOnlyTheDomainsThatItsRepositoryMayUse(t *testing.T) {
+	n, terms := sharingNode(t)
+	n.save(create("a.bin", noiseText(1, 1<<20)))
+	records, err := filepath.Glob(filepath.Join(n.bare(), "cairn/lfs/*/*"))
+	require.NoError(t, err)
+	require.NoError(t, os.Truncate(records[0], 0))
+	terms.join("rival", "")
+	n.repoWith(oldRepo, noiseText(2, 1<<20))
+	require.NoError(t, n.EraseBlocks(t.Context(), "rival", "rival", func() error { return os.RemoveAll(filepath.Join(n.root, "rival")) }))
+	require.Contains(t, n.collect().Error, "cairn verify")
+	require.Len(t, n.blockFiles(), 1)
 }

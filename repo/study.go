@@ -19,6 +19,8 @@ type study struct {
 	store   *object.Store
 	steps   int
 	shallow map[ObjectID]bool
+	// region, if set, tells apart the paths at which complete must visit one change of a folder again.
+	region func(path string) string
 }
 
 func newStudy(ctx context.Context, store *object.Store, sent int, shallow []string) *study {
@@ -97,10 +99,18 @@ func (s *study) tracked(p pointed) (bool, error) {
 func (s *study) complete(tips, known []ObjectID, visit func(pointed) error) error {
 	var root ObjectID
 	blobs := s.store.NewBatch()
-	checked := map[[2]ObjectID]bool{}
+	type change struct {
+		was, is ObjectID
+		region  string
+	}
+	checked := map[change]bool{}
 	var check func(path string, was, is object.Entry) error
 	check = func(path string, was, is object.Entry) error {
-		switch pair := [2]ObjectID{was.ID, is.ID}; {
+		pair := change{was: was.ID, is: is.ID}
+		if s.region != nil && is.IsDir() {
+			pair.region = s.region(path)
+		}
+		switch {
 		case !is.Exists() || is.Mode == object.SubmoduleMode || checked[pair]:
 			return nil
 		case len(path) > maxPath:

@@ -20,20 +20,21 @@ import (
 // Marks holds the packs that records need, by their names under Stores.
 type Marks map[string]bool
 
-// Mark adds the packs that a repository needs. It fails on a record that it cannot read.
-func (m Marks) Mark(ctx context.Context, repository fs.FS) error {
-	return each(ctx, repository, recordFolder, recordName, func(_ OID, name string) error {
+// Mark adds the packs that a repository needs. It goes on past a damaged record, and returns what is wrong with that.
+func (m Marks) Mark(ctx context.Context, repository fs.FS) (damage, err error) {
+	err = each(ctx, repository, recordFolder, recordName, func(_ OID, name string) error {
 		data, err := fs.ReadFile(repository, name)
 		if err != nil {
 			return err
 		}
-		r, err := decodeRecord(data)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+		if r, err := decodeRecord(data); err != nil {
+			damage = fmt.Errorf("%s: %w", name, err)
+		} else {
+			m.add(r)
 		}
-		m.add(r)
 		return nil
 	})
+	return damage, err
 }
 
 // MarkDraft adds the packs that an unfinished object relies on.

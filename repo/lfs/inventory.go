@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 )
@@ -15,7 +16,7 @@ type Kept struct {
 	Whole int64
 }
 
-// Kept lists the repository's objects, and reads no record.
+// Kept lists the repository's objects by id, and reads no record.
 func (s Shelf) Kept(ctx context.Context) (all []Kept, err error) {
 	for folder, nameOf := range map[string]func(OID) string{recordFolder: recordName, plainFolder: plainName} {
 		if err = s.listed(folder); err == nil {
@@ -35,6 +36,7 @@ func (s Shelf) Kept(ctx context.Context) (all []Kept, err error) {
 			return nil, err
 		}
 	}
+	slices.SortFunc(all, func(a, b Kept) int { return slices.Compare(a.OID[:], b.OID[:]) })
 	return all, nil
 }
 

@@ -11,16 +11,23 @@ import (
 	"github.com/tidwall/btree"
 )
 
-// Content is known by its size and the first bytes of its hash.
+// Content is known by its size and the first bytes of its hash, which for a large file is of another kind.
 type Content struct {
-	Size int64
-	ID   [20]byte
+	Size  int64
+	ID    [20]byte
+	Large bool
+}
+
+// Held is a content and one of its holders.
+type Held struct {
+	Content
+	By Holder
 }
 
 // Holder numbers one who keeps contents.
 type Holder uint32
 
-// row is a size, an id and a holder, in bytes that sort that way.
+// row is a size and a form, an id and a holder, in bytes that sort that way.
 type row [rowBytes]byte
 
 const (
@@ -35,13 +42,16 @@ const (
 var order = binary.BigEndian
 
 func rowOf(c Content, h Holder) (r row) {
-	order.PutUint64(r[:], uint64(c.Size))
+	order.PutUint64(r[:], uint64(c.Size<<1))
+	if c.Large {
+		r[sizeBytes-1] |= 1
+	}
 	copy(r[sizeBytes:], c.ID[:])
 	order.PutUint32(r[contentBytes:], uint32(h))
 	return r
 }
 
-func (r row) size() int64    { return int64(order.Uint64(r[:])) }
+func (r row) size() int64    { return int64(order.Uint64(r[:])) >> 1 }
 func (r row) holder() Holder { return Holder(order.Uint32(r[contentBytes:])) }
 
 func compare(a, b row) int { return bytes.Compare(a[:], b[:]) }
@@ -105,8 +115,31 @@ func (s *Set) shares(wanted row, n int) (found bool) {
 // Has reports whether anyone holds a content.
 func (s *Set) Has(c Content) bool { return s.shares(rowOf(c, 0), contentBytes) }
 
-// HasSize reports whether any content is of a size.
-func (s *Set) HasSize(size int64) bool { return s.shares(rowOf(Content{Size: size}, 0), sizeBytes) }
+// HasSize reports whether any content is of a size and a form.
+func (s *Set) HasSize(size int64, large bool) bool {
+	return s.shares(rowOf(Content{Size: size, Large: large}, 0), sizeBytes)
+}
+
+// OfSize lists the contents of a size and a form.
+func (s *Set) OfSize(size int64, large bool) (found []Held) {
+	first := rowOf(Content{Size: size, Large: large}, 0)
+	take := func(r row) bool {
+		order := bytes.Compare(r[:sizeBytes], first[:sizeBytes])
+		if order == 0 {
+			found = append(found, Held{Content{size, [20]byte(r[sizeBytes:]), large}, r.holder()})
+		}
+		return order <= 0
+	}
+	s.recent.Ascend(first, take)
+	for _, r := range s.runs {
+		after, _ := slices.BinarySearchFunc(r.firsts, first, compare)
+		c := cursor{run: r, next: max(after-1, 0)}
+		for s.fail(c.fill()); len(c.page) > 0 && take(c.page[0]); s.fail(c.fill()) {
+			c.page = c.page[1:]
+		}
+	}
+	return found
+}
 
 // Holds reports whether one holder has a content.
 func (s *Set) Holds(h Holder, c Content) bool { return s.shares(rowOf(c, h), rowBytes) }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -27,14 +28,17 @@ func TestASetAgreesWithAMap(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	s, model := newSet(t), map[tally.Content]map[tally.Holder]bool{}
 	for step := 1; step <= 6000; step++ {
-		c, h := tally.Content{Size: random.Int64N(900), ID: [20]byte{19: byte(random.IntN(3))}}, tally.Holder(random.IntN(5))
+		c, h := tally.Content{Size: random.Int64N(500) - 50, ID: [20]byte{19: byte(random.IntN(3))}, Large: step%2 == 0}, tally.Holder(random.IntN(5))
 		require.Equal(t, len(model[c]) > 0, s.Has(c))
 		require.Equal(t, model[c][h], s.Holds(h, c))
 		sized := 0
 		for id := range byte(3) {
-			sized += len(model[tally.Content{Size: c.Size, ID: [20]byte{19: id}}])
+			sized += len(model[tally.Content{Size: c.Size, ID: [20]byte{19: id}, Large: c.Large}])
 		}
-		require.Equal(t, sized > 0, s.HasSize(c.Size))
+		require.Equal(t, sized > 0, s.HasSize(c.Size, c.Large))
+		held := s.OfSize(c.Size, c.Large)
+		require.Len(t, held, sized)
+		require.Equal(t, model[c][h], slices.Contains(held, tally.Held{Content: c, By: h}))
 		if s.Add(h, c); model[c] == nil {
 			model[c] = map[tally.Holder]bool{}
 		}

@@ -56,6 +56,9 @@ func TestWarningsFollowABranchsLife(t *testing.T) {
 	p.git("update-ref", "refs/heads/main", p.git("commit-tree", "-p", "main", "-p", "side", "-m", "Ours", "main^{tree}"))
 	p.save(replacing("b", "2"))
 	want("main", "b")
+
+	require.NoError(t, p.now().Repo().SetDefaultBranch(t.Context(), "stale", Actor{Name: "ana"}))
+	want("stale", "a", "main", "side")
 }
 
 func TestWarningsAmongTenThousandBranches(t *testing.T) {

@@ -21,6 +21,9 @@ const maxForkPaths = 2000
 type forks struct {
 	mu    sync.Mutex
 	byTip map[ObjectID]*fork
+	// The default branch's tip in the newest snapshot that has asked.
+	head     *object.Commit
+	sequence uint64
 }
 
 // fork is a fact about two commits. As the default branch goes on, paths can only become too many.
@@ -57,6 +60,10 @@ func (f *forks) touching(ctx context.Context, s *Snapshot, path string, matters 
 			return
 		}
 		trunk, hash := newTrunk(ctx, s.repo.objects, head), pathHash(path)
+		if s.Sequence() >= f.sequence {
+			f.forgetUnless(trunk)
+			f.head, f.sequence = head, s.Sequence()
+		}
 		suspects, err := f.survey(s, trunk, hash)
 		if err != nil {
 			yield(suspect{}, err)
@@ -75,6 +82,15 @@ func (f *forks) touching(ctx context.Context, s *Snapshot, path string, matters 
 			if c.base = f.byTip[c.tip].base; (err != nil || f.byTip[c.tip].mayTouch(hash)) && !yield(c, err) {
 				return
 			}
+		}
+	}
+}
+
+// forgetUnless starts again unless the default branch has only gone on. It may have been rewound, or be another.
+func (f *forks) forgetUnless(trunk *trunk) {
+	if f.head != nil {
+		if base, _ := trunk.baseOf(f.head); base == nil || base.ID != f.head.ID {
+			f.byTip = nil
 		}
 	}
 }

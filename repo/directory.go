@@ -52,6 +52,8 @@ type BatchStats struct {
 
 // Directory is the shared folder that holds every tenant's repositories.
 type Directory struct {
+	device disk.Device // if it is local
+
 	root     string
 	node     string
 	log      *slog.Logger
@@ -129,6 +131,8 @@ func (d *Directory) join(opts Options) error {
 	}
 	if m, err := mount.Of(d.root); err == nil && m.NFS() {
 		disk.Remote.Store(true)
+	} else if m.Local() {
+		d.device = disk.DeviceOf(m.Point)
 	}
 	err := d.readCluster(opts.ClusterID)
 	if errors.Is(err, errNoCluster) {

@@ -43,6 +43,7 @@ type historyWalk struct {
 	shortcuts
 	leads []lead
 	seen  map[ObjectID]bool
+	steps footsteps
 }
 
 // History returns up to limit commits that changed a file or folder, newest
@@ -123,7 +124,7 @@ func (w *historyWalk) leadAt(id ObjectID, segments []string) (l lead, err error)
 	if l.commit, err = w.repo.objects.Commit(id); err != nil {
 		return l, err
 	}
-	if l.entry, l.segments, err = descend(w.repo.objects, id, segments); !l.entry.Exists() {
+	if l.entry, l.segments, err = w.steps.descend(w.repo.objects, l.commit.Tree, segments); !l.entry.Exists() {
 		l.segments = segments
 	}
 	return l, err

@@ -55,7 +55,7 @@ func (t *turn) publish() error {
 		return err
 	}
 	t.objects.Published()
-	if err := disk.SyncDir(string(t.journal)); err != nil {
+	if err := r.stage.FlushNames(string(t.journal)); err != nil {
 		return err
 	}
 	r.install(t.journal, t.state, record.Events)
@@ -113,7 +113,7 @@ func (t *turn) stageFiles() (files staged, err error) {
 	t.record.Sequence = t.state.Sequence
 	segment, err := journal.Encode(&t.record)
 	if err == nil {
-		files.segment = stage.Put(segment)
+		files.segment, err = stage.PutLast(segment)
 	}
 	return files, err
 }
@@ -139,7 +139,7 @@ func (t *turn) publishPacks(packs []stagedPack) (keeps []string, err error) {
 			return nil, err
 		}
 	}
-	return keeps, disk.SyncDir(r.objects.PackDir())
+	return keeps, r.stage.FlushNames(r.objects.PackDir())
 }
 
 // placePack moves a pack into the repository. Readers find a pack by its index, so that comes second.

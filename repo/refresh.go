@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/journal"
 )
 
@@ -26,6 +27,7 @@ type looks struct {
 
 	checked atomic.Uint64 // the last look that succeeded
 	local   bool          // whether the last one was quick
+	calm    disk.Calm     // the journal's folder, just before it was last read
 }
 
 func stalled() error {
@@ -44,10 +46,13 @@ func (r *Repo) Refresh(ctx context.Context) error {
 
 func (r *Repo) look(ctx context.Context) error {
 	ticket := r.begun.Load()
-	// On a busy node, this lets all the requests that are ready arrive before the next look.
-	runtime.Gosched()
-	if r.checked.Load() > ticket {
-		return nil
+	if r.dir.device == 0 {
+		// On a busy node, this lets all the requests that are ready arrive before the next look.
+		// On a local disk that would cost more than the look.
+		runtime.Gosched()
+		if r.checked.Load() > ticket {
+			return nil
+		}
 	}
 	select {
 	case r.checking <- struct{}{}:
@@ -85,7 +90,7 @@ func (r *Repo) look(ctx context.Context) error {
 func (r *Repo) lookNow() error {
 	number := r.begun.Add(1)
 	r.began.Store(uptime())
-	err := r.advance()
+	err := r.advanceIfChanged()
 	if err == nil {
 		r.checked.Store(number)
 	}
@@ -94,13 +99,37 @@ func (r *Repo) lookNow() error {
 	return err
 }
 
+// advanceIfChanged spares a journal on a local disk the look for its next segment, while its folder stays as it is.
+func (r *Repo) advanceIfChanged() error {
+	from := r.Latest()
+	if from == nil || r.forgotten() {
+		return r.advance()
+	}
+	calm, unchanged := r.dir.device.Since(r.calm, string(from.journal))
+	if unchanged {
+		return nil
+	}
+	err := r.advance()
+	if err == nil {
+		r.calm = calm
+	}
+	return err
+}
+
+func (r *Repo) forgotten() bool {
+	select {
+	case <-r.gone:
+		return true
+	default:
+		return false
+	}
+}
+
 var errNotAdopted = errors.New("the repository has no journal of its own yet")
 
 func (r *Repo) advance() error {
-	select {
-	case <-r.gone:
+	if r.forgotten() {
 		return noRepo(r.name)
-	default:
 	}
 	from := r.Latest()
 	if from == nil {

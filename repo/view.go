@@ -79,8 +79,15 @@ func descend(objects object.Source, commit ObjectID, segments []string) (e objec
 	if e, err = rootOf(objects, commit); err != nil {
 		return e, nil, err
 	}
-	stored = make([]string, 0, len(segments))
-	for _, segment := range segments {
+	return new(footsteps).descend(objects, e.ID, segments)
+}
+
+// footsteps are where a path's names lay in their folders. In the next commit they mostly lie there again.
+type footsteps [16]int
+
+func (f *footsteps) descend(objects object.Source, root ObjectID, segments []string) (object.Entry, []string, error) {
+	e, stored := object.Entry{Mode: object.DirMode, ID: root}, make([]string, 0, len(segments))
+	for depth, segment := range segments {
 		if !e.IsDir() {
 			return object.Entry{}, stored, nil
 		}
@@ -88,7 +95,7 @@ func descend(objects object.Source, commit ObjectID, segments []string) (e objec
 		if err != nil {
 			return e, nil, err
 		}
-		if e = tree.Find(segment); e.Exists() {
+		if e = tree.FindAgain(segment, &f[depth%len(f)]); e.Exists() {
 			stored = append(stored, e.Name)
 		}
 	}

@@ -5,15 +5,24 @@ import (
 	"time"
 
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/repo/disk"
 )
 
 const (
 	pollEvery = 2 * time.Second
 	// Cairn's own saves trip fsnotify too, so a burst of its events leads to one look.
-	settleFor = 200 * time.Millisecond
+	// On NFS a look costs many round trips, so the burst is given longer.
+	localSettle, remoteSettle = 200 * time.Millisecond, time.Second
 	// A request looks for itself, so the repositories with no stream and no lock that will expire share this many looks a second.
 	spareLooks = 32
 )
+
+func settleFor() time.Duration {
+	if disk.Remote.Load() {
+		return remoteSettle
+	}
+	return localSettle
+}
 
 // follower keeps one repository's journal read, and in step with stock git.
 type follower struct {
@@ -45,7 +54,7 @@ func (f *follower) run() {
 			err = f.repo.Refresh(h.ctx)
 		case <-touched:
 			touched = nil
-			poll.Reset(settleFor)
+			poll.Reset(settleFor())
 			// Until the look, more events would only cost time.
 			h.files.replace(watched, nil, f.touched)
 			watched = nil

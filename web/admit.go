@@ -17,6 +17,7 @@ import (
 	"github.com/cairnrepo/cairn/repo/fair"
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/tenant/admission"
+	"github.com/cairnrepo/cairn/web/gather"
 )
 
 // What requests are taken to hold in memory.
@@ -171,7 +172,14 @@ type meteredAnswer struct {
 func (w *meteredAnswer) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 func (w *meteredAnswer) Write(p []byte) (int, error) {
-	return w.ticket.Write(w.ctx, w.ResponseWriter, p)
+	return w.ticket.Write(w.ctx, (*gatheredAnswer)(w), p)
+}
+
+// gatheredAnswer is a meteredAnswer after its pacing.
+type gatheredAnswer meteredAnswer
+
+func (w *gatheredAnswer) Write(p []byte) (int, error) {
+	return gather.Write(w.ctx, w.ResponseWriter, p)
 }
 
 func (w *meteredAnswer) FlushError() error {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"regexp"
+	"strconv"
 
 	"github.com/klauspost/compress/gzip"
 )
@@ -40,5 +41,6 @@ func (r *request) listing(body any, err error) error {
 		r.Response().Header().Set("Content-Encoding", "gzip")
 		data = gzipped(data, gzip.BestSpeed)
 	}
+	r.Response().Header().Set("Content-Length", strconv.Itoa(len(data)))
 	return r.JSONBlob(http.StatusOK, data)
 }

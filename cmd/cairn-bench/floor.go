@@ -9,7 +9,7 @@ import (
 )
 
 const floorNote = "The floor is a process of its own that gets Cairn's requests. For a read, an empty net/http handler writes the body " +
-	"that Cairn gave, from memory. For a lock and for an unlock, it makes one pwrite and one fdatasync on an open file; " +
+	"that Cairn gave, from memory and in one write. For a lock and for an unlock, it makes one pwrite and one fdatasync on an open file; " +
 	"with a new file for each, it makes open, write, fsync, close and rename, and flushes the folder. For a save, it writes and " +
 	"flushes three new files side by side (the request's body as a pack, an index and a ref), renames two, flushes their folder, " +
 	"renames the third and flushes its folder, which is the least that leaves stock git a commit in a pack."

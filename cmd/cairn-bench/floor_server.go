@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/web/gather"
 )
 
 const (
@@ -40,7 +41,7 @@ func serveIfFloor() {
 	if err = errors.Join(err, s.prepare()); err != nil {
 		log.Fatal(err)
 	}
-	go func() { log.Fatal(http.Serve(listener, s)) }() //nolint:gosec // a time limit would raise the floor
+	go func() { log.Fatal(gather.Serve(&http.Server{Handler: s}, listener)) }() //nolint:gosec // a time limit would raise the floor
 	_, _ = io.Copy(io.Discard, os.Stdin)
 	os.Exit(0)
 }
@@ -103,7 +104,7 @@ func (s *floorServer) answer(w http.ResponseWriter, r *http.Request) error {
 	}
 	a, header := known.(*floorAnswer), w.Header()
 	header["Content-Type"], header["Content-Length"] = floorType, a.length
-	_, err := w.Write(a.body)
+	_, err := gather.Write(r.Context(), w, a.body)
 	return err
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/cairnrepo/cairn/web"
+	"github.com/cairnrepo/cairn/web/gather"
 )
 
 const (
@@ -65,7 +66,7 @@ func serveUntil(ctx context.Context, handler *web.Server, listener net.Listener,
 		if secure != nil {
 			failed <- server.ServeTLS(listener, "", "")
 		} else {
-			failed <- server.Serve(listener)
+			failed <- gather.Serve(server, listener)
 		}
 	}()
 	select {

@@ -17,6 +17,13 @@ import (
 // answer until the folder's next change, even after the name has appeared.
 var Remote atomic.Bool
 
+// OnNFS reports whether path is known to be on a Linux NFS mount.
+func OnNFS(path string) bool {
+	const magic = 0x6969 // NFS_SUPER_MAGIC
+	var fs syscall.Statfs_t
+	return Remote.Load() && syscall.Statfs(path, &fs) == nil && fs.Type == magic
+}
+
 // Revalidate makes an NFS client ask the server about a folder, so that later
 // look-ups in it are true. Nothing short of opening the folder does that.
 func Revalidate(path string) error {

@@ -36,6 +36,7 @@ type Stage struct {
 	marked bool
 	names  int
 	writes *errgroup.Group
+	onNFS  bool
 }
 
 // New returns a Stage that will live in parent, beside those of other writers.
@@ -63,6 +64,7 @@ func (s *Stage) Enter() (interrupted bool, err error) {
 	if !slices.ContainsFunc(stages, mine) || s.names > namesPerStage {
 		if s.names == 0 {
 			disk.Spread(s.parent)
+			s.onNFS = disk.OnNFS(s.parent)
 		}
 		s.names = 1
 		s.dir, s.marked = filepath.Join(s.parent, disk.UniqueName()), false
@@ -120,6 +122,12 @@ func (s *Stage) Put(data []byte) string {
 	return path
 }
 
+// PutLast is Put for the last file before Flush, which needs no goroutine of its own.
+func (s *Stage) PutLast(data []byte) (path string, err error) {
+	path = s.Path()
+	return path, disk.Write(path, data)
+}
+
 // PutStamped is Put for a file whose stamp is needed before the flush ends.
 func (s *Stage) PutStamped(data []byte) (path string, stamp disk.Stamp, err error) {
 	path = s.Path()
@@ -147,6 +155,15 @@ func (s *Stage) PutMarker() {
 
 // Flush waits until every staged file is on disk.
 func (s *Stage) Flush() error { return s.writes.Wait() }
+
+// FlushNames makes durable what was renamed or linked between the stage and a folder. An NFS server has
+// done that before it answers: flushing a folder does nothing there, and opening it costs a round trip.
+func (s *Stage) FlushNames(dir string) error {
+	if s.onNFS {
+		return nil
+	}
+	return disk.SyncDir(dir)
+}
 
 // Mark makes a lock or keep file at path that later writers know for Cairn's.
 // It fails with fs.ErrExist if the name is taken.

@@ -10,6 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,6 +74,11 @@ func describe(info *mountinfo.Info) Mount {
 
 // NFS reports whether this is an NFS mount of any version.
 func (m Mount) NFS() bool { return m.Type == "nfs" || m.Type == "nfs4" }
+
+// Local reports whether this is known to be a Linux file system that only this kernel changes.
+func (m Mount) Local() bool {
+	return runtime.GOOS == "linux" && slices.Contains([]string{"ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "tmpfs"}, m.Type)
+}
 
 // Has reports whether an option is set.
 func (m Mount) Has(option string) bool {

@@ -99,24 +99,34 @@ func (t *Tree) Len() int { return len(t.starts) - 1 }
 func (t *Tree) raw(i int) []byte { return t.data[t.starts[i]:t.starts[i+1]] }
 
 func (t *Tree) head(i int) (name []byte, mode Mode) {
+	const file, dir = "100644 ", "40000 " // nearly all entries, and every search goes through here
 	raw := t.raw(i)
+	end := len(raw) - len(ID{}) - 1
+	switch {
+	case string(raw[:len(file)]) == file:
+		return raw[len(file):end], FileMode
+	case string(raw[:len(dir)]) == dir:
+		return raw[len(dir):end], DirMode
+	}
 	space := bytes.IndexByte(raw, ' ')
-	return raw[space+1 : len(raw)-len(ID{})-1], parseMode(raw[:space])
+	return raw[space+1 : end], parseMode(raw[:space])
 }
 
 // At returns the entry at a position, in git's order.
 func (t *Tree) At(i int) Entry {
 	name, mode := t.head(i)
-	return Entry{string(name), mode, ID(t.data[int(t.starts[i+1])-len(ID{}):])}
+	return Entry{string(name), mode, t.id(i)}
 }
+
+func (t *Tree) id(i int) ID { return ID(t.data[int(t.starts[i+1])-len(ID{}):]) }
 
 // order compares names as git does: a folder sorts as if it ended in a slash.
 func order(a []byte, aDir bool, b string, bDir bool) int {
 	n := min(len(a), len(b))
-	if string(a[:n]) < b[:n] {
-		return -1
-	} else if string(a[:n]) > b[:n] {
-		return 1
+	for i := range n {
+		if a[i] != b[i] {
+			return cmp.Compare(a[i], b[i])
+		}
 	}
 	return cmp.Compare(nextByte(a[n:], aDir), nextByte(b[n:], bDir))
 }
@@ -147,10 +157,20 @@ func (t *Tree) position(name string) (int, bool) {
 }
 
 // Find returns the entry with exactly this name or, failing that, with another spelling of it.
-func (t *Tree) Find(name string) Entry {
+func (t *Tree) Find(name string) Entry { return t.FindAgain(name, new(0)) }
+
+// FindAgain is Find for one who looks in many versions of a folder. It tries the position at last first, and updates that.
+func (t *Tree) FindAgain(name string, last *int) Entry {
+	if *last < t.Len() {
+		if found, mode := t.head(*last); string(found) == name {
+			return Entry{name, mode, t.id(*last)}
+		}
+	}
 	i, ok := t.position(name)
 	if ok {
-		return t.At(i)
+		_, mode := t.head(i)
+		*last = i
+		return Entry{name, mode, t.id(i)}
 	}
 	t.spellOnce.Do(func() {
 		for i := range t.Len() {

@@ -89,7 +89,7 @@ func (f Folder) Apply(stage *fence.Stage, updates []*Update, now time.Time) erro
 	err := withLocks(locks)
 	for _, name := range inFolder {
 		if err == nil {
-			err = f.Flush(name)
+			err = f.flush(name, stage.FlushNames)
 		}
 	}
 	return err
@@ -106,9 +106,11 @@ func (f Folder) place(u *Update) error {
 }
 
 // Flush makes the present state of a loose ref's name durable.
-func (f Folder) Flush(name string) error {
+func (f Folder) Flush(name string) error { return f.flush(name, disk.SyncDir) }
+
+func (f Folder) flush(name string, flushNames func(dir string) error) error {
 	// Git removes a folder only after it has packed or deleted the refs in it.
-	if err := disk.SyncDir(f.path(path.Dir(name))); !disk.Gone(err) {
+	if err := flushNames(f.path(path.Dir(name))); !disk.Gone(err) {
 		return err
 	}
 	return nil

@@ -80,7 +80,7 @@ type Request struct {
 	Transfer bool
 	// Uploads is set if it has a body.
 	Uploads bool
-	// Age is how long the node has had the request. A flood of cheap calls queues before the gate, and shows only here.
+	// Age is how long the node has had the request.
 	Age time.Duration
 }
 
@@ -90,6 +90,8 @@ func (g *Gate) Admit(ctx context.Context, r Request) (*Ticket, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	now := g.now()
+	queued := g.queueUp(now)
+	now += queued
 	t := &Ticket{gate: g, user: g.account(key{User: r.User}), holds: [holdings]bool{true, r.Transfer}}
 	if t.payer = t.user; r.TenantID != "" {
 		t.payer = g.account(key{Tenant: r.TenantID})
@@ -109,7 +111,7 @@ func (g *Gate) Admit(ctx context.Context, r Request) (*Ticket, error) {
 	}
 	t.spend(now, requests, 1)
 	t.hold(1)
-	t.payer.add(now, r.Age)
+	t.payer.add(now, r.Age+queued)
 	g.arrive(t.payer, now)
 	t.become(working, now)
 	if err := t.awaitLane(ctx, now, true); err != nil {

@@ -3,6 +3,7 @@ package admission
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
 	"time"
 )
@@ -38,6 +39,9 @@ type lanes struct {
 	// capacity is the number of processors that flooding tenants get beside a light and steady one.
 	capacity    float64
 	width, busy int
+
+	last        *account      // the tenant that arrived last
+	sharedUntil time.Duration // two tenants are at work
 
 	light   [2]*account // the last two that arrived without flooding
 	heavy   []*account
@@ -98,7 +102,10 @@ func (g *Gate) arrive(a *account, now time.Duration) {
 	if a.Tenant == "" {
 		return
 	}
-	if a.paused(now) {
+	if g.last != a && g.last != nil && now-g.last.arrived <= presence {
+		g.sharedUntil = now + presence
+	}
+	if g.last = a; a.paused(now) {
 		a.streak = 0
 	}
 	a.arrived, a.streak = now, a.streak+1
@@ -112,6 +119,18 @@ func (g *Gate) arrive(a *account, now time.Duration) {
 		})
 		a.flooding, g.heavy = true, append(g.heavy, a)
 	}
+}
+
+// queueUp sends a request to the back of the processors' queue while tenants share the node, and
+// returns how long that took. A flood of cheap calls waits there, and would otherwise not show.
+func (g *Gate) queueUp(now time.Duration) time.Duration {
+	if now >= g.sharedUntil {
+		return 0
+	}
+	g.mu.Unlock()
+	runtime.Gosched()
+	g.mu.Lock()
+	return g.now() - now
 }
 
 // allowance is the number of processors that an account may keep busy, or zero if it is not held back.

@@ -72,8 +72,8 @@ func TestNFSRoundTrips(t *testing.T) {
 			next  func() call
 			limit int
 		}{
-			{"read", func() call { return call{kind: read, user: "ana", path: quietFile} }, 3},
-			{"save", changes[0], 65},
+			{"read", func() call { return call{kind: read, user: "ana", path: quietFile} }, 2},
+			{"save", changes[0], 40},
 			{"lock", changes[1], 30},
 		} {
 			// The node's background work adds to some samples, so the least counts.
@@ -92,8 +92,9 @@ func TestNFSRoundTrips(t *testing.T) {
 				totals, byTotal[total] = append(totals, total), ops
 			}
 			slices.Sort(totals)
-			t.Logf("%s: %d round trips (median %d): %v", test.name, totals[0], totals[len(totals)/2], byTotal[totals[0]])
-			assert.LessOrEqual(t, totals[0], test.limit, test.name)
+			least, median := totals[0], totals[len(totals)/2]
+			t.Logf("%s: round trips %v\nthe least: %v\nthe median: %v", test.name, totals, byTotal[least], byTotal[median])
+			assert.LessOrEqual(t, least, test.limit, test.name)
 		}
 		stop()
 		r.mustAudit()

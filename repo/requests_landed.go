@@ -39,7 +39,8 @@ func (t *turn) noticeMerges(branch string, old ObjectID, user string) {
 		gained[c.ID] = c
 	}
 	for c := gained[now]; c != nil && len(c.Parents) > 0; c = gained[c.Parents[0]] {
-		if source, method := mergedBy(c); method == Squash || gained[source] != nil {
+		// Anyone can write a trailer, so it is believed only of a move that nobody is known to have made.
+		if source, method := mergedBy(c); method == Squash && user == "" || method == MergeCommit && gained[source] != nil {
 			merges[source] = Landed{c.ID.String(), c.Parents[0].String(), method, cmp.Or(user, committer(c)), t.now}
 		}
 	}

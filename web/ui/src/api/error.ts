@@ -2,12 +2,14 @@ interface Problem {
   code?: string;
   detail?: string;
   owner?: string;
+  conflicts?: string[];
 }
 
 /** A failed request. Its message is fit to show, and says what to do. Status 0 means no answer. */
 export class ApiError extends Error {
   readonly code?: string;
   readonly owner?: string;
+  readonly conflicts?: string[];
 
   constructor(
     readonly status: number,
@@ -16,6 +18,7 @@ export class ApiError extends Error {
     super(sentence(problem.detail ?? fallbackDetail(status)));
     this.code = problem.code;
     this.owner = problem.owner;
+    this.conflicts = problem.conflicts;
   }
 }
 

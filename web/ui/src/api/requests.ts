@@ -36,7 +36,7 @@ export interface ChangeRequest extends RequestName {
   /** The source's tip. It is absent if the branch is gone. */
   commit?: string;
   comments: number;
-  merged?: Deed & { method: MergeMethod };
+  merged?: Deed & { method: MergeMethod; previous: string };
   reverted?: Deed;
 }
 

@@ -18,6 +18,7 @@ export function Outlook(props: Props) {
   const { request, writes, reload } = props;
   const { merged, reverted } = request;
   if (merged) {
+    const revertible = !reverted && merged.commit !== merged.previous;
     const changes = links.place({ ...request, path: '', ref: request.target }, 'compare', {
       to: (reverted ?? merged).commit,
     });
@@ -25,7 +26,7 @@ export function Outlook(props: Props) {
       <Notice
         tone={reverted ? 'info' : 'success'}
         icon="merge"
-        actions={writes && !reverted && <button onClick={() => askRevert(props)}>Revert</button>}
+        actions={writes && revertible && <button onClick={() => askRevert(props)}>Revert</button>}
       >
         {merged.user} merged this into {request.target} <Time value={merged.time} />.{' '}
         {reverted && (

@@ -1,5 +1,5 @@
 import { useId } from 'preact/hooks';
-import { unless } from '../api/error';
+import { ApiError } from '../api/error';
 import {
   type MergeMethod,
   mergeRequest,
@@ -75,6 +75,8 @@ const methods: Record<MergeMethod, [name: string, effect: string]> = {
   'fast-forward': ['Fast-forward', 'History keeps every save of the branch, as if it was made here.'],
 };
 
+const madeByCairn = /^(proposal|revert)-\d/;
+
 export function askMerge({ request, reload }: RequestContext, commit: string): void {
   ask({
     title: `Merge into ${request.target}`,
@@ -93,7 +95,7 @@ export function askMerge({ request, reload }: RequestContext, commit: string): v
           ))}
         </fieldset>
         <label class="check">
-          <input type="checkbox" name="delete" defaultChecked={request.source.startsWith('proposal')} />
+          <input type="checkbox" name="delete" defaultChecked={madeByCairn.test(request.source)} />
           <span class="name">Delete the branch {request.source} afterwards</span>
         </label>
       </>
@@ -115,8 +117,10 @@ export function askRevert({ request, reload }: RequestContext): void {
       </p>
     ),
     async action() {
-      const proposed = ((await unless(409, revertRequest(request))) ?? (await revertRequest(request, true)))
-        .request;
+      const { request: proposed } = await revertRequest(request).catch((error: unknown) => {
+        if (error instanceof ApiError && error.conflicts) return revertRequest(request, true);
+        throw error;
+      });
       if (proposed) navigate(requestLink(proposed));
       else reload();
     },

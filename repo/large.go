@@ -113,11 +113,13 @@ var errCollected = Errorf(ErrConflict, "Nothing was saved: an operator purged st
 
 // Keep makes content that was received as blocks an object of the repository.
 func (r *Repo) Keep(c *Content) error {
-	place, err := r.chargeLarge(c.large.Pointer())
-	if err == nil {
-		err = c.large.Keep(place)
+	terms := r.terms()
+	if err := terms.checkFile(c.large.Size()); err != nil {
+		return err
+	} else if terms.MaxRetainedBytes == 0 || r.home == "" { // an import pays as a whole
+		return r.explainKeeping(c.large.Keep())
 	}
-	return r.explainKeeping(err)
+	return r.explainKeeping(r.keepPaying(c.large))
 }
 
 // keepWithSave is Keep for a file of a save. Under a ceiling it leaves the last step to

@@ -10,7 +10,11 @@ import (
 	"github.com/cairnrepo/cairn/repo/lfs"
 )
 
-const settlesAtOnce = 16
+const (
+	settlesAtOnce = 16
+	// A large file's record is placed again this often while other writers fence this one off.
+	placeTries = 20
+)
 
 // errFenced fails a whole turn, whose jobs then get another.
 var errFenced = fmt.Errorf("another writer has begun a turn: %w", fs.ErrNotExist)
@@ -25,6 +29,27 @@ func arrivalOf(b bill, add func() error) *job {
 		}
 		return err
 	}}
+}
+
+// keepPaying keeps a large file that no commit brings, in a turn of its own.
+func (r *Repo) keepPaying(draft *lfs.Draft) error {
+	var b bill
+	b.add(largeContent(draft.Pointer()))
+	staged, err := draft.Stage()
+	if staged == nil {
+		return err
+	}
+	defer staged.Close()
+	for range placeTries {
+		err = r.submit(r.dir.closing, arrivalOf(b, func() error { return staged.Place(r.linkFenced) }))
+		if !disk.Gone(err) {
+			break
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return staged.Settle()
 }
 
 // linkFenced links a file into the repository, in a turn, unless another writer has begun one since.

@@ -7,13 +7,9 @@ import (
 	"errors"
 	"io"
 
-	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/tally"
 )
-
-// A large file's record is placed again this often while other writers fence this one off.
-const placeTries = 20
 
 // forecast refuses early, by a question to the tenant's contents, what the turn would refuse.
 // The answer is the bytes that are sure to be new, and at most a given number.
@@ -115,25 +111,6 @@ func (r *Repo) admitLarge(p lfs.Pointer, from io.Reader) (io.Reader, error) {
 		return r.admit(from, p.Size)
 	}
 	return from, r.MayTakeLarge(p)
-}
-
-// chargeLarge returns what links an object's record into the repository: under a ceiling, in a turn that pays for it.
-func (r *Repo) chargeLarge(p lfs.Pointer) (place func(staged, path string) error, _ error) {
-	terms := r.terms()
-	if err := terms.checkFile(p.Size); err != nil || terms.MaxRetainedBytes == 0 || r.home == "" { // an import pays as a whole
-		return disk.Link, err
-	}
-	var b bill
-	b.add(largeContent(p))
-	return func(staged, path string) (err error) {
-		for range placeTries {
-			err = r.submit(r.dir.closing, arrivalOf(b, func() error { return r.linkFenced(staged, path) }))
-			if !disk.Gone(err) {
-				break
-			}
-		}
-		return err
-	}, r.forecast(b.bytes, b.cost) // before any block is stored
 }
 
 // withConversions is the failure of a plan that needs conversions, under a ceiling.

@@ -14,7 +14,7 @@ import (
 )
 
 func TestOfRacingCommitsWithLargeFilesOneIsKeptWholeAndTheOthersLeaveNothing(t *testing.T) {
-	const writers, files, size = 4, 6, 1000
+	const writers, files, size = 4, 4, 300_000
 	ceiling := int64(len(trackBins) + files*size + size/2)
 	nodes, _ := limitedNodes(t, 2, writers, ceiling)
 	for w := range writers {
@@ -25,7 +25,7 @@ func TestOfRacingCommitsWithLargeFilesOneIsKeptWholeAndTheOthersLeaveNothing(t *
 	for w := range writers {
 		changes := []Change{create("a.txt", sized(size, w))}
 		for i := range files - 1 {
-			changes = append(changes, create(fmt.Sprint(i, ".bin"), sized(size, fmt.Sprint(w, "-", i))))
+			changes = append(changes, create(fmt.Sprint(i, ".bin"), noiseText(byte(w*files+i), size)))
 		}
 		writing.Go(func() { outcomes[w] = nodes[w%2].saveIn(numbered(w), changes...) })
 	}
@@ -40,6 +40,13 @@ func TestOfRacingCommitsWithLargeFilesOneIsKeptWholeAndTheOthersLeaveNothing(t *
 	}
 	require.Equal(t, 1, saved)
 	require.EqualValues(t, len(trackBins)+files*size, nodes[0].retained())
+
+	late := noiseText(99, size)
+	r := nodes[0].now().Repo()
+	c, err := r.receiveBlocks(strings.NewReader(late))
+	require.NoError(t, err)
+	require.ErrorIs(t, r.Keep(c), ErrOverQuota)
+	require.Len(t, nodes[0].blockFiles(), files-1)
 }
 
 func TestALargeFileThatIsYetToBePaidForCanBeCopiedOutOfLFS(t *testing.T) {

@@ -88,7 +88,7 @@ func (s *Server) answerError(err error, c echo.Context) {
 		}
 	}
 	// WebDAV has 502 for a destination that is elsewhere, which is no failure of ours.
-	if p.Status >= http.StatusInternalServerError && p.Status != http.StatusBadGateway && req.Context().Err() == nil && !errors.Is(err, tenant.ErrReadOnly) && !errors.Is(err, tenant.ErrSuspended) && !s.draining.Load() {
+	if p.Status >= http.StatusInternalServerError && p.Status != http.StatusBadGateway && req.Context().Err() == nil && !errors.Is(err, tenant.ErrReadOnly) && !errors.Is(err, tenant.ErrSuspended) && !errors.Is(err, repo.ErrOverQuota) && !s.draining.Load() {
 		s.Log.Error("request failed", "request_id", header.Get(requestIDHeader), "method", req.Method, "path", loggedPath(req), "code", p.Code, "error", cmp.Or[error](explained.Cause, explained).Error())
 	}
 	if c.Response().Committed {

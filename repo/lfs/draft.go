@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 )
@@ -30,6 +31,7 @@ type Draft struct {
 	Progress
 	shelf  Shelf
 	folder string
+	fate   *atomic.Int32
 }
 
 // Draft begins an object, or carries on with one. Drafts can share a folder.
@@ -37,7 +39,11 @@ func (s Shelf) Draft(folder string, from Progress) *Draft {
 	if from.Record.Store == "" {
 		from.Record.Store = s.Store
 	}
-	return &Draft{from, s, folder}
+	fate := new(atomic.Int32)
+	if len(from.Own) > 0 { // another node may be keeping it too
+		fate.Store(named)
+	}
+	return &Draft{from, s, folder, fate}
 }
 
 // Pointer names the bytes so far.

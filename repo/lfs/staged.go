@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/object"
@@ -18,19 +19,27 @@ type Staged struct {
 	shelf      Shelf
 	record     record // without its tail
 	own        []packID
+	fate       *atomic.Int32
 	file, path string // of the record: now, and in the repository
 	late       bool   // there was a record already
 }
 
-// Keep makes the draft an object of the repository, durably: first its packs, then its record, which
-// place links to its name. Several nodes may keep one object at once.
-func (d *Draft) Keep(place func(staged, path string) error) error {
+// The fate of a draft's own packs in the store.
+const (
+	unknown   = iota // to any record
+	named            // by a record, perhaps, so that only a collection may delete them
+	withdrawn        // from the store
+)
+
+// Keep makes the draft an object of the repository, durably: first its packs, then
+// its record. Several nodes may keep one object at once.
+func (d *Draft) Keep() error {
 	s, err := d.Stage()
 	if s == nil {
 		return err
 	}
 	defer s.Close()
-	if err := s.Place(place); err != nil {
+	if err := s.Place(disk.Link); err != nil {
 		return err
 	}
 	return s.Settle()
@@ -38,7 +47,7 @@ func (d *Draft) Keep(place func(staged, path string) error) error {
 
 // Stage is the first step of Keep. It returns nil if the repository has the object: one that is damaged is mended.
 func (d *Draft) Stage() (*Staged, error) {
-	s := &Staged{Pointer: d.Pointer(), shelf: d.shelf, record: d.Record, own: d.Own}
+	s := &Staged{Pointer: d.Pointer(), shelf: d.shelf, record: d.Record, own: d.Own, fate: d.fate}
 	s.file, s.path, s.record.Tail = filepath.Join(d.folder, disk.UniqueName()), filepath.Join(d.shelf.Repo, recordName(s.OID)), nil
 	kept, err := d.rival()
 	damaged := errors.Is(err, object.ErrDamaged)
@@ -47,6 +56,7 @@ func (d *Draft) Stage() (*Staged, error) {
 	} else if !damaged && !disk.Gone(err) {
 		return nil, err
 	}
+	d.fate.CompareAndSwap(withdrawn, unknown)
 	if err = errors.Join(disk.Write(s.file, d.Record.encode()), d.placePacks(), d.shelf.makeFolder(filepath.Dir(s.path))); err == nil {
 		err = d.Secure()
 	}
@@ -74,6 +84,9 @@ func (d *Draft) rival() (*record, error) {
 
 // Place has link give the record its name, which is the moment at which the repository has the object. A record that came first stays.
 func (s *Staged) Place(link func(staged, path string) error) error {
+	if !s.fate.CompareAndSwap(unknown, named) && s.fate.Load() != named {
+		return ErrCollected
+	}
 	err := link(s.file, s.path)
 	if s.late = errors.Is(err, fs.ErrExist); s.late {
 		return nil
@@ -91,12 +104,7 @@ func (s *Staged) Settle() error {
 	if err != nil {
 		return err
 	}
-	needed := winner.packs()
-	for _, id := range s.own {
-		if !needed[id] {
-			disk.Discard(s.shelf.packPath(s.record.Store, id))
-		}
-	}
+	s.withdraw(winner.packs())
 	return s.shelf.settle(winner, s.path)
 }
 
@@ -109,5 +117,18 @@ func (s *Staged) Open() (io.ReadSeekCloser, error) {
 	return newReader(r, s.shelf.packsOf(r)), nil
 }
 
-// Close frees the scratch file. The packs of an object that was not placed are left to a collection.
-func (s *Staged) Close() { disk.Discard(s.file) }
+// Close frees the scratch file, and takes the packs of an object that was never placed out of the store again.
+func (s *Staged) Close() {
+	disk.Discard(s.file)
+	if s.fate.CompareAndSwap(unknown, withdrawn) {
+		s.withdraw(nil)
+	}
+}
+
+func (s *Staged) withdraw(needed map[packID]bool) {
+	for _, id := range s.own {
+		if !needed[id] {
+			disk.Discard(s.shelf.packPath(s.record.Store, id))
+		}
+	}
+}

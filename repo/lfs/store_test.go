@@ -15,7 +15,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/cairnrepo/cairn/repo/disk"
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
@@ -55,7 +54,7 @@ func (b bench) draft(data []byte, ends ...int) *Draft {
 // put returns the number of bytes that the stores grew by.
 func (b bench) put(data []byte, ends ...int) int {
 	before, d := b.stored(), b.draft(data, ends...)
-	require.NoError(b.t, d.Keep(disk.Link))
+	require.NoError(b.t, d.Keep())
 	d.DiscardSince(Progress{})
 	b.want(data)
 	return b.stored() - before
@@ -153,7 +152,7 @@ func TestOneObjectKeptTwiceAtOnceIsStoredOnce(t *testing.T) {
 		first := b.draft(data)
 		var group errgroup.Group
 		for _, d := range []*Draft{first, first, b.draft(data), b.draft(data)} {
-			group.Go(func() error { return d.Keep(disk.Link) })
+			group.Go(d.Keep)
 		}
 		require.NoError(t, group.Wait())
 		b.want(data)
@@ -170,7 +169,7 @@ func TestBrokenPartLeavesTheDraftAsItWas(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, files, 1)
 	require.NoError(t, d.Append(iotest.HalfReader(bytes.NewReader(data[2<<20:])), int64(len(data))))
-	require.NoError(t, d.Keep(disk.Link))
+	require.NoError(t, d.Keep())
 	b.want(data)
 
 	require.ErrorIs(t, b.Draft(filepath.Join(b.scratch, "absent"), Progress{}).Append(bytes.NewReader(noise(2, 20<<20)), 0), os.ErrNotExist)

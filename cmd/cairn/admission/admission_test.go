@@ -125,7 +125,13 @@ func TestCeilings(t *testing.T) {
 		o.limit(t, tc.Object{"max_concurrent": 1})
 		stream, pulled := o.Events(t, o.repo.Path+"/events"), make(chan tc.Response)
 		o.Events(t, o.repo.Path+"/events")
-		go func() { pulled <- o.Get(o.path + "/subscriptions/all/messages?wait=60") }()
+		go func() {
+			r := tc.Response{Status: http.StatusTooManyRequests}
+			for r.Status == http.StatusTooManyRequests { // it needs the place to begin
+				r = o.Get(o.path + "/subscriptions/all/messages?wait=60")
+			}
+			pulled <- r
+		}()
 		tc.Within(t, tc.Patience(), func(t *assert.CollectT) { o.Put(o.repo.File("b.txt"), "more").Want(t, http.StatusCreated) })
 		assert.Equal(t, "b.txt", stream.Next(t).Path)
 		assert.Contains(t, (<-pulled).Text(), "b.txt")

@@ -4,8 +4,11 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"time"
+
+	"github.com/tidwall/btree"
 
 	"github.com/cairnrepo/cairn/repo"
 )
@@ -51,7 +54,7 @@ const (
 type census struct {
 	*indexer
 	idsMu sync.Mutex
-	ids   map[string]map[string]string // by tenant and repository; "" for one that cannot be read
+	ids   btree.Map[string, string] // by tenant/repository; "" for one that cannot be read
 
 	round   []string        // the tenants that are still to be listed
 	unread  map[string]bool // those whose last listing failed
@@ -63,7 +66,7 @@ type census struct {
 // watch keeps the default branches indexed until the indexer stops. Other refs
 // are indexed when they are searched.
 func (ix *indexer) watch() {
-	c := census{indexer: ix, ids: map[string]map[string]string{}, unread: map[string]bool{}}
+	c := census{indexer: ix, unread: map[string]bool{}}
 	listing := time.NewTicker(ix.timing.listing)
 	defer listing.Stop()
 	var memory memoryKeeper
@@ -122,17 +125,14 @@ func (c *census) visit(name repo.Name, open opener) {
 	scopes, err := c.scopesBy(c.ctx, open, name, []string{""})
 	c.idsMu.Lock()
 	defer c.idsMu.Unlock()
-	if c.ids[name.Tenant] == nil {
-		c.ids[name.Tenant] = map[string]string{}
-	}
-	ids := c.ids[name.Tenant]
-	switch id, known := ids[name.Repo]; {
+	key := name.Tenant + "/" + name.Repo
+	switch id, known := c.ids.Get(key); {
 	case err == nil && len(scopes) > 0:
-		ids[name.Repo] = scopes[0].shelf.id
+		c.ids.Set(key, scopes[0].shelf.id)
 	case err == nil:
-		delete(ids, name.Repo)
+		c.ids.Delete(key)
 	case c.ctx.Err() == nil && (!known || id != ""):
-		ids[name.Repo] = ""
+		c.ids.Set(key, "")
 		c.log.Warn("cannot index a repository", "repo", name.String(), "error", err)
 	}
 }
@@ -148,9 +148,7 @@ func (c *census) list(share int, open opener) {
 		}
 		gone := func(tenant string) bool { _, found := slices.BinarySearch(tenants, tenant); return !found }
 		maps.DeleteFunc(c.unread, func(tenant string, _ bool) bool { return gone(tenant) })
-		c.idsMu.Lock()
-		maps.DeleteFunc(c.ids, func(tenant string, _ map[string]string) bool { return gone(tenant) })
-		c.idsMu.Unlock()
+		c.forget("", func(key string) bool { tenant, _, _ := strings.Cut(key, "/"); return gone(tenant) })
 		c.round = tenants
 	}
 	for ; left > 0 && len(c.round) > 0 && c.ctx.Err() == nil; c.round = c.round[1:] {
@@ -165,10 +163,8 @@ func (c *census) list(share int, open opener) {
 	}
 	present := map[string]bool{}
 	c.idsMu.Lock()
-	for _, ids := range c.ids {
-		for _, id := range ids {
-			present[id] = true
-		}
+	for _, id := range c.ids.Values() {
+		present[id] = true
 	}
 	c.idsMu.Unlock()
 	c.sweep(present)
@@ -186,9 +182,9 @@ func (c *census) listTenant(tenant string, open opener) int {
 	for _, name := range names {
 		listed[name.Repo] = true
 	}
+	c.forget(tenant+"/", func(name string) bool { return !listed[name] })
 	c.idsMu.Lock()
-	maps.DeleteFunc(c.ids[tenant], func(name, _ string) bool { return !listed[name] })
-	names = slices.DeleteFunc(names, func(name repo.Name) bool { return c.ids[tenant][name.Repo] != "" })
+	names = slices.DeleteFunc(names, func(name repo.Name) bool { id, _ := c.ids.Get(tenant + "/" + name.Repo); return id != "" })
 	c.idsMu.Unlock()
 	for _, name := range names {
 		if c.ctx.Err() == nil {
@@ -196,4 +192,21 @@ func (c *census) listTenant(tenant string, open opener) int {
 		}
 	}
 	return len(listed)
+}
+
+// forget drops the ids whose keys have a prefix and are gone, judged by what follows it.
+func (c *census) forget(prefix string, gone func(rest string) bool) {
+	c.idsMu.Lock()
+	defer c.idsMu.Unlock()
+	var dropped []string
+	c.ids.Ascend(prefix, func(key, _ string) bool {
+		rest, within := strings.CutPrefix(key, prefix)
+		if within && gone(rest) {
+			dropped = append(dropped, key)
+		}
+		return within
+	})
+	for _, key := range dropped {
+		c.ids.Delete(key)
+	}
 }

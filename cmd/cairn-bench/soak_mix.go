@@ -95,13 +95,14 @@ func (m *mix) prepare(ctx context.Context) error {
 		m.editors, m.chores = append(m.editors, e), append(m.chores, chore{worker{e.client, e.edit}, d.kind, d.every})
 	}
 	for i, url := range urls {
-		m.addQueries(url, shares[len(doors)+i])
+		m.addQueries(url, shares[len(doors)+i], shares[1])
 	}
 	return nil
 }
 
-// addQueries adds one node's chores that save nothing.
-func (m *mix) addQueries(url string, unedited []file) {
+// addQueries adds one node's chores that save nothing. History is asked of
+// files that are saved often, so that a page is as full early as late.
+func (m *mix) addQueries(url string, unedited, oftenSaved []file) {
 	add := func(kind string, every time.Duration, step func(c *client, round int) error) {
 		c, round := newClient(url), 0
 		m.chores = append(m.chores, chore{worker{c, func() error { round++; return step(c, round) }}, kind, every})
@@ -109,7 +110,7 @@ func (m *mix) addQueries(url string, unedited []file) {
 	s, dav := m.cairn, overDAV{m.cairn, basicAuth("admin", m.cairn.token)}
 	add("read", 20*time.Millisecond, func(c *client, i int) error { return m.readBack(c, nth(unedited, i)) })
 	add("list", 100*time.Millisecond, func(c *client, i int) error { return some(s.list(c, nth(m.seed.folders, i).path)) })
-	add("history", 200*time.Millisecond, func(c *client, i int) error { return some(s.history(c, nth(m.seed.files, i).path, historyPage)) })
+	add("history", 200*time.Millisecond, func(c *client, i int) error { return some(s.history(c, nth(oftenSaved, i).path, historyPage)) })
 	add("lock and unlock", 500*time.Millisecond, func(c *client, i int) error { return s.lockAndUnlock(c, nth(unedited, i).path) })
 	add("search", time.Second, func(c *client, i int) error { return some(s.search(c, nth(m.seed.words, i))) })
 	add("WebDAV list", 500*time.Millisecond, func(c *client, i int) error {
@@ -163,8 +164,8 @@ func (m *mix) mergePushes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c := m.chores[0].client
-	c.close() // it has been idle for longer than a node waits
+	c := newClient(m.cairn.nodes[0].URL)
+	defer c.close()
 	address, err := m.cairn.request(ctx, c, pushedBranch)
 	if err != nil {
 		return err

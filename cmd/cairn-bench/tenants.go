@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	setUpClients = 32
+	setUpClients = 16
 	tenantFile   = "/files/rates.txt"
 	jsonBody     = "Content-Type: application/json"
 )

@@ -38,20 +38,23 @@ func (d *Directory) wake(home string) *Repo {
 // for since the last call. It returns how many. One that is still referred to, as by a
 // stream, stays the only handle on its repository; the others are garbage.
 func (d *Directory) restHandles() int {
-	var rested []*Repo
+	rested := map[*Repo]bool{}
 	d.mu.Lock()
 	maps.DeleteFunc(d.resting, func(_ string, p weak.Pointer[Repo]) bool { return p.Value() == nil })
 	if len(d.repos) > keptHandles {
 		for home, r := range d.repos {
 			if !r.wanted.Swap(false) && r.Idle() > DormantAfter && r.name != Control {
-				d.resting[home], rested = weak.Make(r), append(rested, r)
+				d.resting[home], rested[r] = weak.Make(r), true
 				delete(d.repos, home)
 			}
 		}
 	}
 	d.mu.Unlock()
-	for _, r := range rested {
+	for r := range rested {
 		r.objects.Close()
+	}
+	if len(rested) > 0 {
+		forgetWalks(rested)
 	}
 	return len(rested)
 }

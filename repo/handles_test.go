@@ -16,6 +16,12 @@ func TestUnusedHandlesAreLetGoAndNoneIsEverDoubled(t *testing.T) {
 	dormant := func(name string) *Repo {
 		s, err := n.Create(ctx, Name{"acme", name})
 		require.NoError(t, err)
+		_, err = s.repo.Commit(ctx, Save{Actor: Actor{Name: "ana"}, Message: "Add", Changes: []Change{create("a", "1")}})
+		require.NoError(t, err)
+		view, err := s.repo.Latest().At("")
+		require.NoError(t, err)
+		_, _, err = view.Latest(ctx, "")
+		require.NoError(t, err)
 		s.repo.used.Store(0)
 		return s.repo
 	}

@@ -45,6 +45,20 @@ var (
 	latestWalks, _ = lru.NewWithEvict(20_000, func(_ latestKey, w *latestWalk) { latestEntries.Add(-w.size) }) // fails only for a size below one
 )
 
+// forgetWalks drops what is remembered of some handles, which it would keep alive.
+func forgetWalks(of map[*Repo]bool) {
+	for _, key := range latestWalks.Keys() {
+		if of[key.repo] {
+			latestWalks.Remove(key)
+		}
+	}
+	for _, key := range lastAsked.Keys() {
+		if of[key.repo] {
+			lastAsked.Remove(key)
+		}
+	}
+}
+
 // Latest returns, by name, the last commit that changed each entry of a folder or, if any are
 // named, each of those. When ctx ends it returns those that it has, and the next call goes on from there.
 func (v View) Latest(ctx context.Context, path string, names ...string) (found map[string]*Revision, complete bool, err error) {

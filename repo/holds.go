@@ -86,7 +86,7 @@ func (t *turn) refuseHeld(branch, path string, who party) error {
 // refuseChange is the one place where a hold stops a change. A shallow hold on
 // a folder guards which entries it has, and not what changes in place.
 func (t *turn) refuseChange(branch, path string, who party, inPlace bool) error {
-	for h := range overlapping(t.state, branch, path, t.now) {
+	for h := range t.inForce(branch, path) {
 		if inPlace && !covers(h, path) {
 			continue
 		}
@@ -95,6 +95,22 @@ func (t *turn) refuseChange(branch, path string, who party, inPlace bool) error 
 		}
 	}
 	return nil
+}
+
+// inForce is overlapping for a change of a branch. That lands before the turn's segment, and may outlive
+// a crash without it, so the holds that other jobs of the turn have ended still count.
+func (t *turn) inForce(branch, path string) iter.Seq[Hold] {
+	present := overlapping(t.state, branch, path, t.now)
+	if len(t.endedBy) == 0 {
+		return present
+	}
+	holds := slices.Collect(present)
+	for h := range overlapping(t.base, branch, path, t.now) {
+		if by := t.endedBy[h.Key()]; by != nil && by != t.job {
+			holds, t.job.early = append(holds, h), true
+		}
+	}
+	return slices.Values(holds)
 }
 
 // shares reports whether a party has a shared hold of their own on all of a path that another's covers.
@@ -116,6 +132,10 @@ func (t *turn) release(topic, actor string, holds ...Hold) {
 }
 
 func (t *turn) endHold(topic, actor string, h Hold) {
+	if t.endedBy == nil {
+		t.endedBy = map[string]*job{}
+	}
+	t.endedBy[h.Key()] = t.job
 	t.setHold(h.Key(), nil)
 	t.emit(lockEvent(topic, h, cmp.Or(actor, h.Owner)))
 }

@@ -134,7 +134,7 @@ func (t *turn) inherits(a advance, at string) bool {
 	if a.own == nil || a.own.touches(at) {
 		return false
 	}
-	for h := range overlapping(t.state, a.branch, object.Show(at), t.now) {
+	for h := range t.inForce(a.branch, object.Show(at)) {
 		if homeOf(h) == a.branch {
 			return false
 		}

@@ -48,6 +48,7 @@ type job struct {
 	landing *landing        // set by plan if the job moves a ref
 	doubt   *landing        // the same, from a turn that failed part-way
 	blocked *refs.BusyError // why the job is still waiting
+	early   bool            // it met a hold that ends in the same turn, so a failure is not final
 	done    chan error
 	left    bool // the caller has gone
 }

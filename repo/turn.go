@@ -29,6 +29,7 @@ type writer struct {
 type turn struct {
 	repo     *Repo
 	journal  journal.Journal
+	base     *journal.State // before the turn
 	state    *journal.State
 	record   journal.Record
 	now      time.Time
@@ -39,8 +40,9 @@ type turn struct {
 	uploads    []*Content
 	received   []stagedPack // from pushes
 	updates    []*refs.Update
-	reliedOn   []string // the branches that saves were checked against
-	unpaid     string   // a file in the stage, while large files are in place and the segment that pays for them is not
+	reliedOn   []string        // the branches that saves were checked against
+	unpaid     string          // a file in the stage, while large files are in place and the segment that pays for them is not
+	endedBy    map[string]*job // by the keys of holds
 	reconciled bool
 	newHead    string // the branch that HEAD is to name
 
@@ -71,7 +73,7 @@ func (r *Repo) takeTurn(jobs []*job, lockWait time.Duration) (again []*job) {
 	for _, j := range jobs {
 		if t.objects.Size() > maxBatchBytes || j.finally != nil && len(again) > 0 {
 			again = append(again, j)
-		} else if t.plan(j); j.blocked != nil {
+		} else if t.plan(j); j.blocked != nil || j.early && j.outcome != nil {
 			again = append(again, j)
 		} else {
 			planned = append(planned, j)
@@ -145,11 +147,12 @@ func (r *Repo) begin(reconcile bool) (*turn, error) {
 }
 
 func (r *Repo) newTurn(j journal.Journal, state *journal.State) *turn {
-	return &turn{repo: r, journal: j, state: state.Fork(), now: r.dir.Now(), objects: r.objects.NewBatch()}
+	return &turn{repo: r, journal: j, base: state, state: state.Fork(), now: r.dir.Now(), objects: r.objects.NewBatch()}
 }
 
 // plan runs one job. One that fails, fails alone.
 func (t *turn) plan(j *job) {
+	j.early = false
 	t.job, j.landing, j.blocked, j.outcome, j.brought = j, nil, nil, nil, nil
 	if j.doubt != nil && j.doubt.rest != nil {
 		landed, err := t.landed(j.doubt)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -51,10 +52,19 @@ func (c Carriage) Repositories(ctx context.Context) error {
 	return Errorf(ErrBusy, "Something keeps changing the repositories of %q in the git directory. Stop that, and run this again.", c.Tenant)
 }
 
+// Current reports whether the copies still have all that the tenant's repositories do.
+func (c Carriage) Current(ctx context.Context) (bool, error) {
+	originals, err := c.From.freeze(ctx, c.Tenant, true)
+	return err == nil && !slices.ContainsFunc(originals, func(s *Snapshot) bool { return !c.hasCopy(s) }), err
+}
+
 func (c Carriage) hasCopy(s *Snapshot) bool {
 	_, copied, err := (&Repo{path: filepath.Join(c.To.root, s.repo.home)}).liveJournal()
 	if err != nil || copied == nil || copied.Identity.ID != s.ID() || copied.Sequence != s.Sequence() || !frozen(copied) {
 		return false
+	}
+	if mark, _ := copied.Notes.Get(frozenKey); mark.Properties != nil && !maps.Equal(mark.Properties, c.Users) {
+		return false // an earlier run has given its users other names
 	}
 	same := func(state *journal.State) bool {
 		return !slices.ContainsFunc(state.Refs.Keys(), func(name string) bool { return refID(copied, name) != refID(s.state, name) })
@@ -62,7 +72,7 @@ func (c Carriage) hasCopy(s *Snapshot) bool {
 	return same(copied) && same(s.state)
 }
 
-// check removes a copy that is not sound, so that the next run makes it again.
+// check removes a copy that is not sound, so that the next run makes it again, and renames the users in the others.
 func (c Carriage) check(ctx context.Context, originals []*Snapshot) error {
 	copies, err := c.To.census(ctx, c.Tenant)
 	if err != nil {
@@ -83,6 +93,8 @@ func (c Carriage) check(ctx context.Context, originals []*Snapshot) error {
 		}
 		if !wanted || len(report.Problems) > 0 {
 			err = c.discard(r.home)
+		} else {
+			err = c.renameUsers(ctx, r.home)
 		}
 		if len(report.Problems) > 0 {
 			p := report.Problems[0]

@@ -83,7 +83,9 @@ type storedComment struct {
 	Blob string `json:"blob,omitempty"` // that has the line
 }
 
-func requestCommentsKey(id int) string { return fmt.Sprintf("#c%010d/", id) }
+const requestCommentsPrefix = "#c"
+
+func requestCommentsKey(id int) string { return fmt.Sprintf("%s%010d/", requestCommentsPrefix, id) }
 
 func requestCommentKey(id int, comment string) string {
 	return fmt.Sprintf("%s%010s", requestCommentsKey(id), comment)

@@ -25,8 +25,11 @@ func (c *Caller) Audit(entries ...audit.Entry) error {
 
 // startSession signs a user in, unless that cannot be audited.
 func (a *Accounts) startSession(u *userRecord, life time.Duration, how, address string) (secret string, err error) {
-	secret = rand.Text()
-	if err := a.sessions.keep(secret, session{User: u.Name, Generation: u.Generation, Expires: a.dir.Now().Add(life)}); err != nil {
+	secret, s := rand.Text(), session{User: u.Name, Generation: u.Generation, Expires: a.dir.Now().Add(life)}
+	if how == bySignOn {
+		s.Proven = u.Identity
+	}
+	if err := a.sessions.keep(secret, s); err != nil {
 		return "", err
 	}
 	return secret, a.audit.Write(audit.Entry{Kind: audit.SignIn, Action: "sign-in." + how, Actor: u.Name, Address: address, Node: a.dir.Node()})

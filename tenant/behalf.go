@@ -14,7 +14,7 @@ func (a *Accounts) OnBehalfOf(ctx context.Context, user string) (*Caller, error)
 		return nil, err
 	}
 	if u := current.users[user]; u != nil && !u.Disabled {
-		return &Caller{a, current, u}, nil
+		return &Caller{accounts: a, records: current, user: u}, nil
 	}
 	return nil, repo.Errorf(ErrUnauthenticated, "The account of %.80q is disabled. Ask an operator.", user)
 }

@@ -13,6 +13,8 @@ type Caller struct {
 	accounts *Accounts
 	records  *records
 	user     *userRecord
+	// proven is the identity that the provider has confirmed for these credentials, or for those that made them.
+	proven Identity
 }
 
 // Credentials are what a request carries: a token, with or without its user's name, a session, or another cell's word.
@@ -34,10 +36,11 @@ func (a *Accounts) Authenticate(ctx context.Context, c Credentials) (*Caller, er
 		return nil, err
 	}
 	if c.Token != "" {
-		if u, err := current.bearer(hashSecret(c.Token), a.dir.Now()); err != nil {
+		hash := hashSecret(c.Token)
+		if u, err := current.bearer(hash, a.dir.Now()); err != nil {
 			return nil, err
 		} else if u != nil && (c.User == "" || c.User == u.Name) {
-			return &Caller{a, current, u}, nil
+			return &Caller{a, current, u, u.token(hash).Proven}, nil
 		}
 		if a.provider != nil && sso.IsToken(c.Token) {
 			return a.authenticateBearer(ctx, c.Token)
@@ -49,7 +52,7 @@ func (a *Accounts) Authenticate(ctx context.Context, c Credentials) (*Caller, er
 		return nil, err
 	}
 	if u := current.users[s.User]; u != nil && !u.Disabled && u.Generation == s.Generation && s.Link == nil {
-		return &Caller{a, current, u}, nil
+		return &Caller{a, current, u, s.Proven}, nil
 	}
 	return nil, repo.Errorf(ErrUnauthenticated, "Your session has ended. Sign in again.")
 }

@@ -104,7 +104,7 @@ func (c *Caller) TenantsElsewhere(ctx context.Context, user string) (list []Wher
 	if user != u.Name {
 		u, err = c.record(user)
 	}
-	if err != nil || u.Identity == (Identity{}) || !d.Trusting() {
+	if err != nil || u.Identity == (Identity{}) || user == c.user.Name && !c.signedOn() || !d.Trusting() {
 		return nil, err
 	}
 	for _, e := range directory.Lookup[personEntry](ctx, d, personKind, u.Identity.entryName()) {

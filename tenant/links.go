@@ -57,7 +57,7 @@ func (c *Caller) CreateLink(credentials Credentials, snapshot *repo.Snapshot, re
 			return Link{}, "", repo.Errorf(ErrForbidden, "A link ends with its token, so it needs one that this cluster has made. Use such a token, or sign in.")
 		}
 	}
-	return link, secret, c.accounts.sessions.keep(secret, session{c.user.Name, c.user.Generation, now.Add(linkLockLife), &link})
+	return link, secret, c.accounts.sessions.keep(secret, session{User: c.user.Name, Generation: c.user.Generation, Expires: now.Add(linkLockLife), Link: &link})
 }
 
 // Not 401, at which Office would ask for a password that cannot help.
@@ -82,7 +82,7 @@ func (a *Accounts) FollowLink(ctx context.Context, secret string, need Role, ope
 			return nil, Link{}, nil, errDeadLink
 		}
 	}
-	caller, link := &Caller{a, current, u}, *s.Link
+	caller, link := &Caller{accounts: a, records: current, user: u}, *s.Link
 	snapshot, t, err := caller.Open(ctx, link.Repo, need)
 	if err == nil && need != Viewer {
 		err = t.MayChange()

@@ -36,14 +36,14 @@ type Move struct {
 	Say func(format string, args ...any)
 }
 
-var errRecordChanged = errors.New("the tenant's record has changed since it was copied")
+var errChanged = errors.New("the tenant has changed since it was copied")
 
 // Run makes the move, or what is left of it.
 func (m *Move) Run(ctx context.Context) error {
 	return m.alone(ctx, func(ctx context.Context, old, arrived *tenantRecord) error {
 		if !committed(old, arrived) {
-			err := errRecordChanged
-			for errors.Is(err, errRecordChanged) {
+			err := errChanged
+			for errors.Is(err, errChanged) {
 				err = m.copyOver(ctx)
 			}
 			if err != nil {
@@ -176,7 +176,7 @@ func (m *Move) copyOver(ctx context.Context) error {
 		func() error { return carriage.Folder(ctx, m.From.audit.Path(old.ID)) },
 		func() error { return m.Arrive(ctx, renamed) },
 		func() error { return m.install(ctx, old) },
-		func() error { return m.handOver(ctx, old) },
+		func() error { return m.handOver(ctx, old, carriage) },
 	} {
 		if err := context.Cause(ctx); err != nil {
 			return err
@@ -245,16 +245,20 @@ func (m *Move) install(ctx context.Context, old *tenantRecord) error {
 	return err
 }
 
-func (m *Move) handOver(ctx context.Context, copied *tenantRecord) error {
+func (m *Move) handOver(ctx context.Context, copied *tenantRecord, carriage repo.Carriage) error {
 	m.Say("The cell %s has all of %s, and has verified it.", m.To.cell, m.Tenant)
 	select {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	case <-time.After(m.Settle):
 	}
+	// Stock git, or a call that was let in before the move, may have added something. The freeze stops only changes.
+	if current, err := carriage.Current(ctx); !current {
+		return cmp.Or(err, errChanged)
+	}
 	return m.From.change(ctx, system, func(e *edit) error {
 		if !reflect.DeepEqual(e.tenants[m.Tenant], copied) {
-			return errRecordChanged
+			return errChanged
 		}
 		e.message = "Hand tenant " + m.Tenant + " to the cell " + m.To.cell
 		_, err := m.From.revise(e, m.Tenant, func(p *Policy) error {

@@ -48,6 +48,8 @@ type tokenRecord struct {
 	Hash     string `json:"hash"`
 	TenantID string `json:"tenant_id,omitempty"`
 	RepoID   string `json:"repo_id,omitempty"`
+	// Proven is set if its user has made it, on the strength of a sign-on.
+	Proven Identity `json:"proven,omitzero"`
 }
 
 type invitation struct {

@@ -85,7 +85,7 @@ func (a *Accounts) Route(ctx context.Context, e Errand) (*Destination, error) {
 	}
 	var to *Destination
 	var refusal error
-	if portable || caller.user.Identity != (Identity{}) && d.Trusting() {
+	if portable || caller.signedOn() && d.Trusting() {
 		if !e.Fresh {
 			to, refusal = a.choose(ctx, e, caller, portable, false)
 		}
@@ -125,7 +125,7 @@ func (a *Accounts) choose(ctx context.Context, e Errand, caller *Caller, portabl
 		return nil, nil
 	}
 	var people []directory.Entry[personEntry]
-	if caller != nil && caller.user.Identity != (Identity{}) {
+	if caller != nil && caller.signedOn() {
 		people = entriesOf[personEntry](ctx, d, personKind, caller.user.Identity.entryName(), fresh)
 	}
 	theirs := slices.DeleteFunc(slices.Clone(claims), func(claim directory.Entry[TenantEntry]) bool {
@@ -134,7 +134,7 @@ func (a *Accounts) choose(ctx context.Context, e Errand, caller *Caller, portabl
 		})
 	})
 	// Operators see every cell and its tenants anyway.
-	stranger := len(theirs) == 0 && caller != nil && !caller.user.Operator
+	stranger := len(theirs) == 0 && (caller == nil || !caller.user.Operator)
 	switch {
 	case len(theirs) > 0:
 		claims = theirs
@@ -142,7 +142,7 @@ func (a *Accounts) choose(ctx context.Context, e Errand, caller *Caller, portabl
 		return nil, nil
 	}
 	if slices.ContainsFunc(claims, func(other directory.Entry[TenantEntry]) bool { return other.Value.ID != claims[0].Value.ID }) {
-		if stranger || caller == nil {
+		if stranger {
 			return nil, nil
 		}
 		return nil, repo.Errorf(repo.ErrConflict, "The cells %s and %s each have a tenant %q. An operator must delete one of the two.", claims[0].Cell.Name, claims[1].Cell.Name, e.Tenant)

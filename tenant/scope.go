@@ -101,7 +101,7 @@ func (c *Caller) Unlimited() *Caller {
 	if c.user.limit == nil {
 		return nil
 	}
-	return &Caller{c.accounts, c.records, c.records.users[c.user.Name]}
+	return &Caller{c.accounts, c.records, c.records.users[c.user.Name], c.proven}
 }
 
 // mustOwnAccount fails if the caller's token is one for tenants only.

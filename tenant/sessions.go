@@ -21,6 +21,8 @@ type session struct {
 	User       string    `json:"user"`
 	Generation int       `json:"generation"`
 	Expires    time.Time `json:"expires"`
+	// Proven is set if the user has signed on through the provider.
+	Proven Identity `json:"proven,omitzero"`
 	// Link is set if the secret is that of a link, and no sign-in.
 	Link *Link `json:"link,omitempty"`
 }

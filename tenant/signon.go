@@ -16,6 +16,9 @@ import (
 	"github.com/cairnrepo/cairn/tenant/sso"
 )
 
+// bySignOn is how a session starts at the provider.
+const bySignOn = "sso"
+
 // Trust makes a provider's word a way in. Call it before the first request.
 func (a *Accounts) Trust(p *sso.Provider) { a.provider = p }
 
@@ -31,7 +34,7 @@ func (a *Accounts) SignOn(ctx context.Context, ticket string, answer url.Values,
 	c, err := a.receive(ctx, claims, true)
 	if err == nil {
 		a.introduce(ctx, c.user)
-		secret, err = a.startSession(c.user, a.provider.SessionLife, "sso", address)
+		secret, err = a.startSession(c.user, a.provider.SessionLife, bySignOn, address)
 	}
 	return secret, returnTo, err
 }
@@ -94,7 +97,7 @@ func (a *Accounts) receive(ctx context.Context, claims sso.Claims, justNow bool)
 	if u == nil || u.Disabled {
 		return nil, repo.Errorf(ErrUnauthenticated, "The account of the subject %.200q is disabled. Ask an operator.", id.Subject)
 	}
-	return &Caller{accounts: a, records: current, user: u}, nil
+	return &Caller{accounts: a, records: current, user: u, proven: id}, nil
 }
 
 // newcomer makes a user under a name that nobody has.

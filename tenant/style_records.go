@@ -35,7 +35,6 @@ const (
 	maxRetired = 4000
 )
 
-// styleRecord is also the style's entry in the directory.
 type styleRecord struct {
 	ID       string       `json:"id"`
 	Name     string       `json:"name"`
@@ -47,6 +46,28 @@ type styleRecord struct {
 	Retired []lapse[style.File] `json:"retired"`
 	// Deleted is set while only its retired files keep the record.
 	Deleted bool `json:"deleted"`
+}
+
+// styleEntry is a style in the directory. Its proof keeps others on NATS from dressing a tenant's pages.
+type styleEntry struct {
+	styleRecord
+	Proof string `json:"proof"`
+}
+
+// proven is what an entry's proof is of: all that reaches a page.
+func (s *styleRecord) proven(clusterID string) []string {
+	parts := []string{clusterID, s.ID, s.Name, string(s.Light.Body), string(s.darkSlot().Body)}
+	for _, image := range s.Images {
+		parts = append(parts, image.Name+" "+string(image.File))
+	}
+	for _, file := range s.kept() {
+		parts = append(parts, string(file))
+	}
+	return parts
+}
+
+func (a *Accounts) genuine(e *styleEntry, of directory.Cell) bool {
+	return e.sound() && a.Cells().Proves(e.Proof, styleKind, e.proven(of.ID)...)
 }
 
 type slotRecord struct {
@@ -256,7 +277,7 @@ func (a *Accounts) styleKinds() []directory.Kind {
 		{Name: styleFileKind, Version: ofStyles, Entries: entries((*records).listStyleFiles), Load: func(ctx context.Context, name string) ([]byte, error) {
 			return a.ownStyleFile(ctx, style.File(name))
 		}},
-		{Name: styleKind, Version: ofStyles, Entries: entries((*records).listStyles)},
+		{Name: styleKind, Version: ofStyles, Entries: entries(a.listStyles)},
 		{Name: wornKind, Version: version(func(r *records) repo.ObjectID { return r.commit }), Entries: entries((*records).listWorn)},
 	}
 }
@@ -267,9 +288,10 @@ func (r *records) listStyleFiles(into map[string][]byte) {
 	}
 }
 
-func (r *records) listStyles(into map[string][]byte) {
+func (a *Accounts) listStyles(r *records, into map[string][]byte) {
+	d := a.Cells()
 	for id, s := range r.styles.byID {
-		into[id], _ = json.Marshal(s) // it has been JSON before
+		into[id], _ = json.Marshal(styleEntry{*s, d.Proof(styleKind, s.proven(d.ID())...)}) // it has been JSON before
 	}
 }
 

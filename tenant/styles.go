@@ -88,9 +88,9 @@ func (a *Accounts) styleByID(ctx context.Context, r *records, id string) heldSty
 	if own := r.styles.byID[id]; own != nil || id == "" {
 		return heldStyle{styleRecord: own}
 	}
-	for _, e := range directory.Lookup[styleRecord](ctx, a.Cells(), styleKind, id) {
-		if e.Value.sound() {
-			return heldStyle{&e.Value, &e.Cell}
+	for _, e := range directory.Lookup[styleEntry](ctx, a.Cells(), styleKind, id) {
+		if e.Value.ID == id && a.genuine(&e.Value, e.Cell) {
+			return heldStyle{&e.Value.styleRecord, &e.Cell}
 		}
 	}
 	return heldStyle{}
@@ -101,8 +101,8 @@ func (a *Accounts) stylesElsewhere(ctx context.Context) (styles []heldStyle) {
 	d := a.Cells()
 	for _, listing := range d.List(ctx, styleKind, d.Others()...) {
 		for _, data := range listing.Entries {
-			if s := new(styleRecord); json.Unmarshal(data, s) == nil && s.sound() && !s.Deleted {
-				styles = append(styles, heldStyle{s, &listing.Cell})
+			if e := new(styleEntry); json.Unmarshal(data, e) == nil && a.genuine(e, listing.Cell) && !e.Deleted {
+				styles = append(styles, heldStyle{&e.styleRecord, &listing.Cell})
 			}
 		}
 	}

@@ -93,6 +93,9 @@ func (c *Caller) CreateToken(ctx context.Context, user, name string, terms Token
 			return repo.Errorf(repo.ErrConflict, "A user can have at most %d tokens. Delete some.", maxTokens)
 		}
 		added := u.addToken(name, secret, c.accounts.dir.Now())
+		if user == c.user.Name {
+			added.Proven = c.proven
+		}
 		err := added.settle(ctx, &Caller{accounts: c.accounts, records: e.records, user: u}, terms)
 		token = added.Token
 		return err

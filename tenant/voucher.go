@@ -30,6 +30,10 @@ func (u *userRecord) claims() sso.Claims {
 	}
 }
 
+// signedOn reports whether other cells may take the caller for their identity. Having one
+// is not enough, since an operator can tie any to a user, and make passwords and tokens for them.
+func (c *Caller) signedOn() bool { return c.proven != (Identity{}) && c.proven == c.user.Identity }
+
 func (c *Caller) vouch(to directory.Cell, credentials Credentials) (string, error) {
 	v := Voucher{Claims: c.user.claims()}
 	if credentials.Voucher != nil {

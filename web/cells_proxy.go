@@ -1,50 +1,28 @@
 package web
 
 import (
-	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
-	"math/rand/v2"
-	"net"
 	"net/http"
 	"net/http/httputil"
-	"net/url"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
-	"github.com/cairnrepo/cairn/tenant/directory"
 )
 
-const (
-	// cellDial is how long a node of another cell has to take a connection, and cellAnswer to begin its answer.
-	cellDial, cellAnswer = 2 * time.Second, 2 * time.Minute
-	// A node that has failed is tried last for this long.
-	shunned = 10 * time.Second
-	// A request that this cell has vouched for ends this soon after its credentials.
-	recheckEvery = time.Second
-)
+// A request that this cell has vouched for ends this soon after its credentials.
+const recheckEvery = time.Second
 
 var (
 	errCellAway = errors.New("cell does not answer")
 	errRefused  = errors.New("the other cell does not know the caller")
 )
-
-var cellTransport = &http.Transport{
-	DialContext:         (&net.Dialer{Timeout: cellDial}).DialContext,
-	TLSHandshakeTimeout: cellDial, ResponseHeaderTimeout: cellAnswer, ExpectContinueTimeout: cellDial,
-	MaxIdleConnsPerHost: 256, IdleConnTimeout: time.Minute, DisableCompression: true,
-}
-
-// failedNodes has the time of each node's last failure, by its URL.
-var failedNodes sync.Map
 
 // proxyBuffers lends a proxy those of downloads.
 type proxyBuffers struct{}
@@ -62,7 +40,7 @@ func (p *passage) pass(to *tenant.Destination) error {
 	if to.Voucher != "" {
 		p.whileVerified(ctx, cancel)
 	}
-	trip := &cellTrip{cell: to.Cell, insecure: p.InsecureHTTP, reads: p.route.access.reads}
+	trip := &cellTrip{cell: to.Cell, proven: p.Accounts.Cells().Trusting(), insecure: p.InsecureHTTP, silence: cellSilence, reads: p.route.access.reads}
 	var failure error
 	proxy := httputil.ReverseProxy{
 		Transport: trip, BufferPool: proxyBuffers{}, ErrorLog: slog.NewLogLogger(p.Log.Handler(), slog.LevelDebug),
@@ -197,75 +175,4 @@ func (b *passedBody) Read(p []byte) (int, error) {
 		b.left = 0
 	}
 	return n, err
-}
-
-// cellTrip sends one request to the first node of a cell that takes it.
-type cellTrip struct {
-	cell     directory.Cell
-	insecure bool
-	reads    bool
-	body     *passedBody
-	// doubt is set if a change may have arrived, and no answer has.
-	doubt bool
-}
-
-// addresses lists the cell's nodes from a random one on, those that have failed of late last.
-func (t *cellTrip) addresses() []string {
-	var good, bad []string
-	for _, i := range rand.Perm(len(t.cell.Nodes)) {
-		address := t.cell.Nodes[i].URL
-		if at, failed := failedNodes.Load(address); failed && time.Since(at.(time.Time)) < shunned {
-			bad = append(bad, address)
-		} else {
-			good = append(good, address)
-		}
-	}
-	return append(good, bad...)
-}
-
-func (t *cellTrip) RoundTrip(req *http.Request) (*http.Response, error) {
-	failure := errors.New("it has no node that is up")
-	changes := !t.reads && req.Method != http.MethodGet && req.Method != http.MethodHead
-	for _, address := range t.addresses() {
-		answer, sent, err := t.try(req, address)
-		if err == nil {
-			return answer, nil
-		}
-		if failure, t.doubt = err, sent && changes; req.Context().Err() != nil {
-			break
-		}
-		failedNodes.Store(address, time.Now())
-		if t.doubt || t.body != nil && (sent || t.body.touched.Load()) {
-			break
-		}
-	}
-	return nil, failure
-}
-
-// try reports whether a request that failed may have reached the cell.
-func (t *cellTrip) try(req *http.Request, address string) (_ *http.Response, sent bool, _ error) {
-	base, err := url.Parse(address)
-	if err != nil {
-		return nil, false, err
-	}
-	if host := base.Hostname(); base.Scheme != "https" && !t.insecure && host != "localhost" && !isLoopback(host) {
-		return nil, false, fmt.Errorf("credentials are not sent to %s over plain HTTP: give that node an https --cell-url, or this one --insecure-http", address)
-	}
-	attempt := *req
-	attempt.URL = new(*req.URL)
-	attempt.URL.Scheme, attempt.URL.Host = base.Scheme, base.Host
-	answer, err := cellTransport.RoundTrip(&attempt)
-	if err != nil {
-		return nil, !neverSent(err), err
-	}
-	if other := answer.Header.Get(viaHeader); other != "" {
-		return nil, false, cmp.Or(answer.Body.Close(), fmt.Errorf("%s belongs to the cluster %s now", address, other))
-	}
-	return answer, true, nil
-}
-
-func neverSent(err error) bool {
-	failed, isNetwork := errors.AsType[*net.OpError](err)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return untrusted || isNetwork && failed.Op == "dial"
 }

@@ -3,7 +3,6 @@ package directory
 import (
 	"cmp"
 	"context"
-	"crypto/hmac"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -109,15 +108,13 @@ func (d *Directory) self() (Cell, error) {
 	return cell, err
 }
 
-func (d *Directory) proof(cell Cell) string {
-	if !d.Trusting() {
-		return ""
-	}
-	parts := []string{cell.Name, cell.ID}
-	for _, node := range cell.Nodes {
+// proven is what a card's proof is of.
+func (c Cell) proven() []string {
+	parts := []string{c.Name, c.ID}
+	for _, node := range c.Nodes {
 		parts = append(parts, node.URL)
 	}
-	return d.sign("card", parts...)
+	return parts
 }
 
 func (d *Directory) card() ([]byte, error) {
@@ -125,7 +122,7 @@ func (d *Directory) card() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(card{cell, d.proof(cell)})
+	return json.Marshal(card{cell, d.Proof(cardName, cell.proven()...)})
 }
 
 func (d *Directory) publishCard(ctx context.Context, b *cluster.Bucket) error {
@@ -156,7 +153,7 @@ func (d *Directory) meet(id string, data []byte) {
 			d.cfg.Log.Warn(text, "cell", c.Name, "cluster_id", c.ID)
 		}
 	}
-	if d.Trusting() && !hmac.Equal([]byte(c.Proof), []byte(d.proof(c.Cell))) {
+	if !d.Proves(c.Proof, cardName, c.proven()...) {
 		warn("a cell on this NATS has another --cell-secret or none, and is ignored")
 		return
 	}

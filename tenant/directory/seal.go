@@ -30,6 +30,19 @@ func (d *Directory) sign(purpose string, parts ...string) string {
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
+// Proof is for an entry to carry, to show that a cell has written these parts of it. It is empty without a secret.
+func (d *Directory) Proof(kind string, parts ...string) string {
+	if !d.Trusting() {
+		return ""
+	}
+	return d.sign(kind, parts...)
+}
+
+// Proves checks a Proof. Without a secret, any passes.
+func (d *Directory) Proves(proof, kind string, parts ...string) bool {
+	return !d.Trusting() || hmac.Equal([]byte(proof), []byte(d.sign(kind, parts...)))
+}
+
 // Seal gives this cell's word for a value to one other cell, for one purpose and a short time. It hides nothing.
 func (d *Directory) Seal(to Cell, purpose string, value any) (string, error) {
 	encoded, err := json.Marshal(value)

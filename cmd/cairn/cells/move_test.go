@@ -23,8 +23,16 @@ func (w *world) moveArgs(name string, more ...string) []string {
 	return append([]string{"move-tenant", name, "--cell", "eu", "--git-dir", w.eu.Path(), "--to-cell", "us", "--to-git-dir", w.us.Path()}, more...)
 }
 
-// interrupt runs a move in this process, and stops it dead when it says something.
+// interrupt stops a move dead when it says something.
 func (w *world) interrupt(t *testing.T, name, at string) {
+	t.Helper()
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	require.ErrorIs(t, w.move(ctx, t, tenant.Move{Tenant: name}, at, stop), context.Canceled)
+}
+
+// move runs one in this process, and calls then when it says something.
+func (w *world) move(ctx context.Context, t *testing.T, m tenant.Move, at string, then func()) error {
 	t.Helper()
 	open := func(c *tc.Cluster, cell string) (*tenant.Accounts, func()) {
 		dir, err := repo.Open(c.Path(), repo.Options{MustExist: true})
@@ -35,15 +43,13 @@ func (w *world) interrupt(t *testing.T, name, at string) {
 	defer closeFrom()
 	to, closeTo := open(w.us, "us")
 	defer closeTo()
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	m := tenant.Move{From: from, To: to, Tenant: name, Arrive: func(context.Context, map[string]string) error { return nil }}
+	m.From, m.To, m.Arrive = from, to, func(context.Context, map[string]string) error { return nil }
 	m.Say = func(format string, _ ...any) {
 		if strings.Contains(format, at) {
-			stop()
+			then()
 		}
 	}
-	require.ErrorIs(t, m.Run(ctx), context.Canceled)
+	return m.Run(ctx)
 }
 
 func TestMovingATenant(t *testing.T) {
@@ -138,6 +144,47 @@ func TestMovingATenant(t *testing.T) {
 		assert.Equal(t, []string{"ana", "bob"}, ana.Get(acme+"/members").Column(t, "members", "name"))
 		assert.True(t, large == ana.Get(docs.File("a.big")).Text())
 		ana.Get(docs.File("after.txt")).Want(t, http.StatusOK)
+	})
+
+	t.Run("rights follow users who swap names", func(t *testing.T) {
+		docs := addTenant(t, w.eu, "swapped")
+		cy, di := w.eu.AddUser(t, "cy", "swapped", "editor"), w.eu.AddUser(t, "di", "swapped", "editor")
+		cy.Put(docs.At("locks", "a.txt"), nil).Want(t, http.StatusOK)
+		di.Put(docs.At("locks", "b.txt"), nil).Want(t, http.StatusOK)
+		w.eu.Admin.Put(docs.At("protections", "main"), tc.Object{"save": []string{"user:cy"}, "approvals": 1}).Want(t, http.StatusOK)
+		cy.Post(docs.Path+"/proposals", `{"title":"New","changes":[{"op":"put","path":"c.txt","content":"x"}]}`).Want(t, http.StatusCreated)
+		request := docs.Path + "/requests/1"
+		cy.Post(request+"/comments", tc.Object{"text": "Please"}).Want(t, http.StatusCreated)
+
+		// The second run must not swap them back.
+		ctx, stop := context.WithCancel(t.Context())
+		defer stop()
+		require.ErrorIs(t, w.move(ctx, t, tenant.Move{Tenant: "swapped", Users: map[string]string{"cy": "di", "di": "cy"}}, "has verified it", stop), context.Canceled)
+		shell.Must(w.moveArgs("swapped", "--settle", "0", "--user", "cy=di,di=cy")...)
+		cy.Token = w.us.Admin.Post(tc.API+"/users/di/tokens", tc.Object{"name": "new"}).Field(t, "token")
+		assert.Equal(t, []string{"di", "cy"}, cy.Get(docs.Path+"/locks").Column(t, "locks", "owner"))
+		assert.Equal(t, []string{"di"}, cy.Get(request+"/comments").Column(t, "comments", "author"))
+		own := cy.Post(request+"/reviews", tc.Object{"verdict": "approve", "commit": cy.Get(request).Field(t, "commit")})
+		assert.Equal(t, http.StatusForbidden, own.Status, own)
+		cy.With("If-Match", "*").Put(docs.File("a.txt"), "x").Want(t, http.StatusOK)
+	})
+
+	t.Run("what lands after the copy comes along", func(t *testing.T) {
+		docs := addTenant(t, w.eu, "late")
+		require.NoError(t, w.move(t.Context(), t, tenant.Move{Tenant: "late"}, "has verified it", sync.OnceFunc(func() {
+			w.eu.Admin.Bash(t, "cd "+w.eu.Path("late")+" && git -C docs.git branch late main && git clone -q --bare docs.git more.git")
+		})))
+		assert.Equal(t, []string{"late", "main"}, w.us.Admin.Get(docs.Path+"/branches").Column(t, "branches", "name"))
+		w.us.Admin.Get(tc.API+"/repos/late/more/files/a.txt").Want(t, http.StatusOK)
+	})
+
+	t.Run("its style comes along", func(t *testing.T) {
+		addTenant(t, w.eu, "styled")
+		const styled, css = tc.API + "/tenants/styled", "a { color: red }"
+		w.eu.Admin.Put(tc.API+"/styles/brand", tc.Object{"light_css": css}).Want(t, http.StatusOK)
+		w.eu.Admin.Patch(styled, tc.Object{"style": "brand"}).Want(t, http.StatusOK)
+		shell.Must(w.moveArgs("styled", "--settle", "0")...)
+		assert.Equal(t, css, w.us.Admin.Get(styled+"/style/"+hashOf(css)+".css").Text())
 	})
 
 	for i, at := range []string{"is read-only", "Copied", "has verified it", "serves", "takes changes"} {

@@ -176,6 +176,8 @@ func TestOneAddressServesEveryCell(t *testing.T) {
 		assert.Equal(t, "cell_unavailable", away.Field(t, "code"))
 		assert.NotEmpty(t, away.Header.Get("Retry-After"))
 		w.eu.Admin.Get(far.File("a.txt")).Want(t, http.StatusNotFound)
+		wrong := nobody.With("Authorization", "Bearer wrong")
+		assert.Equal(t, wrong.Get(tc.API+"/tenants/nobody").Text(), wrong.Get(tc.API+"/tenants/globex").Text())
 		addTenant(t, w.eu, "meanwhile")
 		assert.Equal(t, []string{"true", "false"}, w.eu.Admin.Get(tc.API+"/cells").Column(t, "cells", "up"))
 		assert.Contains(t, w.eu.Admin.Get(tc.API+"/cells/us/tenants").Column(t, "tenants", "name"), "globex")

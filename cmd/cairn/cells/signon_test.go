@@ -64,6 +64,29 @@ func TestAcrossCellsAUserIsTheirIdentity(t *testing.T) {
 	zoe.Delete(tc.API+"/users/zoe/tokens/"+made.Field(t, "id")).Want(t, http.StatusNoContent)
 	assert.Empty(t, stream.Rest(t))
 
+	// What an operator can make in her name holds in that operator's cell alone.
+	const account, password = tc.API + "/users/zoe", "the operator knows this"
+	tokenFrom := func(maker tc.Client, user string) tc.Client {
+		holder := w.eu.Anonymous()
+		holder.Token = maker.Post(tc.API+"/users/"+user+"/tokens", tc.Object{"name": "more"}).Want(t, http.StatusCreated).Field(t, "token")
+		return holder
+	}
+	tokenFrom(tokenFrom(zoe, "zoe"), "zoe").Get(far.File("a.txt")).Want(t, http.StatusOK)
+	issued := tokenFrom(w.eu.Admin, "zoe")
+	w.eu.Admin.Put(account+"/password", tc.Object{"password": password}).Want(t, http.StatusNoContent)
+	typed := w.eu.Anonymous().With("Cookie", cookieOf(t, w.eu.Anonymous().Post(tc.API+"/session", tc.Object{"name": "zoe", "password": password})))
+	for _, unproven := range []tc.Client{issued, tokenFrom(issued, "zoe"), typed, tokenFrom(typed, "zoe")} {
+		unproven.Get(near.File("a.txt")).Want(t, http.StatusOK)
+		assert.Equal(t, http.StatusNotFound, unproven.Get(far.File("a.txt")).Status)
+		assert.Equal(t, []string{"eu"}, unproven.Get(account+"/tenants").Column(t, "tenants", "cell"))
+	}
+	subject := struct{ Identity struct{ Subject string } }{}
+	issued.Get(tc.API+"/session").JSON(t, &subject)
+	w.eu.Admin.Put(tc.API+"/users/admin/identity", tc.Object{"subject": subject.Identity.Subject}).Want(t, http.StatusOK)
+	assert.Equal(t, http.StatusNotFound, w.eu.Admin.Get(far.File("a.txt")).Status)
+	w.eu.Admin.Put(account+"/identity", tc.Object{"subject": subject.Identity.Subject}).Want(t, http.StatusOK)
+	zoe = signOn("staff")
+
 	w.us.Admin.Patch(tc.API+"/tenants/globex", tc.Object{"state": "suspended"}).Want(t, http.StatusOK)
 	assert.Equal(t, []string{"active", "suspended"}, zoe.Get(tc.API+"/users/zoe/tenants").Column(t, "tenants", "state"))
 	zoe.Get(far.File("a.txt")).Want(t, http.StatusServiceUnavailable)

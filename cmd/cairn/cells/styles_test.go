@@ -117,10 +117,23 @@ func TestAStyleReachesEveryCell(t *testing.T) {
 	})
 
 	t.Run("it outlasts its cell, and another can take it over", func(t *testing.T) {
+		key := w.eu.Admin.Get(tc.API+"/cluster").Field(t, "id") + "-style." + w.eu.Admin.Get(brand).Field(t, "id")
 		for _, n := range w.eu.Nodes {
 			require.NoError(t, n.Stop())
 		}
 		assert.Equal(t, "c{}", bob.Get(worn+"/"+bob.Get(worn).Field(t, "light_hash")+".css").Want(t, http.StatusOK).Text())
+
+		// With no cell to put it right, an entry that is not the cell's own would stay.
+		bucket, err := w.js.KeyValue(t.Context(), directory.BucketName)
+		require.NoError(t, err)
+		entry, err := bucket.Get(t.Context(), key)
+		require.NoError(t, err)
+		_, err = bucket.PutString(t.Context(), key, strings.ReplaceAll(string(entry.Value()), hashOf("c{}"), hashOf("e{}")))
+		require.NoError(t, err)
+		assert.Equal(t, hashOf(""), bob.Get(worn).Field(t, "light_hash"))
+		_, err = bucket.Put(t.Context(), key, entry.Value())
+		require.NoError(t, err)
+
 		w.us.Admin.Put(brand, tc.Object{"light_css": "d{}"}).Want(t, http.StatusOK)
 		assert.Equal(t, hashOf("d{}"), bob.On(1).Get(worn).Field(t, "light_hash"))
 		bob.Get(worn+"/"+hashOf("c{}")+".css").Want(t, http.StatusOK)

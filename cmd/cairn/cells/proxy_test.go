@@ -57,7 +57,7 @@ func TestOneAddressServesEveryCell(t *testing.T) {
 	})
 
 	t.Run("git and LFS", func(t *testing.T) {
-		remote := strings.Replace(front, "://", "://bob:"+bob.Token+"@", 1)+"/git/globex/docs.git"
+		remote := strings.Replace(front, "://", "://bob:"+bob.Token+"@", 1) + "/git/globex/docs.git"
 		run := func(script string) { bob.Bash(t, "set -e; export HOME=$PWD; "+script) }
 		run(`git config --global user.name bob; git config --global user.email bob@example.com; git lfs install --skip-repo
 			git clone -q ` + remote + ` one; cd one; git lfs track '*.big'; head -c 3000000 /dev/urandom > a.big; head -c 2000000 /dev/urandom > plain

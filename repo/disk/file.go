@@ -13,8 +13,13 @@ import (
 type File struct{ f *os.File }
 
 // Create makes a file under a name that must be free.
-func Create(path string) (*File, error) {
-	f, err := open("create", path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL)
+func Create(path string) (*File, error) { return create(path, syscall.O_EXCL) }
+
+// CreateOwn is Create for a name that nobody else can have taken. On NFS, making sure of that costs a round trip.
+func CreateOwn(path string) (*File, error) { return create(path, 0) }
+
+func create(path string, flags int) (*File, error) {
+	f, err := open("create", path, syscall.O_WRONLY|syscall.O_CREAT|flags)
 	if err != nil {
 		return nil, err
 	}

@@ -118,20 +118,32 @@ func (s *Stage) Path() string {
 // Put starts to write and flush a file, and returns its path. Flush reports how that went.
 func (s *Stage) Put(data []byte) string {
 	path := s.Path()
-	s.writes.Go(func() error { return disk.Write(path, data) })
+	s.writes.Go(func() error { return write(path, data) })
 	return path
+}
+
+// write makes a flushed file at a path that Path gave.
+func write(path string, data []byte) error {
+	f, err := disk.CreateOwn(path)
+	if err != nil {
+		return err
+	}
+	if _, err := f.Write(data); err != nil {
+		return errors.Join(err, f.Close())
+	}
+	return f.Commit()
 }
 
 // PutLast is Put for the last file before Flush, which needs no goroutine of its own.
 func (s *Stage) PutLast(data []byte) (path string, err error) {
 	path = s.Path()
-	return path, disk.Write(path, data)
+	return path, write(path, data)
 }
 
 // PutStamped is Put for a file whose stamp is needed before the flush ends.
 func (s *Stage) PutStamped(data []byte) (path string, stamp disk.Stamp, err error) {
 	path = s.Path()
-	f, err := disk.Create(path)
+	f, err := disk.CreateOwn(path)
 	if err != nil {
 		return "", 0, err
 	}

@@ -61,6 +61,7 @@ type floorAnswer struct {
 var floorType = []string{"application/octet-stream"}
 
 func (s *floorServer) prepare() (err error) {
+	disk.Spread(".") // as a node does for its staging folders
 	for _, dir := range []string{"stage", "journal", "packs", "refs"} {
 		err = errors.Join(err, disk.Mkdir(dir))
 	}

@@ -9,7 +9,6 @@ require (
 	github.com/bits-and-blooms/bloom/v3 v3.7.2
 	github.com/blevesearch/bleve/v2 v2.6.3
 	github.com/blevesearch/bleve_index_api v1.4.1
-	github.com/blevesearch/mmap-go v1.2.0
 	github.com/blevesearch/zapx/v17 v17.2.5
 	github.com/chromedp/chromedp v0.24.0
 	github.com/creack/pty v1.1.24
@@ -50,6 +49,8 @@ require (
 	golang.org/x/text v0.45.0
 	golang.org/x/time v0.16.0
 )
+
+require github.com/blevesearch/mmap-go v1.2.0 // indirect
 
 require (
 	github.com/RoaringBitmap/roaring/v2 v2.14.5 // indirect

@@ -99,11 +99,12 @@ func (r *Repo) commitLeftover(left scratch) error {
 	ctx, snapshot := r.dir.closing, r.Latest()
 	owner := Actor{Name: left.Owner, FullName: left.FullName, Email: left.Email, Admin: r.standing(snapshot.state, left.Owner).Admin}
 	d, err := snapshot.Drive(left.Ref, Visitor{Actor: owner})
-	if errors.Is(err, ErrNotFound) || err == nil && !d.Writable() {
+	switch {
+	case errors.Is(err, ErrNotFound) || err == nil && !d.Writable():
 		return r.forgetScratch(ctx, left) // it has gone with its branch
-	} else if err != nil {
+	case err != nil:
 		return err
-	} else if errors.Is(r.refuseSave(snapshot.state, left.Ref, owner), ErrForbidden) {
+	case errors.Is(r.refuseSave(snapshot.state, left.Ref, owner), ErrForbidden):
 		return r.divertLeftover(ctx, left)
 	}
 	if left.File != "" {

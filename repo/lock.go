@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"regexp"
+	"slices"
 	"time"
 	"unicode/utf8"
 
@@ -77,7 +78,7 @@ func (t *turn) holdFor(c Claim) (h Hold, missing []string, err error) {
 	}
 	e, stored, err := descend(t.objects, tip(t.state, branch), segments)
 	missing = segments[len(stored):]
-	path := append(stored, missing...)
+	path := slices.Concat(stored, missing)
 	if h.Path = showPath(path); err == nil && !e.IsDir() {
 		h, err = t.widen(h, path)
 	}

@@ -96,11 +96,12 @@ func (r *Repo) CreateRelease(ctx context.Context, name, from, notes string, by A
 			return made, nil
 		}
 		at, err := r.resolve(t.state, from)
-		if err != nil {
+		switch {
+		case err != nil:
 			return made, err
-		} else if at.Commit.IsZero() {
+		case at.Commit.IsZero():
 			return made, Errorf(ErrConflict, "The repository is empty, so there is nothing to release. Save a file first.")
-		} else if at.RefType == "branch" {
+		case at.RefType == "branch":
 			t.relyOn(at.Ref)
 		}
 		if other := clashingRef(t.state, refs.Tags+name); other != "" {

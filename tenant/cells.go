@@ -46,9 +46,9 @@ func (a *Accounts) JoinCells(d *directory.Directory, log *slog.Logger) {
 func (a *Accounts) Has(tenant string) bool { return a.latest.Load().tenants[tenant].here() }
 
 // rivals are other cells' tenants with the name of one here. One that is moving is in two cells, but under one id.
-func (a *Accounts) rivals(name string) []directory.Entry[TenantEntry] {
+func (a *Accounts) rivals(name string) []directory.Entry[Entry] {
 	own := a.latest.Load().tenants[name]
-	return slices.DeleteFunc(directory.Known[TenantEntry](a.Cells(), TenantKind, name), func(e directory.Entry[TenantEntry]) bool {
+	return slices.DeleteFunc(directory.Known[Entry](a.Cells(), TenantKind, name), func(e directory.Entry[Entry]) bool {
 		return !own.here() || e.Value.ID == own.ID
 	})
 }
@@ -90,7 +90,7 @@ type Whereabouts struct {
 func whereaboutsIn(listing directory.Listing) []Whereabouts {
 	list := []Whereabouts{}
 	for _, name := range slices.Sorted(maps.Keys(listing.Entries)) {
-		if e := (TenantEntry{}); json.Unmarshal(listing.Entries[name], &e) == nil {
+		if e := (Entry{}); json.Unmarshal(listing.Entries[name], &e) == nil {
 			list = append(list, Whereabouts{ID: e.ID, Name: name, State: e.State, Cell: listing.Cell.Name})
 		}
 	}

@@ -21,8 +21,8 @@ const (
 // maxListed keeps a user's entry well within the size of a message.
 const maxListed = 2000
 
-// TenantEntry says that a cell has a tenant, under the tenant's name.
-type TenantEntry struct {
+// Entry says that a cell has a tenant, under the tenant's name.
+type Entry struct {
 	ID    string `json:"id"`
 	State State  `json:"state"`
 }
@@ -37,7 +37,7 @@ type personEntry struct {
 
 type membership struct {
 	Name string `json:"name"`
-	TenantEntry
+	Entry
 	Role Role `json:"role"`
 }
 
@@ -72,7 +72,7 @@ func (a *Accounts) Kinds() []directory.Kind {
 // here reports whether a record is that of a tenant of the cell that keeps it.
 func (t *tenantRecord) here() bool { return t != nil && t.Policy.Cell == "" }
 
-func (t *tenantRecord) entry() TenantEntry { return TenantEntry{t.ID, t.Policy.State} }
+func (t *tenantRecord) entry() Entry { return Entry{t.ID, t.Policy.State} }
 
 // tenantEntries returns a function, for one caller at a time, that encodes only the records that are new to it.
 // A deleted tenant has an entry too, as it keeps its name.

@@ -9,8 +9,8 @@ import (
 	"github.com/cairnrepo/cairn/repo"
 )
 
-// TenantQuery asks for a page of all tenants.
-type TenantQuery struct {
+// Query asks for a page of all tenants.
+type Query struct {
 	// Text, if given, is part of the name or sharing domain, in any case.
 	Text  string
 	State State
@@ -19,16 +19,16 @@ type TenantQuery struct {
 	Limit int
 }
 
-// TenantPage is one page of those that match. Total counts them all.
-type TenantPage struct {
+// Page is one page of those that match. Total counts them all.
+type Page struct {
 	Tenants []Tenant
 	Total   int
 	Next    string
 }
 
 // FindTenants lists tenants by name, deleted ones too, for an operator.
-func (c *Caller) FindTenants(ctx context.Context, q TenantQuery) (TenantPage, error) {
-	page := TenantPage{Tenants: []Tenant{}}
+func (c *Caller) FindTenants(ctx context.Context, q Query) (Page, error) {
+	page := Page{Tenants: []Tenant{}}
 	if err := c.MustOperate(); err != nil {
 		return page, err
 	}

@@ -3,6 +3,7 @@ package tenant
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/cairnrepo/cairn/repo"
@@ -129,7 +130,7 @@ func (c *Caller) Open(ctx context.Context, name repo.Name, need Role) (*repo.Sna
 	}
 	s, err := c.accounts.dir.Snapshot(ctx, name)
 	if err != nil {
-		if t.Role == Guest && repo.Explain(err).Kind == repo.ErrDamaged { // nobody can tell whether it is theirs
+		if t.Role == Guest && errors.Is(repo.Explain(err), repo.ErrDamaged) { // nobody can tell whether it is theirs
 			err = name.NotFound()
 		}
 		return nil, Tenant{}, err
@@ -151,7 +152,7 @@ func (c *Caller) Repos(ctx context.Context, t Tenant) ([]repo.Name, error) {
 		// A role goes with a repository's id, which only its journal has.
 		if _, _, err := c.Open(ctx, name, Viewer); err == nil {
 			theirs = append(theirs, name)
-		} else if kind := repo.Explain(err).Kind; kind != repo.ErrNotFound {
+		} else if !errors.Is(err, repo.ErrNotFound) {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
 	}

@@ -115,11 +115,11 @@ func entriesOf[T any](ctx context.Context, d *directory.Directory, kind, name st
 // choose finds the cell for a request that may leave this one. The caller is nil if a portable token does not hold here.
 func (a *Accounts) choose(ctx context.Context, e Errand, caller *Caller, portable, fresh bool) (*Destination, error) {
 	d := a.Cells()
-	var claims []directory.Entry[TenantEntry]
+	var claims []directory.Entry[Entry]
 	if e.Cell == "" {
-		claims = entriesOf[TenantEntry](ctx, d, TenantKind, e.Tenant, fresh)
+		claims = entriesOf[Entry](ctx, d, TenantKind, e.Tenant, fresh)
 	} else if cell, known := d.Cell(ctx, e.Cell); known {
-		claims = []directory.Entry[TenantEntry]{{Cell: cell}}
+		claims = []directory.Entry[Entry]{{Cell: cell}}
 	}
 	if len(claims) == 0 {
 		return nil, nil
@@ -128,7 +128,7 @@ func (a *Accounts) choose(ctx context.Context, e Errand, caller *Caller, portabl
 	if caller != nil && caller.signedOn() {
 		people = entriesOf[personEntry](ctx, d, personKind, caller.user.Identity.entryName(), fresh)
 	}
-	theirs := slices.DeleteFunc(slices.Clone(claims), func(claim directory.Entry[TenantEntry]) bool {
+	theirs := slices.DeleteFunc(slices.Clone(claims), func(claim directory.Entry[Entry]) bool {
 		return !slices.ContainsFunc(people, func(p directory.Entry[personEntry]) bool {
 			return p.Cell.ID == claim.Cell.ID && (e.Cell != "" || p.Value.mayEnter(e.Tenant))
 		})
@@ -141,7 +141,7 @@ func (a *Accounts) choose(ctx context.Context, e Errand, caller *Caller, portabl
 	case !portable:
 		return nil, nil
 	}
-	if slices.ContainsFunc(claims, func(other directory.Entry[TenantEntry]) bool { return other.Value.ID != claims[0].Value.ID }) {
+	if slices.ContainsFunc(claims, func(other directory.Entry[Entry]) bool { return other.Value.ID != claims[0].Value.ID }) {
 		if stranger {
 			return nil, nil
 		}

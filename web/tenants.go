@@ -84,7 +84,7 @@ type tenantAnswer struct {
 }
 
 func findTenants(r *request) (err error) {
-	q := tenant.TenantQuery{Text: r.query.Get("q"), State: tenant.State(r.query.Get("state"))}
+	q := tenant.Query{Text: r.query.Get("q"), State: tenant.State(r.query.Get("state"))}
 	if q.Limit, err = r.number("limit", 100, 1, 10_000); err != nil {
 		return err
 	}

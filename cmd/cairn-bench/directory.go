@@ -125,7 +125,7 @@ func lookups(ctx context.Context, t *trial, p cellPair) error {
 
 	round := 0
 	some := func() string { round++; return fmt.Sprint("tenant-", 1+round%(t.tenants-1)) }
-	want := func(n int, found []directory.Entry[tenant.TenantEntry]) error {
+	want := func(n int, found []directory.Entry[tenant.Entry]) error {
 		if len(found) != n {
 			return fmt.Errorf("the directory has %d entries under a name, and should have %d", len(found), n)
 		}
@@ -144,9 +144,9 @@ func lookups(ctx context.Context, t *trial, p cellPair) error {
 		name string
 		step func() error
 	}{
-		{"a known tenant", func() error { return want(1, directory.Known[tenant.TenantEntry](d, tenant.TenantKind, some())) }},
+		{"a known tenant", func() error { return want(1, directory.Known[tenant.Entry](d, tenant.TenantKind, some())) }},
 		{"an unknown name", func() error {
-			return want(0, directory.Lookup[tenant.TenantEntry](ctx, d, tenant.TenantKind, rand.Text()))
+			return want(0, directory.Lookup[tenant.Entry](ctx, d, tenant.TenantKind, rand.Text()))
 		}},
 		{"a read in the tenant's cell", read(direct)},
 		{"a read through another cell", read(front)},

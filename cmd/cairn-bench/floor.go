@@ -27,7 +27,7 @@ func (f *floor) urls(context.Context, int) ([]string, error) { return []string{f
 // onFloor runs a workload on a new floor, which has learnt no answer that Cairn has changed since.
 func onFloor(run func(context.Context, *trial) error) func(context.Context, *trial) error {
 	return func(ctx context.Context, t *trial) (err error) {
-		real := t.system.(*cairn)
+		measured := t.system.(*cairn)
 		dir, err := os.MkdirTemp(t.scratch, "floor-")
 		if err != nil {
 			return err
@@ -48,7 +48,7 @@ func onFloor(run func(context.Context, *trial) error) func(context.Context, *tri
 		defer socket.Close()
 
 		server := exec.CommandContext(ctx, self)
-		server.Env = append(os.Environ(), floorOfVariable+"="+real.nodes[0].URL)
+		server.Env = append(os.Environ(), floorOfVariable+"="+measured.nodes[0].URL)
 		server.Dir, server.ExtraFiles, server.Stderr = dir, []*os.File{socket}, os.Stderr
 		leash, err := server.StdinPipe()
 		if err != nil {
@@ -64,7 +64,7 @@ func onFloor(run func(context.Context, *trial) error) func(context.Context, *tri
 		}
 		t.note(floorNote)
 		part := *t
-		part.system = &floor{real, "http://" + listener.Addr().String()}
+		part.system = &floor{measured, "http://" + listener.Addr().String()}
 		return run(ctx, &part)
 	}
 }

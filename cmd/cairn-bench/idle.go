@@ -31,7 +31,7 @@ func idles(ctx context.Context, t *trial) error {
 		} else {
 			t.record(measure{Name: "calls on the file system, " + with, Unit: "/min", Better: lower}, calls)
 		}
-		return t.measureCopy(ctx, s)
+		return t.measureCopy(s)
 	})
 }
 
@@ -81,7 +81,7 @@ func fileCallsAMinute(ctx context.Context, pid int, while time.Duration, traceFi
 }
 
 // measureCopy moves a repository into the directory, as an admin may, and at once reads and searches it.
-func (t *trial) measureCopy(ctx context.Context, s *cairn) error {
+func (t *trial) measureCopy(s *cairn) error {
 	staged, tenant := filepath.Join(s.dir, "staged.git"), filepath.Dir(string(s.gitArchive))
 	if err := os.CopyFS(staged, os.DirFS(filepath.Join(tenant, "repo-1.git"))); err != nil {
 		return err

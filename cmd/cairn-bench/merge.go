@@ -135,7 +135,7 @@ func merges(ctx context.Context, t *trial) error {
 	plan := mergePlan{shape{files: max(t.scale, mergeRounds*mergedFiles), commits: 1}}
 	return t.apart(ctx, func(t *trial, dir string) error {
 		generated := &seed{gitDir: dir + ".git"}
-		defer os.RemoveAll(generated.gitDir)
+		defer func() { _ = os.RemoveAll(generated.gitDir) }() // or else it goes with the run's folder
 		if err := errors.Join(plan.generate(ctx, generated.gitDir), plan.branch(ctx, generated.gitDir)); err != nil {
 			return err
 		}

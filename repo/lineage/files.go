@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"syscall"
 
-	"github.com/blevesearch/mmap-go"
 	"github.com/zeebo/xxh3"
 )
 
@@ -42,18 +42,19 @@ func open(path string) (*run, error) {
 	}
 	defer f.Close()
 	hash := xxh3.New()
-	if _, err := io.Copy(hash, f); err != nil {
+	size, err := io.Copy(hash, f)
+	if err != nil {
 		return nil, err
 	}
 	if filepath.Base(path) != fileName(hash.Sum64()) {
 		return nil, errors.New("a run is not what its name says")
 	}
-	mapped, err := mmap.Map(f, mmap.RDONLY, 0)
+	mapped, err := syscall.Mmap(int(f.Fd()), 0, int(size), syscall.PROT_READ, syscall.MAP_SHARED)
 	if err != nil {
 		return nil, err
 	}
 	r := &run{mapped, path}
-	runtime.AddCleanup(r, func(m mmap.MMap) { _ = m.Unmap() }, mapped)
+	runtime.AddCleanup(r, func(data []byte) { _ = syscall.Munmap(data) }, mapped)
 	return r, nil
 }
 

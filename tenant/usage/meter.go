@@ -61,8 +61,11 @@ func (m *Meter) Start(log *slog.Logger) (stop func()) {
 		cancel()
 		ctx, cancel := context.WithTimeout(context.Background(), closePatience)
 		defer cancel()
-		stored := make(chan error, 1)
-		go func() { stored <- m.store(ctx, false) }()
+		stored := make(chan struct{})
+		go func() {
+			defer close(stored)
+			_ = m.store(ctx, false) // the charts then lack this node's last minutes
+		}()
 		select {
 		case <-stored:
 		case <-ctx.Done(): // storage that hangs must not keep the node from stopping

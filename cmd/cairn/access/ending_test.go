@@ -146,7 +146,7 @@ func TestLosingAccessCutsTransfersThatAreUnderWay(t *testing.T) {
 	downloads := map[string]io.Reader{
 		"REST":   p.begin(ana, "GET", p.open.File("big"), nil),
 		"WebDAV": p.begin(ana, "GET", davPath(p.open)+"/big", nil),
-		"Office": p.begin(cluster.Anonymous().On(1), "GET", link[strings.Index(link, "/office/"):], nil),
+		"Office": p.begin(cluster.Anonymous().On(1), "GET", officePath(link), nil),
 		"git": p.begin(ana.With("Content-Type", "application/x-git-upload-pack-request"), "POST", "/git/cut/open.git/git-upload-pack",
 			fmt.Sprintf("0032want %s\n00000009done\n", commit)),
 	}

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	}
 	go func() {
 		for conn, err := deaf.Accept(); err == nil; conn, err = deaf.Accept() {
-			conn.Close()
+			_ = conn.Close()
 		}
 	}()
 	if cluster, err = tc.Prepare(tc.Options{Args: []string{"--nats-url", "nats://" + deaf.Addr().String()}}); err == nil {
@@ -98,4 +98,9 @@ func (p place) pushes(user tc.Client, r tc.Repo) bool {
 	return strings.Contains(user.Bash(p.T, `git clone -q `+remote(user, r)+` .
 		git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m Push
 		if git push -q; then echo pushed; fi`), "pushed")
+}
+
+func officePath(link string) string {
+	_, rest, _ := strings.Cut(link, "/office/")
+	return "/office/" + rest
 }

@@ -2,7 +2,6 @@ package access
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -35,7 +34,7 @@ func TestAGuestHasOneRepositoryAtEveryDoor(t *testing.T) {
 	events := gus.Events(t, p.open.Path+"/events")
 	p.grant(p.open, gus, "editor")
 	link := gus.Post(p.open.At("office-links", "a.txt"), nil).Want(t, http.StatusCreated).Field(t, "url")
-	p.ok(gus.Put(p.open.File("b"), "1"), gus.Put(davPath(p.open)+"/c", "1"), cluster.Anonymous().Put(link[strings.Index(link, "/office/"):], "new"))
+	p.ok(gus.Put(p.open.File("b"), "1"), gus.Put(davPath(p.open)+"/c", "1"), cluster.Anonymous().Put(officePath(link), "new"))
 	assert.Equal(t, "b", events.Next(t).Path)
 	assert.True(t, p.pushes(gus, p.open))
 	p.refused(http.StatusForbidden, gus.Delete(p.open.At("locks", "l")+"?force=true"), gus.Get(p.open.Path+"/roles"))

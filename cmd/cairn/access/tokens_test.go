@@ -2,7 +2,6 @@ package access
 
 import (
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -21,7 +20,7 @@ func TestATokenReachesNoFurtherThanItsScope(t *testing.T) {
 	}
 	read, write, admin := token("read"), token("write"), token("admin")
 	link := read.Post(p.open.At("office-links", "a.txt"), nil).Want(t, http.StatusCreated).Field(t, "url")
-	link = link[strings.Index(link, "/office/"):]
+	link = officePath(link)
 
 	p.ok(read.Get(p.open.File("a.txt")), read.Get(tc.API+"/session"), read.Get(tc.API+"/users/admin/tenants"), cluster.Anonymous().Get(link))
 	p.refused(http.StatusForbidden, read.Put(p.open.File("b"), "1"), read.Post(p.open.At("comments", "a.txt"), `{"text":"A viewer may."}`),

@@ -137,7 +137,7 @@ func (a *app) getRelease(r client.Repo, name, file string) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(out.Name())
+	defer func() { _ = os.Remove(out.Name()) }() // it is gone if all went well
 	_, err = io.Copy(out, zip)
 	if err = errors.Join(err, out.Sync(), out.Close()); err == nil {
 		err = os.Rename(out.Name(), file)

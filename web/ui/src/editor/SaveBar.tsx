@@ -62,7 +62,10 @@ export function SaveForm({ open, state }: { open: OpenDocument; state: SessionSt
     if (savable) askPropose(open);
   };
   const save = () => {
-    if (mustPropose) return propose();
+    if (mustPropose) {
+      propose();
+      return;
+    }
     void open.session.save({ message: open.message.trim() });
     if (savable) type('');
   };

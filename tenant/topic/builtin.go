@@ -2,6 +2,8 @@ package topic
 
 import (
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
@@ -121,6 +123,16 @@ var builtins = []builtin{
 	{watch.TopicNodeDown, Operator, data[watch.Node](), "A node stopped or fell silent."},
 	{tenant.TopicMaintenance, Operator, data[tenant.Maintenance](), "The cluster became read-only, or writable again."},
 }
+
+// Domains are the second tokens of all topics. The first is always cairn.
+var Domains = func() (domains []string) {
+	for _, b := range builtins {
+		if domain := strings.Split(b.name, ".")[1]; !slices.Contains(domains, domain) {
+			domains = append(domains, domain)
+		}
+	}
+	return append(domains, "custom")
+}()
 
 var builtinReaders = func() map[string]tenant.Role {
 	readers := map[string]tenant.Role{}

@@ -13,9 +13,6 @@ import (
 	"github.com/cairnrepo/cairn/tenant"
 )
 
-// Domains are the second tokens of all topics. The first is always cairn.
-var Domains = []string{"content", "identity", "tenant", "job", "system", "custom"}
-
 // Topic describes one.
 type Topic struct {
 	Name        string `json:"name"`

@@ -40,6 +40,7 @@ func TestEveryEventHasItsSubjectOnceJetStreamIsSwitchedOn(t *testing.T) {
 	s.await(0, s.loans, found)
 	renamed := s.Repo("default", "credit")
 	s.Admin.Patch(s.loans.Path, tc.Object{"name": renamed.Name}).Want(t, http.StatusOK)
+	s.Admin.Post(renamed.Path+"/releases", tc.Object{"name": "v1"}).Want(t, http.StatusCreated)
 	s.save(0, renamed, 3)
 	s.await(0, renamed)
 	s.Admin.Delete(renamed.Path).Want(t, http.StatusNoContent)
@@ -55,6 +56,7 @@ func TestEveryEventHasItsSubjectOnceJetStreamIsSwitchedOn(t *testing.T) {
 			"cairn.content.file.v1.create.default.loans":         2,
 			"cairn.content.repo.v1.rename.default.credit":        1,
 			"cairn.content.file.v1.create.default.credit":        3,
+			"cairn.workflow.release.v1.create.default.credit":    1,
 			"cairn.content.repo.v1.delete.default.credit":        1,
 			"cairn.content.file.v1.create.my%20team.%5Fa%2Eb%2A": 1,
 			"cairn.content.repo.v1.create.default._":             1,
@@ -97,7 +99,7 @@ func TestTheOperatorsStreamIsObeyed(t *testing.T) {
 	require.NoError(t, s.js.DeleteStream(t.Context(), relay.StreamName))
 	s.configure(func(c *jetstream.StreamConfig) { c.Subjects = []string{"cairn.content.>"} })
 	require.NoError(t, s.Nodes[0].Start())
-	s.awaitLog("does not take the subjects cairn.identity.>")
+	s.awaitLog("does not take the subjects cairn.workflow.>")
 	require.False(t, s.relaying(0))
 
 	t.Log("full")

@@ -27,7 +27,7 @@ func errTooManyPushed() error {
 // Pusher is who pushes.
 type Pusher struct {
 	Name  string
-	Admin bool // may rewrite or delete the default branch
+	Admin bool // may rewrite or delete the default branch and tags
 }
 
 // Push is a push whose pack has arrived. Nothing of it is in the repository before Apply.

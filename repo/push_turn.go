@@ -116,6 +116,8 @@ func (p *Push) check(t *turn, m *refMove, names *journal.State) error {
 		} else if err := refuseShadow(t.state, m.Name); err != nil {
 			return err
 		}
+	} else if m.branch == "" && !p.by.Admin {
+		return Errorf(ErrForbidden, "Only an admin can move or delete a tag. Ask one, or make a tag of another name.")
 	}
 	if m.branch != "" {
 		if err := t.repo.refusal(t.state, branchMove{branch: m.branch, by: Actor{Name: p.by.Name, Admin: p.by.Admin}, kind: m.kind()}); err != nil {

@@ -20,7 +20,7 @@ var workflowRoutes = []route{
 	{get, inRepo + "/releases", viewer, listReleases},
 	{post, inRepo + "/releases", editor, createRelease},
 	{get, inRepo + "/release-zips/*", viewer, downloadRelease},
-	{del, inRepo + "/releases/*", editor, deleteRelease},
+	{del, inRepo + "/releases/*", admin, deleteRelease},
 }
 
 // namesRef reports whether a route's path ends in a branch or tag, whose slashes may be escaped.

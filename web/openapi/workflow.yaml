@@ -140,7 +140,7 @@ paths:
       operationId: deleteRelease
       tags: [workflow]
       summary: Delete a release, whose tag stays among the former tips
-      x-role: editor
+      x-role: admin
       responses:
         "204": { description: It is gone. }
         "404": *notFound

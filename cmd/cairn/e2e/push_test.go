@@ -166,7 +166,7 @@ func TestAtomicPushIsAllOrNothing(t *testing.T) {
 	s.git("pack-refs", "--all")
 	bob.git("push", "-q", "--atomic", "origin", ":side", "v1", "main")
 	require.Equal(t, "refs/heads/main\nrefs/tags/v1", s.git("for-each-ref", "--format=%(refname)", "refs/heads", "refs/tags"))
-	bob.git("push", "-q", "origin", ":refs/tags/v1")
+	bob.git("push", "-q", s.cloneURL(s.admin), ":refs/tags/v1")
 	require.Empty(t, s.git("tag"))
 }
 
@@ -264,6 +264,7 @@ func TestClusterTakesManyRefsInOnePush(t *testing.T) {
 	s.ana.Put(s.File("new")+"?ref=side", "onto a packed branch").Want(t, http.StatusCreated)
 
 	w.feed(strings.NewReplacer("create", "delete", " v1", "").Replace(script.String()), "update-ref", "--stdin")
+	w.git("remote", "set-url", "origin", s.cloneURL(s.admin))
 	w.refused("at most 1000", "push", "--prune", "origin", "refs/tags/*")
 	w.git("push", "-q", "origin", ":t/0")
 	w.git("push", "-q", "--prune", "origin", "refs/tags/*")

@@ -192,7 +192,7 @@ func TestClusterReleasesAreGitTags(t *testing.T) {
 	require.ElementsMatch(t, []string{first, second, second}, listed.Column(t, "releases", "commit"))
 	require.Equal(t, files{"a.txt": "one", "d/": "", "d/b.txt": "two"}, unzipped(t, s.bob.Get(s.At("release-zips", "v1"))))
 
-	s.bob.Delete(s.At("releases", "v1")).Want(t, http.StatusNoContent)
+	s.admin.Delete(s.At("releases", "v1")).Want(t, http.StatusNoContent)
 	wantProblem(t, s.ana.Get(s.At("release-zips", "v1")), http.StatusNotFound)
 	require.Equal(t, "light\ntree\nv2", s.git("tag"))
 	require.Equal(t, []string{"refs/tags/v1"}, s.admin.Get(s.Path+"/former-tips").Column(t, "tips", "ref"))
@@ -203,6 +203,22 @@ func TestClusterReleasesAreGitTags(t *testing.T) {
 	const release = "cairn.workflow.release.v1."
 	require.ElementsMatch(t, []string{release + "create", release + "create", release + "create", "cairn.content.branch.v1.create", release + "delete"}, topics)
 	s.fsck()
+}
+
+func TestOnlyAnAdminMovesOrDeletesATag(t *testing.T) {
+	s := newScene(t)
+	first := s.seed(files{"a.txt": "one"})
+	bob := s.checkOut(s.bob)
+	bob.git("push", "-q", "origin", "HEAD:refs/tags/v1")
+	second := bob.commit(files{"a.txt": "two"})
+	for _, refspec := range []string{"+HEAD:refs/tags/v1", ":refs/tags/v1"} {
+		bob.refused("Only an admin can move or delete a tag", "push", "origin", refspec)
+	}
+	wantProblem(t, s.bob.Delete(s.At("releases", "v1")), http.StatusForbidden)
+	require.Equal(t, first, s.git("rev-parse", "v1"))
+
+	bob.git("push", "-q", s.cloneURL(s.admin), "+HEAD:refs/tags/v1")
+	require.Equal(t, second, s.git("rev-parse", "v1"))
 }
 
 func TestTheManualsProtectionAndRelease(t *testing.T) {

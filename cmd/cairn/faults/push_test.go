@@ -26,9 +26,12 @@ type httpPusher struct {
 
 func (r *rig) newHTTPPusher() *httpPusher {
 	p := &httpPusher{rig: r, dir: r.t.TempDir()}
-	address := strings.Replace(r.nodes[0].URL, "://", "://bob:"+r.users["bob"].Token+"@", 1) + "/git/" + repoFolder
-	gittest.Run(r.t, p.dir, "clone", "-q", address, ".")
+	gittest.Run(r.t, p.dir, "clone", "-q", p.remote(r.users["bob"]), ".")
 	return p
+}
+
+func (p *httpPusher) remote(as testcluster.Client) string {
+	return strings.Replace(p.nodes[0].URL, "://", "://"+as.Name+":"+as.Token+"@", 1) + "/git/" + repoFolder
 }
 
 // pushKinds are the two ways in which a push changes refs. Each has the rewrite of side among its changes.
@@ -38,7 +41,7 @@ var pushKinds = map[string][]string{"one ref": {"+HEAD:side"}, "atomic": {"--ato
 func (p *httpPusher) prepare(refspecs []string) (before, after string) {
 	p.round++
 	gittest.Commit(p.t, p.dir, "to be rewritten", nil)
-	gittest.Run(p.t, p.dir, "push", "-q", "origin", ":refs/tags/new")
+	gittest.Run(p.t, p.dir, "push", "-q", p.remote(p.cluster.Admin), ":refs/tags/new")
 	gittest.Run(p.t, p.dir, "push", "-q", "--force", "origin", "HEAD:refs/heads/side", "HEAD:refs/heads/gone")
 	old := gittest.Run(p.t, p.dir, "rev-parse", "HEAD")
 	gittest.Run(p.t, p.dir, "reset", "-q", "--hard", "HEAD^")

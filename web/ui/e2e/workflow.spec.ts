@@ -61,6 +61,11 @@ test('a release is made, downloaded and deleted', async ({ repo, ana }) => {
   const download = ana.waitForEvent('download');
   await link(ana, 'Download 2027/v1#é as a ZIP').click();
   expect((await download).suggestedFilename()).toMatch(/-2027-v1#é\.zip$/);
+  await button(ana, 'Actions for 2027/v1#é').click();
+  await expect(link(ana, 'History').last()).toBeVisible();
+  await expect(button(ana, 'Delete')).toBeHidden();
+  await repo.call('PUT', 'roles/users/ana', { role: 'admin' });
+  await ana.reload();
   await choose(ana, 'Actions for 2027/v1#é', 'Delete');
   await submit(ana, 'Delete');
   await expect(ana.getByText('No releases yet')).toBeVisible();

@@ -80,7 +80,7 @@ export function Releases({ place, repo: { role, default_branch }, root }: RepoCo
         </a>
         <Menu label={`Actions for ${name}`}>
           <a href={links.place(at, 'history')}>History</a>
-          {edits && <button onClick={() => askDelete(release)}>Delete</button>}
+          {role === 'admin' && <button onClick={() => askDelete(release)}>Delete</button>}
         </Menu>
       </Row>
     );

@@ -93,7 +93,7 @@ func (c *census) followNotices() {
 			return
 		case <-c.notices.arrived:
 		}
-		if !sleep(c.ctx, c.timing.coalesce) {
+		if !repo.Sleep(c.ctx, c.timing.coalesce) {
 			return
 		}
 		for name := range c.notices.take() {

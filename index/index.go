@@ -142,7 +142,7 @@ func (x *Index) supervise() error {
 		if time.Since(began) > longestPause || errors.Is(err, errRebuild) {
 			pause = 0
 		}
-		if !sleep(x.life, pause) {
+		if !repo.Sleep(x.life, pause) {
 			return nil
 		}
 		pause = min(2*pause+100*time.Millisecond, longestPause)
@@ -166,14 +166,4 @@ func (x *Index) serve(s *store) error {
 
 func (x *Index) begin(ix *indexer) {
 	close(x.current.Swap(&tenure{indexer: ix, over: make(chan struct{})}).over)
-}
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

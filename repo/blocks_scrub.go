@@ -89,12 +89,7 @@ func (d *Directory) KeepScrubbing(ctx context.Context, every time.Duration) {
 		founded = info.ModTime()
 	}
 	due := func(last Scrub) bool { return every > 0 && d.Now().Sub(cmp.Or(last.Finished, founded)) >= every }
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(min(cmp.Or(every, scrubPoll), scrubPoll)):
-		}
+	for Sleep(ctx, min(cmp.Or(every, scrubPoll), scrubPoll)) {
 		if pass, _, err := d.Scrub(ctx); err == nil && (pass.Running || due(pass) && d.beginScrub(ctx, due) == nil) {
 			d.joinScrub(ctx)
 		}

@@ -198,12 +198,7 @@ func (im *importing) cancelled() bool { return disk.Listed(im.path+cancelSuffix)
 // report keeps the status file fresh, and looks for a reason to stop.
 func (im *importing) report(ctx context.Context, cancel context.CancelCauseFunc, allowed Permit) {
 	written, at := im.snapshot(), time.Now()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(importTick):
-		}
+	for Sleep(ctx, importTick) {
 		if im.cancelled() {
 			cancel(errCancelled)
 		} else if err := allowed(ctx, false); err != nil {

@@ -86,10 +86,7 @@ func (d *Directory) awaitLease(ctx context.Context, name string) (Lease, bool) {
 				return *taken, true
 			}
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(leasePoll):
-		}
+		Sleep(ctx, leasePoll)
 	}
 	return Lease{}, false
 }
@@ -110,12 +107,7 @@ func (d *Directory) keepLease(ctx context.Context, l Lease, lost func()) {
 	left := func() time.Duration { return l.Expires.Sub(d.Now()) - leaseMargin }
 	deadline := time.AfterFunc(left(), lost)
 	defer deadline.Stop()
-	for wait := leaseLife / 3; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(wait):
-		}
+	for wait := leaseLife / 3; Sleep(ctx, wait); {
 		switch renewed, err := d.extendLease(ctx, l, leaseLife); {
 		case err == nil:
 			l, wait = renewed, leaseLife/3

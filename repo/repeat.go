@@ -9,9 +9,16 @@ import (
 func Repeat(ctx context.Context, pause time.Duration, round func()) {
 	for ctx.Err() == nil {
 		round()
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		Sleep(ctx, pause)
+	}
+}
+
+// Sleep reports whether d passed before ctx ended.
+func Sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
 	}
 }

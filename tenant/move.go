@@ -247,10 +247,8 @@ func (m *Move) install(ctx context.Context, old *tenantRecord) error {
 
 func (m *Move) handOver(ctx context.Context, copied *tenantRecord, carriage repo.Carriage) error {
 	m.Say("The cell %s has all of %s, and has verified it.", m.To.cell, m.Tenant)
-	select {
-	case <-ctx.Done():
+	if !repo.Sleep(ctx, m.Settle) {
 		return context.Cause(ctx)
-	case <-time.After(m.Settle):
 	}
 	// Stock git, or a call that was let in before the move, may have added something. The freeze stops only changes.
 	if current, err := carriage.Current(ctx); !current {

@@ -233,12 +233,7 @@ func (e *edit) putStyles(now time.Time, brought map[style.File][]byte, changed .
 
 // KeepSweepingStyles removes the files that have had their day, until ctx ends. They are refused before that.
 func (a *Accounts) KeepSweepingStyles(ctx context.Context, log *slog.Logger) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(sweepEvery):
-		}
+	for repo.Sleep(ctx, sweepEvery) {
 		if err := a.sweepStyles(ctx, a.dir.Now()); err != nil && ctx.Err() == nil {
 			log.Warn("cannot remove the old files of styles", "error", err)
 		}

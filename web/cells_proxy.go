@@ -80,12 +80,7 @@ func (w finalOnly) WriteHeader(status int) {
 func (p *passage) whileVerified(ctx context.Context, end func()) {
 	accounts, credentials := p.Accounts, p.credentials
 	go func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(recheckEvery):
-			}
+		for repo.Sleep(ctx, recheckEvery) {
 			if _, err := accounts.Authenticate(ctx, credentials); errors.Is(err, tenant.ErrUnauthenticated) {
 				end()
 			}

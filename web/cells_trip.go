@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant/directory"
 )
 
@@ -122,12 +123,7 @@ func (t *cellTrip) whileAlive(parent context.Context, address string) (_ context
 	ctx, end := context.WithCancelCause(parent)
 	waiting, stopWaiting := context.WithCancel(ctx)
 	timer := time.AfterFunc(t.silence, func() {
-		for pause := time.Duration(0); ; pause = t.silence {
-			select {
-			case <-waiting.Done():
-				return
-			case <-time.After(pause):
-			}
+		for pause := time.Duration(0); repo.Sleep(waiting, pause); pause = t.silence {
 			if t.hangs(waiting, address) {
 				end(fmt.Errorf("%s hangs", address))
 			}

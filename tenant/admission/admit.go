@@ -205,12 +205,5 @@ func (g *Gate) countRefusal(ctx context.Context, a *account) {
 func (g *Gate) sleep(ctx context.Context, d time.Duration) {
 	g.mu.Unlock()
 	defer g.mu.Lock()
-	sleep(ctx, d)
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
+	repo.Sleep(ctx, d)
 }

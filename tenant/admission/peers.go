@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cairnrepo/cairn/cluster"
+	"github.com/cairnrepo/cairn/repo"
 )
 
 const (
@@ -107,7 +108,7 @@ func whenWoken(ctx context.Context, woken <-chan struct{}, pause time.Duration, 
 		case <-woken:
 		}
 		chore()
-		sleep(ctx, pause)
+		repo.Sleep(ctx, pause)
 	}
 }
 

@@ -44,12 +44,7 @@ func NewMeter(dir *repo.Directory, accounts *tenant.Accounts, drain func() map[s
 func (m *Meter) Start(log *slog.Logger) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
-		for pause := storeEvery; ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(pause):
-			}
+		for pause := storeEvery; repo.Sleep(ctx, pause); {
 			began := time.Now()
 			if err := m.store(ctx, true); err != nil && ctx.Err() == nil {
 				log.Warn("cannot store tenants' usage", "error", err)

@@ -51,7 +51,7 @@ func (r *Relay) Active() bool { return r.active.Load() }
 
 // Run returns when ctx has ended and the lease is free. It writes nothing while there is no JetStream.
 func (r *Relay) Run(ctx context.Context) {
-	for ; ctx.Err() == nil; pause(ctx, lookEvery) {
+	for ; ctx.Err() == nil; repo.Sleep(ctx, lookEvery) {
 		if !r.Gateway.HasJetStream(ctx) {
 			continue
 		}
@@ -76,12 +76,5 @@ func (r *Relay) working() {
 	if !r.active.Swap(true) {
 		r.complaint = ""
 		r.Log.Info("relaying events to JetStream", "stream", StreamName)
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
 	}
 }

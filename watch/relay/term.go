@@ -125,7 +125,7 @@ func (t *term) send(ctx context.Context, queue []entry) error {
 			if vain++; t.Seen != expected {
 				vain = 0
 			}
-			pause(ctx, time.Duration(vain)*time.Millisecond) // another's batch may be on its way to the replicas
+			repo.Sleep(ctx, time.Duration(vain)*time.Millisecond) // another's batch may be on its way to the replicas
 			queue = slices.DeleteFunc(queue, t.pass)
 		case errors.Is(err, cluster.ErrRefused) && len(batch) > 1: // there may be room for fewer
 			t.window = len(batch) / 2
@@ -134,7 +134,7 @@ func (t *term) send(ctx context.Context, queue []entry) error {
 		}
 	}
 	// A writer that never rested would keep other clusters out of the stream.
-	pause(ctx, rand.N(min(time.Since(began), longestRest)+1))
+	repo.Sleep(ctx, rand.N(min(time.Since(began), longestRest)+1))
 	return nil
 }
 

@@ -1,4 +1,4 @@
-import { useCallback, useId, useState } from 'preact/hooks';
+import { useCallback, useState } from 'preact/hooks';
 import {
   addToGroup,
   createGroup,
@@ -12,7 +12,7 @@ import { Blank } from '../components/Blank';
 import { ask } from '../components/Dialog';
 import { NameField, roleOptions } from '../components/fields';
 import { Filter, passes } from '../components/Filter';
-import { Choice, type Values } from '../components/Form';
+import { Choice, TextArea, type Values } from '../components/Form';
 import { Loaded } from '../components/Loaded';
 import { Menu } from '../components/Menu';
 import { Row } from '../components/Row';
@@ -24,7 +24,6 @@ import { UserField } from './UserField';
 const shownMembers = 20;
 
 function TermsFields({ group }: { group?: Group }) {
-  const id = useId();
   return (
     <>
       <Choice
@@ -33,20 +32,14 @@ function TermsFields({ group }: { group?: Group }) {
         options={[['', 'None: only roles in single repositories'], ...roleOptions]}
         initial={group?.role ?? ''}
       />
-      <div class="field">
-        <label for={id}>Groups at the identity provider</label>
-        <textarea
-          id={id}
-          name="claims"
-          rows={2}
-          spellcheck={false}
-          aria-describedby={`${id}-hint`}
-          defaultValue={group?.claims.join('\n')}
-        />
-        <p id={`${id}-hint`} class="muted small">
-          Optional, one on each line. Whoever signs on with one of them belongs to this group too.
-        </p>
-      </div>
+      <TextArea
+        label="Groups at the identity provider"
+        hint="Optional, one on each line. Whoever signs on with one of them belongs to this group too."
+        name="claims"
+        rows={2}
+        spellcheck={false}
+        defaultValue={group?.claims.join('\n')}
+      />
     </>
   );
 }

@@ -1,4 +1,4 @@
-import type { ComponentChildren, InputHTMLAttributes } from 'preact';
+import type { ComponentChildren, InputHTMLAttributes, TextareaHTMLAttributes } from 'preact';
 import { useId, useState } from 'preact/hooks';
 import { toApiError } from '../api/error';
 import { Failure, Notice } from './Notice';
@@ -72,19 +72,17 @@ export function Form({ submit, action, danger, success, clear, onCancel, childre
 
 export type FieldProps = InputHTMLAttributes & { label: string; hint?: string };
 
-export function Field({ label, hint, ...input }: FieldProps) {
+/** Ties a label and a hint to the control that `children` makes with the given attributes. */
+function Labelled({
+  label,
+  hint,
+  children,
+}: Pick<FieldProps, 'label' | 'hint'> & { children: (ties: object) => ComponentChildren }) {
   const id = useId();
   return (
     <div class="field">
       <label for={id}>{label}</label>
-      <input
-        id={id}
-        aria-describedby={hint && `${id}-hint`}
-        autocomplete="off"
-        autocapitalize="off"
-        spellcheck={false}
-        {...input}
-      />
+      {children({ id, 'aria-describedby': hint && `${id}-hint` })}
       {hint && (
         <p id={`${id}-hint`} class="muted small">
           {hint}
@@ -93,6 +91,22 @@ export function Field({ label, hint, ...input }: FieldProps) {
     </div>
   );
 }
+
+export const Field = ({ label, hint, ...input }: FieldProps) => (
+  <Labelled label={label} hint={hint}>
+    {(ties) => <input {...ties} autocomplete="off" autocapitalize="off" spellcheck={false} {...input} />}
+  </Labelled>
+);
+
+export const TextArea = ({
+  label,
+  hint,
+  ...area
+}: TextareaHTMLAttributes & { label: string; hint?: string }) => (
+  <Labelled label={label} hint={hint}>
+    {(ties) => <textarea {...ties} {...area} />}
+  </Labelled>
+);
 
 interface ChoiceProps {
   label: string;

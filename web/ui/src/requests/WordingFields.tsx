@@ -1,8 +1,8 @@
-import { useCallback, useId, useState } from 'preact/hooks';
+import { useCallback, useState } from 'preact/hooks';
 import type { RepoName } from '../api/repos';
 import { listReviewers, type Wording } from '../api/requests';
 import { Filter, passes } from '../components/Filter';
-import { Field, type Values } from '../components/Form';
+import { Field, TextArea, type Values } from '../components/Form';
 import { Loaded } from '../components/Loaded';
 import { useLoad } from '../state/useLoad';
 
@@ -22,7 +22,6 @@ interface Props {
 
 /** A request's title, description and reviewers. */
 export function WordingFields(props: Props) {
-  const id = useId();
   return (
     <>
       <Field
@@ -33,10 +32,11 @@ export function WordingFields(props: Props) {
         maxLength={200}
         defaultValue={props.initial?.title}
       />
-      <div class="field">
-        <label for={id}>Why is this change needed? (optional)</label>
-        <textarea id={id} name="description" defaultValue={props.initial?.description} />
-      </div>
+      <TextArea
+        label="Why is this change needed? (optional)"
+        name="description"
+        defaultValue={props.initial?.description}
+      />
       <Reviewers {...props} />
     </>
   );

@@ -1,4 +1,3 @@
-import { useId } from 'preact/hooks';
 import { ApiError } from '../api/error';
 import {
   type MergeMethod,
@@ -10,6 +9,7 @@ import {
   type Verdict,
 } from '../api/requests';
 import { ask } from '../components/Dialog';
+import { TextArea } from '../components/Form';
 import { navigate } from '../routing/navigation';
 import type { RequestContext } from './context';
 import { WordingFields, wordingOf } from './WordingFields';
@@ -33,22 +33,18 @@ export function askClose({ request, reload }: RequestContext): void {
   });
 }
 
-function Reasons({ label, required }: { label: string; required: boolean }) {
-  const id = useId();
-  return (
-    <div class="field">
-      <label for={id}>{label}</label>
-      <textarea id={id} name="text" required={required} />
-    </div>
-  );
-}
-
 export function askReview({ request, reload }: RequestContext, commit: string, verdict: Verdict): void {
   const approves = verdict === 'approve';
   ask({
     title: approves ? 'Approve these changes' : 'Ask for changes',
     submit: approves ? 'Send the approval' : 'Send',
-    body: <Reasons label={approves ? 'Comment (optional)' : 'What should change?'} required={!approves} />,
+    body: (
+      <TextArea
+        name="text"
+        label={approves ? 'Comment (optional)' : 'What should change?'}
+        required={!approves}
+      />
+    ),
     action: ({ text }) => reviewRequest(request, { verdict, commit, text: text('text') }).then(reload),
   });
 }

@@ -1,9 +1,9 @@
-import { useCallback, useId, useState } from 'preact/hooks';
+import { useCallback, useState } from 'preact/hooks';
 import { createRelease, deleteRelease, listReleases, type Release, releaseUrl } from '../api/workflow';
 import { Blank } from '../components/Blank';
 import { ask } from '../components/Dialog';
 import { Filter, passes } from '../components/Filter';
-import { Field } from '../components/Form';
+import { Field, TextArea } from '../components/Form';
 import { Icon } from '../components/Icon';
 import { Loaded } from '../components/Loaded';
 import { Menu } from '../components/Menu';
@@ -28,7 +28,6 @@ export function Releases({ place, repo: { role, default_branch }, root }: RepoCo
     if (isAbout(signal, 'release')) releases.reload();
   });
   const [filter, setFilter] = useState('');
-  const notesId = useId();
   const matching = (releases.data ?? []).filter(({ name }) => passes(filter, name));
   const ref = place.ref ?? default_branch;
   const edits = role !== 'viewer';
@@ -45,10 +44,7 @@ export function Releases({ place, repo: { role, default_branch }, root }: RepoCo
             required
             hint={`Such as v1.2, without spaces. It names ${root?.ref_type === 'commit' ? `the version ${shortId(ref)}` : `${ref} as it is now`}.`}
           />
-          <div class="field">
-            <label for={notesId}>What is new? (optional)</label>
-            <textarea id={notesId} name="notes" />
-          </div>
+          <TextArea label="What is new? (optional)" name="notes" />
         </>
       ),
       action: ({ text }) =>

@@ -148,6 +148,8 @@ paths:
       operationId: whoAmI
       tags: [session]
       summary: Read the caller's account
+      parameters:
+        - { name: tenant, in: query, description: "Has this tenant's cell answer, where the caller's name may differ.", schema: { type: string } }
       responses:
         "200": { description: The caller., content: &user { application/json: { schema: { $ref: "#/components/schemas/User" } } } }
         default: *problem

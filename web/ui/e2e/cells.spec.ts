@@ -4,6 +4,7 @@ import { asAdmin } from './support/api';
 import { startCells } from './support/cells';
 import { test } from './support/fixtures';
 import { providerPassword, startProvider } from './support/provider';
+import { editor, expectEditable, link, save as saveText } from './support/ui';
 
 test('one sign-on reaches the tenants of two cells at one address', async ({ browse }) => {
   test.slow();
@@ -22,6 +23,7 @@ test('one sign-on reaches the tenants of two cells at one address', async ({ bro
       await asAdmin(url, 'PUT', `tenants/${tenant}/groups/staff`, { role: 'editor', claims: ['staff'] });
       await save(url, tenant, 'rates.txt');
     }
+    await asAdmin(far, 'POST', 'users', { name: 'zoe' });
     await asAdmin(far, 'PATCH', 'tenants/initech', { state: 'suspended' });
 
     const page = await browse(front);
@@ -49,6 +51,23 @@ test('one sign-on reaches the tenants of two cells at one address', async ({ bro
     await expect(page.getByRole('main')).toContainText('from-us.txt');
     await expect(other.getByRole('main')).toContainText('from-eu.txt');
     await other.close();
+
+    // Somebody else is zoe in that cell, so her own lock has another name there.
+    await link(page.getByRole('list', { name: 'Files' }), 'rates.txt').click();
+    await expectEditable(page);
+    await editor(page).pressSequentially('New: ');
+    const locks = await page.context().newPage();
+    await locks.goto('ui/globex/of-globex/');
+    await expect(locks.getByRole('list', { name: 'Files' })).toContainText('Locked by you');
+    await expect(locks.getByRole('button', { name: 'Switch tenant: globex' })).toBeVisible();
+    await locks.goto('locks');
+    await expect(locks.getByRole('main')).toContainText('Locked by you');
+    await locks.close();
+    expect(await asAdmin(far, 'GET', 'repos/globex/of-globex/locks')).toMatchObject({
+      locks: [{ owner: expect.stringMatching(/^zoe./) }],
+    });
+    await expectEditable(page);
+    await saveText(page);
 
     const switchTo = async (name: string) => {
       await page.getByRole('button', { name: /^Switch tenant/ }).click();

@@ -36,6 +36,8 @@ export interface Token extends TokenTerms {
 
 export const whoAmI = async () => (await unless(401, call<User>('GET', 'session'))) ?? null;
 
+export const whoAmIIn = (tenant: string) => call<User>('GET', 'session', { query: { tenant } });
+
 export const signIn = (name: string, password: string) =>
   call<User>('POST', 'session', { json: { name, password } });
 

@@ -51,7 +51,7 @@ export class TextDocument implements OpenDocument {
     this.buffer.onEdit = () => this.session.edited();
     this.unwatch = this.watch();
     this.followState();
-    this.followPage(user);
+    this.followPage();
     void this.buffer.highlightAs(baseName(opened.path));
     documents.set([...documents.value, this]);
   }
@@ -127,7 +127,8 @@ export class TextDocument implements OpenDocument {
     });
   }
 
-  private followPage(user: string): void {
+  private followPage(): void {
+    const user = currentUser.value?.name;
     const { session } = this;
     const { signal } = this.listening;
     const warn = (event: Event) => {

@@ -4,7 +4,7 @@ import { baseName } from '../paths';
 import { WordingFields, wordingOf } from '../requests/WordingFields';
 import { requestLink } from '../requests/words';
 import { navigate } from '../routing/navigation';
-import { currentUser } from '../state/user';
+import { nameIn } from '../state/user';
 import type { OpenDocument } from './documents';
 
 const base64Of = (bytes: Uint8Array) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
@@ -20,7 +20,7 @@ export function askPropose(open: OpenDocument): void {
     body: (
       <>
         <p>Your colleagues can review it. The file on {place.ref} changes only when it is merged.</p>
-        <WordingFields repo={place} author={currentUser.value?.name} initial={{ title }} />
+        <WordingFields repo={place} author={nameIn(place.tenant)} initial={{ title }} />
       </>
     ),
     async action(values) {

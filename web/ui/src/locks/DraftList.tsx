@@ -13,14 +13,14 @@ import { isAbout } from '../events/types';
 import { baseName } from '../paths';
 import { links } from '../routing/routes';
 import { useLoad } from '../state/useLoad';
-import { currentUser } from '../state/user';
+import { nameIn } from '../state/user';
 
 /** The user's unsaved work in a repository. Shows nothing if there is none. */
 export function DraftList({ repo: { tenant, repo } }: { repo: RepoName }) {
   const { data, reload } = useLoad(useCallback(() => allDrafts({ tenant, repo }), [tenant, repo]));
   // Drafts have no events of their own, but they come and go with the user's locks, and move with files.
   useRepoSignals({ tenant, repo }, (signal) => {
-    const byUser = signal.kind !== 'event' || signal.event.owner === currentUser.value?.name;
+    const byUser = signal.kind !== 'event' || signal.event.owner === nameIn(tenant);
     if (byUser || (data?.length && isAbout(signal, 'file'))) reload();
   });
   useLayoutEffect(() => documents.subscribe(reload), [reload]);

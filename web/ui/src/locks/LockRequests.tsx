@@ -3,14 +3,14 @@ import type { RepoName } from '../api/repos';
 import { Notice } from '../components/Notice';
 import { documents } from '../editor/documents';
 import { useStore } from '../state/store';
-import { currentUser } from '../state/user';
+import { nameIn } from '../state/user';
 import { useMustPropose } from '../workflow/guard';
 import { attempt, placeOf } from './actions';
 import { useLocks } from './useLocks';
 
 /** Tells the user who is waiting for one of their locks in a repository. */
 export function LockRequests({ repo }: { repo: RepoName }) {
-  const mine = useLocks(repo).filter(({ owner }) => owner === currentUser.value?.name);
+  const mine = useLocks(repo).filter(({ owner }) => owner === nameIn(repo.tenant));
   // A user may hold one path several times, and a hand-over ends all of those.
   const waiting = new Map(
     mine.flatMap((lock) =>

@@ -13,6 +13,7 @@ import { isAbout } from '../events/types';
 import { links } from '../routing/routes';
 import { useLoad } from '../state/useLoad';
 import { useRefresh } from '../state/useRefresh';
+import { learnNameIn, nameIn } from '../state/user';
 import { askBreak, attempt, placeOf, release } from './actions';
 import { doorOf, nameUsers } from './describe';
 import './locks.css';
@@ -41,8 +42,15 @@ async function findRepos(user: string) {
   };
 }
 
+async function findLocks() {
+  const locks = await listAllLocks();
+  const tenants = new Set(locks.map(({ repo }) => repo.split('/')[0] ?? ''));
+  await Promise.all([...tenants].map(learnNameIn));
+  return locks;
+}
+
 export function LocksPage({ user }: { user: User }) {
-  const locks = useLoad(listAllLocks);
+  const locks = useLoad(findLocks);
   const scope = useLoad(useCallback(() => findRepos(user.name), [user.name])).data;
   const { reload } = locks;
 
@@ -76,7 +84,7 @@ export function LocksPage({ user }: { user: User }) {
                     {held.map((lock) => (
                       <LockRow
                         key={[lock.path, lock.ref, lock.owner, lock.hold].join('\0')}
-                        {...{ repo: { tenant, repo }, lock, me: user.name, isAdmin, onChange: reload }}
+                        {...{ repo: { tenant, repo }, lock, me: nameIn(tenant), isAdmin, onChange: reload }}
                       />
                     ))}
                   </ul>

@@ -16,7 +16,7 @@ import { downloadClaim, isDownload } from '../../locks/describe';
 import { reloadLocks } from '../../locks/useLocks';
 import { baseName } from '../../paths';
 import { Store, useStore } from '../../state/store';
-import { currentUser } from '../../state/user';
+import { nameIn } from '../../state/user';
 import { retrying } from '../../upload/retry';
 import { uploadFile } from '../../upload/uploadFile';
 import { offerBranch } from '../../workflow/guard';
@@ -34,7 +34,7 @@ export function lockAndDownload(place: Place): void {
 
 async function releaseDownload(place: Place): Promise<void> {
   const locks = await listLocks(place);
-  if (locks.some((lock) => isDownload(lock) && lock.owner === currentUser.value?.name))
+  if (locks.some((lock) => isDownload(lock) && lock.owner === nameIn(place.tenant)))
     await releaseLock(place, downloadClaim.hold);
 }
 

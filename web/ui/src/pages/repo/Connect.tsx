@@ -3,11 +3,13 @@ import { tell } from '../../components/Dialog';
 import { Secret } from '../../components/Secret';
 import { encodePath } from '../../paths';
 import { links } from '../../routing/routes';
+import { currentUser } from '../../state/user';
 import { absolute } from '../../urls';
 import type { RepoContext } from './context';
 
 /** Shows the addresses at which other programs reach a repository. */
-export function showConnect({ user, repo, place, onBranch }: RepoContext): void {
+export function showConnect({ repo, place, onBranch }: RepoContext): void {
+  const login = currentUser.value?.name ?? '';
   const name = encodePath(fullName(place));
   const branch =
     onBranch && place.ref && place.ref !== repo.default_branch ? `@${encodeURIComponent(place.ref)}` : '';
@@ -26,11 +28,11 @@ export function showConnect({ user, repo, place, onBranch }: RepoContext): void 
       />
       <Secret
         label="Command line"
-        value={`cairn login --user ${user.name} ${absolute('./').slice(0, -1)}`}
+        value={`cairn login --user ${login} ${absolute('./').slice(0, -1)}`}
         hint={`Then try: cairn ls ${fullName(place)}`}
       />
       <p>
-        For git and WebDAV, sign in as <strong>{user.name}</strong>, with a token in place of your password.{' '}
+        For git and WebDAV, sign in as <strong>{login}</strong>, with a token in place of your password.{' '}
         <a href={links.account}>Make a token</a>. Locks hold in all of these.
       </p>
     </>,

@@ -8,6 +8,7 @@ import { Describe } from '../../describe/Describe';
 import { LockRequests } from '../../locks/LockRequests';
 import { links, type Params, type RepoView } from '../../routing/routes';
 import { stored } from '../../state/stored';
+import { nameIn } from '../../state/user';
 import { useTitle } from '../../state/useTitle';
 import { useDrop } from '../../upload/useDrop';
 import { useGuard } from '../../workflow/guard';
@@ -61,9 +62,10 @@ export function RepoPage({ visitId, ...page }: Props) {
 
   // While the next page of a branch loads, the frame stays as it is, so that nothing jumps.
   const arrived = data?.visitId === visitId;
+  const user = { ...page.user, name: nameIn(place.tenant) };
   const context: RepoContext | undefined =
     data && (arrived || branchOf(data.place) === branchOf(place))
-      ? { ...data, ...page, guard, writable: data.onBranch && data.repo.role !== 'viewer' }
+      ? { ...data, ...page, user, guard, writable: data.onBranch && data.repo.role !== 'viewer' }
       : undefined;
   const described = context?.onBranch && context.entry && !view;
   const aside = context?.onBranch && !view && place.ref && place.ref !== context.repo.default_branch;

@@ -6,6 +6,7 @@ import type { Params, RepoView } from '../../routing/routes';
 
 /** What every view of a repository is given. */
 export interface RepoContext {
+  /** Has the name that the tenant's cell knows them by. */
   user: User;
   repo: Repo;
   place: Place;

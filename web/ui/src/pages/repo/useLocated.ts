@@ -8,6 +8,7 @@ import { correctAddress, visit } from '../../routing/navigation';
 import { links } from '../../routing/routes';
 import { ownChanges } from '../../state/ownChanges';
 import { useLoad } from '../../state/useLoad';
+import { learnNameIn } from '../../state/user';
 
 /** Changes a part of the page's address, unless the user has gone on from `place`. */
 function redirect(place: Place, change: Partial<Place>): boolean {
@@ -39,6 +40,7 @@ export function useLocated(place: Place, visitId: number) {
         last ? unless(404, getRepo(place)) : getRepo(place),
         unless(404, stat(place)),
         place.path === '' ? undefined : unless(404, stat({ ...place, path: '' })),
+        learnNameIn(place.tenant),
       ]);
       // The new address starts another load, which supersedes this one.
       if (last && (await stayOn(place, last, present))) return undefined;

@@ -3,7 +3,7 @@ import { Menu } from '../../components/Menu';
 import { Row } from '../../components/Row';
 import { Time } from '../../components/Time';
 import { links } from '../../routing/routes';
-import { currentUser } from '../../state/user';
+import { nameIn } from '../../state/user';
 import { askDelete, askEdit, askNewSecret, askRewind, askTakeOver, type Scope } from './actions';
 import './subscriptions.css';
 
@@ -38,7 +38,7 @@ interface Props {
 
 export function SubscriptionRow({ scope, subscription, withLog, onDeleted = scope.reload }: Props) {
   const { name, owner, topics, url, detail, oldest, acknowledged } = subscription;
-  const own = owner === currentUser.value?.name;
+  const own = owner === nameIn(scope.tenant);
   const log = url && withLog ? links.subscriptions(scope.tenant, name) : undefined;
   return (
     <Row

@@ -8,6 +8,7 @@ import { Page, Section } from '../../components/Section';
 import { links } from '../../routing/routes';
 import { useLoad } from '../../state/useLoad';
 import { useRefresh } from '../../state/useRefresh';
+import { learnNameIn } from '../../state/user';
 import { askNew, type Scope } from './actions';
 import { refreshMs, SubscriptionRow } from './SubscriptionRow';
 import { WebhookPage } from './WebhookPage';
@@ -27,7 +28,12 @@ function List({ scope, items }: { scope: Scope; items: Subscription[] }) {
 
 function TenantSubscriptions({ user, tenant }: { user: User; tenant: string }) {
   const tenants = useLoad(useCallback(() => listTenants(user.name), [user.name])).data ?? [];
-  const all = useLoad(useCallback(() => listSubscriptions(tenant), [tenant]));
+  const all = useLoad(
+    useCallback(
+      async () => (await Promise.all([listSubscriptions(tenant), learnNameIn(tenant)]))[0],
+      [tenant],
+    ),
+  );
   useRefresh(all.reload, refreshMs);
   const scope = { tenant, reload: all.reload };
   const admin = user.operator || tenants.some(({ name, role }) => name === tenant && role === 'admin');

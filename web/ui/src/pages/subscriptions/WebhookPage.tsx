@@ -13,6 +13,7 @@ import { navigate } from '../../routing/navigation';
 import { links } from '../../routing/routes';
 import { useLoad } from '../../state/useLoad';
 import { useRefresh } from '../../state/useRefresh';
+import { learnNameIn } from '../../state/user';
 import { refreshMs, SubscriptionRow } from './SubscriptionRow';
 
 const looks = {
@@ -66,7 +67,7 @@ function DeliveryRow({ delivery, onRedeliver, onSkip }: DeliveryProps) {
 export function WebhookPage({ tenant, name }: { tenant: string; name: string }) {
   const both = useLoad(
     useCallback(
-      () => Promise.all([getSubscription(tenant, name), listDeliveries(tenant, name)]),
+      () => Promise.all([getSubscription(tenant, name), listDeliveries(tenant, name), learnNameIn(tenant)]),
       [tenant, name],
     ),
   );

@@ -51,7 +51,7 @@ export function EntryRow({ context, entry, position, of, locks, tags, latest, ti
         <a class="line" href={links.place(place)} title={name}>
           {name}
         </a>
-        <PathLockBadge locks={locks} path={place.path} />
+        <PathLockBadge locks={locks} place={place} />
         {tags && (
           <span class="entry-tags">
             {tags.map((tag) => (

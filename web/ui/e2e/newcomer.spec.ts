@@ -81,7 +81,7 @@ test('an operator manages users, tokens and the trash', async ({ cluster, browse
   await choose(admin, 'Actions for loans', 'Delete');
   await submit(admin, 'Delete');
   await expect(admin.getByText('No repositories yet')).toBeVisible();
-  await link(admin, 'Members and trash').click();
+  await link(admin, 'Manage').click();
   await button(admin, 'Restore').click();
   await submit(admin, 'Restore');
   await expect(admin.getByText('This repository is empty')).toBeVisible();

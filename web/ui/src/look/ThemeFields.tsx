@@ -32,12 +32,7 @@ export function ThemeFields({ theme, onChange }: { theme: Theme; onChange: (them
           />
         </div>
       ))}
-      <Field
-        label="Font"
-        placeholder="Such as Georgia, serif"
-        value={theme.font ?? ''}
-        onInput={setter('font')}
-      />
+      <Field label="Font" placeholder="Such as Georgia" value={theme.font ?? ''} onInput={setter('font')} />
     </div>
   );
 }

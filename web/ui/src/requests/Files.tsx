@@ -34,6 +34,7 @@ export function Files(context: RequestContext) {
   return (
     <MarginContext.Provider value={margin}>
       <Changes key={base + commit} place={place} from={base} to={commit} at="" />
+      {state === 'open' && <p class="muted">To comment on a line of text, choose its number.</p>}
     </MarginContext.Provider>
   );
 }

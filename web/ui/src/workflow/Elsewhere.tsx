@@ -52,7 +52,7 @@ export function Elsewhere({ at, me }: { at: Required<Place>; me: string }) {
         </span>
       ))}
       {data.more && 'There are more. '}
-      If you change it here too, the two may conflict, and only text can be merged.
+      If you change it here too, someone may have to choose between the two.
     </Notice>
   );
 }

@@ -36,7 +36,7 @@ function RuleFields({ name: { tenant, repo }, rule }: { name: RepoName; rule: Pr
         min={0}
         max={10}
         defaultValue={String(rule.approvals)}
-        hint="Those of a request’s author, and of others who saved its changes, do not count."
+        hint="An approval does not count if it is from someone who proposed or saved the changes."
       />
     </>
   );

@@ -113,7 +113,7 @@ function Entry({ entry, withTenant }: { entry: AuditEntry; withTenant: boolean }
           <strong>{actor ?? 'Unknown caller'}</strong>{' '}
           <span class={refused ? 'badge warning' : 'badge'}>{refused ? `refused: ${action}` : action}</span>{' '}
           <bdi>{target}</bdi>
-          {withTenant && tenant && (
+          {withTenant && tenant && !(target === tenant && /^(tenant|policy)\./.test(action)) && (
             <span class="muted">
               {' in '}
               <bdi>{tenant}</bdi>

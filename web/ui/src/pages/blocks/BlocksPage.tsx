@@ -106,9 +106,14 @@ function Found({ typed, onCollect, onUnfiltered }: FoundProps) {
       {(all) => (
         <>
           <p class="muted">
-            {all[0]?.sharing
-              ? 'Tenants whose policies name one domain store equal blocks once. They never share access.'
-              : 'Each tenant’s new blocks are private, whatever its policy says. To let tenants share, start the nodes with --allow-block-sharing.'}
+            {all[0]?.sharing ? (
+              'Tenants whose policies name one domain store equal blocks once. They never share access.'
+            ) : (
+              <>
+                Each tenant’s new blocks are private, whatever its policy says. To let tenants share, start
+                the nodes with <code>--allow-block-sharing</code>.
+              </>
+            )}
           </p>
           {all[0]?.domains.length ? (
             <ul class="box" aria-label="Domains">

@@ -87,7 +87,7 @@ function TenantRepos({ tenant: { name: tenant, role } }: { tenant: Tenant }) {
     <>
       {role === 'admin' && (
         <a class="button" href={links.tenant(tenant)}>
-          Members and trash
+          Manage
         </a>
       )}
       {role === 'admin' && (

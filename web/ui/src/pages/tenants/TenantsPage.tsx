@@ -30,7 +30,7 @@ export function TenantsPage() {
     >
       <div class="bar tenant-filters">
         <input
-          class="filter grow"
+          class="filter"
           aria-label="Find a tenant"
           placeholder="Find a tenant by name or sharing domain"
           autocapitalize="off"
@@ -80,7 +80,7 @@ function TenantRow({ tenant }: { tenant: TenantPolicy }) {
   const facts = [quota ? `Quota ${formatSize(quota)}` : 'No quota', `cell ${cell}`];
   if (domain) facts.push(`sharing domain ${domain}`);
   return (
-    <Row icon="person" title={<a href={links.tenant(name, 'policy')}>{name}</a>} detail={facts.join(' · ')}>
+    <Row icon="people" title={<a href={links.tenant(name, 'policy')}>{name}</a>} detail={facts.join(' · ')}>
       {state !== 'active' && <span class="badge warning">{states[state]}</span>}
     </Row>
   );

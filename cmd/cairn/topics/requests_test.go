@@ -19,6 +19,6 @@ func (s *census) requests(ana tc.Client) {
 		s.Admin.Put(r.At("protections", "release/*"), `{}`),
 		s.Admin.Delete(r.At("protections", "release/*")),
 		ana.Post(r.Path+"/releases", `{"name":"v1"}`),
-		ana.Delete(r.At("releases", "v1")),
+		s.Admin.Delete(r.At("releases", "v1")),
 	)
 }

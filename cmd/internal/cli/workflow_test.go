@@ -30,6 +30,6 @@ func TestProtectionsAndReleases(t *testing.T) {
 	archive, err := zip.NewReader(strings.NewReader(content), int64(len(content)))
 	require.NoError(t, err)
 	require.Equal(t, "rate.txt", archive.File[0].Name)
-	s.ana.Must("releases", "rm", repo, "2027/v1")
+	admin.Must("releases", "rm", repo, "2027/v1")
 	require.NotContains(t, s.bob.Must("releases", "ls", repo), "v1")
 }

@@ -57,12 +57,13 @@ func (d *Directory) handle(home string) (*Repo, error) {
 	if err := d.checkRepository(home); err != nil {
 		return nil, err
 	}
+	path := filepath.Join(d.root, home)
+	inode := disk.Inode(path)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.wake(home) == nil {
-		path := filepath.Join(d.root, home)
 		d.repos[home] = &Repo{
-			dir: d, home: home, name: nameAt(home), path: path, refs: refs.Folder(path),
+			dir: d, home: home, name: nameAt(home), path: path, inode: inode, refs: refs.Folder(path),
 			objects: object.NewStore(filepath.Join(path, "objects"), d.cache),
 			looks:   looks{checking: make(chan struct{}, 1)}, gone: make(chan struct{}),
 			writer: writer{stage: fence.New(filepath.Join(path, "cairn", "stage")), suspect: true},

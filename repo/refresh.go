@@ -125,6 +125,13 @@ func (r *Repo) forgotten() bool {
 	}
 }
 
+// replaced reports whether another folder has taken the repository's place. A newer copy
+// has the same id and epoch, and its segments need not carry on from those that were read.
+func (r *Repo) replaced() bool {
+	now := disk.Inode(r.path)
+	return now != r.inode && now != 0
+}
+
 var errNotAdopted = errors.New("the repository has no journal of its own yet")
 
 func (r *Repo) advance() error {
@@ -150,7 +157,7 @@ func (r *Repo) advance() error {
 		}
 		events = append(events, record.Events...)
 	})
-	if errors.Is(err, journal.ErrGone) || err == nil && (!r.owns(state) || state.Segment < from.state.Segment) {
+	if errors.Is(err, journal.ErrGone) || err == nil && (!r.owns(state) || state.Segment < from.state.Segment || r.replaced()) {
 		r.dir.forget(r)
 		return noRepo(r.name)
 	}

@@ -20,6 +20,7 @@ type Repo struct {
 	home    string
 	name    Name
 	path    string
+	inode   uint64 // of the folder that was at path when the handle was made
 	refs    refs.Folder
 	objects *object.Store
 	gone    chan struct{}

@@ -101,6 +101,13 @@ func StampOf(info fs.FileInfo) Stamp {
 	return Stamp((uint64(info.ModTime().UnixNano())*31+inode)*31+uint64(info.Size()))<<1 | 1
 }
 
+// Inode tells a file or folder from one that takes its place. It is zero if it cannot be read.
+func Inode(path string) uint64 {
+	var stat syscall.Stat_t
+	_ = syscall.Lstat(path, &stat)
+	return stat.Ino
+}
+
 // StampAt returns the stamp of the file at path, or zero if there is none.
 func StampAt(path string) (Stamp, error) {
 	info, err := os.Lstat(path)

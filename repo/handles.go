@@ -38,23 +38,20 @@ func (d *Directory) wake(home string) *Repo {
 // for since the last call. It returns how many. One that is still referred to, as by a
 // stream, stays the only handle on its repository; the others are garbage.
 func (d *Directory) restHandles() int {
-	rested := map[*Repo]bool{}
+	var rested []*Repo
 	d.mu.Lock()
 	maps.DeleteFunc(d.resting, func(_ string, p weak.Pointer[Repo]) bool { return p.Value() == nil })
 	if len(d.repos) > keptHandles {
 		for home, r := range d.repos {
 			if !r.wanted.Swap(false) && r.Idle() > DormantAfter && r.name != Control {
-				d.resting[home], rested[r] = weak.Make(r), true
+				d.resting[home], rested = weak.Make(r), append(rested, r)
 				delete(d.repos, home)
 			}
 		}
 	}
 	d.mu.Unlock()
-	for r := range rested {
+	for _, r := range rested {
 		r.objects.Close()
-	}
-	if len(rested) > 0 {
-		forgetWalks(rested)
 	}
 	return len(rested)
 }

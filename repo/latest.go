@@ -16,14 +16,13 @@ import (
 const rememberedEntries = 200_000
 
 type latestKey struct {
-	repo   *Repo
+	repo   string // its id, so that no handle is kept alive
 	commit ObjectID
 	folder string
 }
 
 type askedKey struct {
-	repo        *Repo
-	ref, folder string
+	repo, ref, folder string
 }
 
 // latestWalk goes back through history until it has the last commit of each of
@@ -45,20 +44,6 @@ var (
 	latestWalks, _ = lru.NewWithEvict(20_000, func(_ latestKey, w *latestWalk) { latestEntries.Add(-w.size) }) // fails only for a size below one
 )
 
-// forgetWalks drops what is remembered of some handles, which it would keep alive.
-func forgetWalks(of map[*Repo]bool) {
-	for _, key := range latestWalks.Keys() {
-		if of[key.repo] {
-			latestWalks.Remove(key)
-		}
-	}
-	for _, key := range lastAsked.Keys() {
-		if of[key.repo] {
-			lastAsked.Remove(key)
-		}
-	}
-}
-
 // Latest returns, by name, the last commit that changed each entry of a folder or, if any are
 // named, each of those. When ctx ends it returns those that it has, and the next call goes on from there.
 func (v View) Latest(ctx context.Context, path string, names ...string) (found map[string]*Revision, complete bool, err error) {
@@ -69,13 +54,13 @@ func (v View) Latest(ctx context.Context, path string, names ...string) (found m
 	if err != nil || v.Commit.IsZero() {
 		return nil, true, err
 	}
-	key := latestKey{v.repo, v.Commit, showPath(stored)}
+	key := latestKey{v.repo.Latest().ID(), v.Commit, showPath(stored)}
 	w, known := latestWalks.Get(key)
 	if !known {
 		if w, err = v.startLatest(folder.ID); err != nil {
 			return nil, false, err
 		}
-		asked := askedKey{v.repo, v.Ref, key.folder}
+		asked := askedKey{key.repo, v.Ref, key.folder}
 		w.earlier, _ = lastAsked.Get(asked)
 		lastAsked.Add(asked, v.Commit)
 		if other, raced, _ := latestWalks.PeekOrAdd(key, w); raced {

@@ -63,7 +63,7 @@ func TestLatestGoesBackOnlyAsFarAsItIsAsked(t *testing.T) {
 	require.NoError(t, err)
 	require.True(t, complete)
 	require.Equal(t, "Create a/16", found["16"].Message)
-	w, _ := latestWalks.Peek(latestKey{view.repo, view.Commit, "a"})
+	w, _ := latestWalks.Peek(latestKey{n.now().ID(), view.Commit, "a"})
 	require.Len(t, w.found, 1)
 	for _, folder := range []string{"a", "b/c", "b/d", "b"} {
 		n.wantLatestAsGit(folder)

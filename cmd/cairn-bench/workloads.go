@@ -42,6 +42,7 @@ var workloads = []workload{
 	{name: "scale-branches", title: "Ten times the branches", run: tenfold(0.1, func(s *shape, n int) { s.branches = n }), fits: is[*cairn]},
 	// This comes before the saves, whose upkeep would count as its bytes.
 	{name: "lfs-change", title: "Disk added by a version in Git LFS", run: lfsChanges, fits: is[gitHost]},
+	{name: "flood", title: "Read a small file while another tenant floods the node", run: floods, fits: is[*cairn]},
 	{name: "lock", title: "Lock and unlock", run: locks, floor: floorLocks},
 	{name: "history", title: "A file's history", run: histories, floor: readHistories},
 	{name: "push", title: "git push of a one-line edit", run: pushes, fits: is[gitHost]},
@@ -54,7 +55,6 @@ var workloads = []workload{
 	{name: "save-indexing", title: "Durable saves beside indexing, 16 editors", run: savesBesideIndexing, fits: is[*cairn]},
 	{name: "transfer", title: "Large file", run: transfers},
 	{name: "lfs", title: "Large file by Git LFS", run: lfsTransfers, fits: is[gitHost]},
-	{name: "flood", title: "Read a small file while another tenant floods the node", run: floods, fits: is[*cairn]},
 	{name: "event", title: "Event on another node", run: events, fits: is[*cairn]},
 	{name: "search-fresh", title: "From a save until it is found (Cairn on another node)", run: searchAfterSave, fits: is[searcher]},
 	{name: "save-48", title: "Durable saves, 48 editors (Cairn on 3 nodes)", run: saves(48, 3)},

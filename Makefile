@@ -37,8 +37,9 @@ test: test-tools test-go test-ui ## Run all Go, UI and browser tests
 test-tools:
 	@$(NEED) go git git-lfs haproxy nginx node npm chromium litmus rclone libreoffice-writer libreoffice-calc python3-uno glewlwyd sqlite3
 
+# Most packages wait for real nodes much of the time, so four run at once. The linter does the vetting.
 test-go: ## Run the Go tests
-	go test -count=1 -timeout 20m $(TEST_FLAGS) ./...
+	go test -count=1 -p 4 -vet=off -timeout 20m $(TEST_FLAGS) ./...
 
 test-ui: $(UI_TOOLS) ## Run the UI's unit and browser tests
 	$(NPM) test
@@ -74,7 +75,7 @@ lint: lint-go lint-ui ## Run all linters and the type checker
 lint-go:
 	@$(NEED) golangci-lint
 	golangci-lint run
-	golangci-lint run --build-tags faults,nfs
+	golangci-lint run --build-tags faults,nfs $$(git grep -lE '^//go:build (faults|nfs)' | xargs -n1 dirname | sort -u | sed 's,^,./,')
 
 lint-ui: $(UI_TOOLS)
 	$(NPM) run lint

@@ -84,7 +84,7 @@ func TestAPurgedRepositorysEventsWaitForTheirSubscriber(t *testing.T) {
 	node.Options.GitDir = filepath.Join(t.TempDir(), "restored")
 	shell.Must("restore", "copy", "--git-dir", node.Options.GitDir)
 	require.NoError(t, node.Start()) // a node reaps as it starts
-	defer node.Kill()
+	defer func() { node.Kill() }()   // whichever process it is by then
 	events := audit.drain("")
 	require.Equal(t, []string{"a", "b"}, paths(events))
 	require.Equal(t, "loans", events[0].Repo)

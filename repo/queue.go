@@ -22,8 +22,9 @@ const (
 	maxBatchJobs  = 512
 	maxGatherWait = 10 * time.Millisecond
 	maxRetryWait  = 100 * time.Millisecond
-	// flushCost is the most that a turn is taken to work beside planning. The rest is waiting for the storage.
-	flushCost = time.Millisecond
+	// A turn writes this many files side by side. Each is taken to work for up to flushCost, and then to wait for the storage.
+	flushedAtOnce = 4
+	flushCost     = 2 * time.Millisecond
 )
 
 // job is one change on its way through the queue.

@@ -82,7 +82,7 @@ func (r *Repo) takeTurn(jobs []*job, lockWait time.Duration) (again []*job) {
 	if slices.ContainsFunc(planned, func(j *job) bool { return errors.Is(j.outcome, errFenced) }) {
 		return append(r.setBack(planned, t, errFenced), again...)
 	}
-	r.jobCost.Store(int64(time.Since(planning)+min(r.lastTurn, flushCost)) / int64(len(jobs)))
+	r.jobCost.Store(int64(time.Since(planning)+flushedAtOnce*min(r.lastTurn, flushCost)) / int64(len(jobs)))
 	if err := t.confirm(); err != nil {
 		return append(r.setBack(planned, t, err), again...)
 	}

@@ -25,6 +25,7 @@ const (
 type cairn struct {
 	gitArchive
 	binary, dir string
+	args        []string // further flags of each node
 	token, auth string
 	nodes       []*nodeproc.Process
 }
@@ -45,7 +46,7 @@ func nodeName(i int) string { return string(rune('a' + i)) }
 func (s *cairn) start(ctx context.Context) (time.Duration, error) {
 	name := nodeName(len(s.nodes))
 	node, err := nodeproc.Start(ctx, nodeproc.Options{
-		Binary: s.binary, Name: name, AdminToken: s.token,
+		Binary: s.binary, Name: name, AdminToken: s.token, Args: s.args,
 		GitDir: filepath.Join(s.dir, "git"), CacheDir: filepath.Join(s.dir, "cache-"+name),
 	})
 	if err != nil {
@@ -71,11 +72,15 @@ func (s *cairn) load(ctx context.Context, from *seed) (time.Duration, error) {
 	return time.Since(began), err
 }
 
+func (s *cairn) client(node *nodeproc.Process) (*api.Client, error) {
+	return api.New(node.URL, api.Options{Token: s.token})
+}
+
 // awaitIndex returns when a node has found the repository and indexed all of it.
 func (s *cairn) awaitIndex(ctx context.Context, node *nodeproc.Process) error {
 	ctx, cancel := context.WithTimeout(ctx, indexTimeout)
 	defer cancel()
-	c, err := api.New(node.URL, api.Options{Token: s.token})
+	c, err := s.client(node)
 	if err != nil {
 		return err
 	}

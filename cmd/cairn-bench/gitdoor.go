@@ -103,8 +103,7 @@ type pusher struct {
 }
 
 func (p pusher) save(c *client, path string, _, content []byte) error {
-	name := filepath.Join(p.tree.dir, path)
-	if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, content, 0o600)); err != nil {
+	if err := writeUnder(p.tree.dir, path, content); err != nil {
 		return err
 	}
 	if _, err := p.tree.git(p.ctx, "commit", "-q", "-m", "save", "--", path); err != nil {

@@ -23,7 +23,11 @@ const peakMemory = "peak memory of the node"
 
 // stream opens the repository's events on a client that is used for nothing else.
 func (s *cairn) stream(c *client, query string) (*bufio.Reader, error) {
-	response, err := c.send(http.MethodGet, cairnRepo+"/events"+query, nil, s.auth) //nolint:bodyclose // closing the client does
+	return openStream(c, cairnRepo+"/events"+query, s.auth)
+}
+
+func openStream(c *client, target, auth string) (*bufio.Reader, error) {
+	response, err := c.send(http.MethodGet, target, nil, auth) //nolint:bodyclose // closing the client does
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +135,16 @@ func replays(ctx context.Context, t *trial) error {
 		return err
 	}
 	began := time.Now()
-	stream, err := t.system.(*cairn).stream(clients[1], "?after=0")
+	if err := replay(clients[1], cairnRepo, t.system.(*cairn).auth, total); err != nil {
+		return err
+	}
+	t.record(rate, float64(total)/time.Since(began).Seconds())
+	t.note("The workload event-replay read %d events.", total)
+	return t.pullAll(clients[0], total)
+}
+
+func replay(c *client, repo, auth string, total int) error {
+	stream, err := openStream(c, repo+"/events?after=0", auth)
 	for next := 1; err == nil && next <= total; {
 		var line []byte
 		line, err = stream.ReadSlice('\n')
@@ -142,12 +155,7 @@ func replays(ctx context.Context, t *trial) error {
 			next++
 		}
 	}
-	if err != nil {
-		return err
-	}
-	t.record(rate, float64(total)/time.Since(began).Seconds())
-	t.note("The workload event-replay read %d events.", total)
-	return t.pullAll(clients[0], total)
+	return err
 }
 
 // pullAll reads the same through a durable subscription, which also gets the tenant's other events.

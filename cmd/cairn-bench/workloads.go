@@ -29,6 +29,7 @@ var workloads = []workload{
 	{name: "list", title: "List a folder", run: lists, floor: lists},
 	{name: "search", title: "Search for a word", run: searches, fits: is[searcher]},
 	{name: "search-files", title: "Index and search many files", run: searchManyFiles, fits: is[*cairn]},
+	{name: "doors", title: "Each feature through each door", run: doors, fits: is[*cairn]},
 	{name: "tenants", title: "Many tenants", run: manyTenants, fits: is[*cairn]},
 	{name: "idle", title: "An idle node with many repositories", run: idles, fits: is[*cairn]},
 	{name: "soak", title: "Mixed load on 3 nodes, early and late", run: soaks, fits: is[*cairn]},

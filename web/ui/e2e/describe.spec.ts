@@ -1,7 +1,7 @@
 import { expect, type Page } from '@playwright/test';
 import { expectAccessible } from './support/accessible';
 import { test } from './support/fixtures';
-import { button, choose, link, submit } from './support/ui';
+import { button, choose, delay, link, submit } from './support/ui';
 
 const details = (page: Page) => page.getByRole('complementary', { name: 'Details' });
 
@@ -50,6 +50,28 @@ test('two people describe one folder, and neither text is lost unseen', async ({
   await expect(details(ben)).toContainText('While you typed, it became: Ana’s words');
   await submit(ben, 'Replace with mine');
   await expect(details(ana)).toContainText('Ben’s words');
+});
+
+test('what is typed while a comment or a description is on its way is kept', async ({ repo, ana }) => {
+  await repo.create({ 'docs/a.txt': '' });
+  await ana.goto(repo.page('docs'));
+  const typeAcross = async (label: string, method: string, address: RegExp) => {
+    const request = await delay(ana, method, address);
+    await ana.getByLabel(label).fill('First');
+    await ana.keyboard.press('Control+Enter');
+    await request.reached();
+    await ana.keyboard.type(' second');
+    await request.release();
+  };
+
+  await typeAcross('Write a comment', 'POST', /\/comments\//);
+  await expect(details(ana).getByRole('listitem')).toHaveText([/First$/]);
+  await expect(ana.getByLabel('Write a comment')).toHaveValue('second');
+
+  await button(ana, 'Edit the description').click();
+  await typeAcross('What is this for?', 'PATCH', /\/notes\//);
+  await submit(ana, 'Save description');
+  await expect(details(ana).getByRole('paragraph').first()).toHaveText('First second');
 });
 
 test('a viewer comments, and changes only their own comment', async ({ repo, browse, nodes, ana }) => {

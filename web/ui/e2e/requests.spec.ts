@@ -62,6 +62,26 @@ test('a proposal from the editor is reviewed, changed, merged and reverted', asy
   expect(repo.text('rate.txt')).toBe('rate 4\r\nterm 12\r\n');
 });
 
+test('a comment that is being typed stays on its line through a save and a reload', async ({ repo, ben }) => {
+  await repo.create({ 'rate.txt': 'rate 4\n' });
+  await repo.call('POST', 'branches', { name: 'work', from: 'main' });
+  await save(repo, 'work', { 'rate.txt': 'rate 4\nterm 12\n' });
+  await repo.call('POST', 'requests', { title: 'Term', source: 'work', target: 'main' });
+  await ben.goto(`${repo.page()}?view=requests&id=1&tab=files`);
+  await button(ben, 'Comment on line 2').click();
+  await ben.keyboard.type('In');
+  await ben.reload();
+  await ben.getByLabel('Write a comment').press('End');
+
+  await save(repo, 'work', { 'rate.txt': 'fee 1\nrate 4\nterm 12\n' });
+  await expect(ben.getByText('More was saved to this request')).toBeVisible();
+  await ben.keyboard.type(' months?');
+  await ben.keyboard.press('Control+Enter');
+  await expect(ben.locator('.text-diff')).toContainText('fee 1');
+  await link(ben, 'Discussion (1)').click();
+  await expect(ben.getByRole('listitem').filter({ hasText: 'In months?' })).toContainText('term 12');
+});
+
 test('a branch is proposed, closed, reopened, and its conflicts are resolved', async ({ repo, ana }) => {
   const lines = (a: string, b: string) => `${a}\r\n1\r\n2\r\n3\r\n4\r\n${b}\r\n`;
   const binary = (byte: number) => Buffer.from([0, byte]);
@@ -84,6 +104,8 @@ test('a branch is proposed, closed, reopened, and its conflicts are resolved', a
   await file('a.txt').getByLabel('Keep the text on main').first().check();
   await file('a.txt').getByLabel('Write these lines myself').last().check();
   await ana.getByLabel('Your lines').fill('y2\ny3 é');
+  await file('a.txt').getByLabel('Keep the proposed text').last().check();
+  await file('a.txt').getByLabel('Write these lines myself').last().check();
   await file('b.bin').getByLabel('Keep the file as proposed').check();
   await file('c.txt').getByLabel('Have no such file, as proposed').check();
   await expectAccessible(ana);

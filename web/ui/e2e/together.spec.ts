@@ -5,7 +5,7 @@ import { test } from './support/fixtures';
 import {
   button,
   choose,
-  delayPuts,
+  delay,
   editor,
   expectEditable,
   link,
@@ -49,9 +49,33 @@ test('a lock and a save cross from one node to the other', async ({ repo, ana, b
   }
 });
 
+test('a lock’s notice stays until the editor takes typing', async ({ repo, ana }) => {
+  const notice = ana.getByText('Locked by admin', { exact: true });
+  await repo.call('PUT', 'locks/a.txt');
+  await expect(notice).toBeVisible();
+  const look = await delay(ana, 'GET', /\/drafts\?/);
+  await repo.call('DELETE', 'locks/a.txt');
+  await look.reached();
+  await expect(ana.getByRole('status').getByText('Read-only')).toBeVisible();
+  expect(await notice.isVisible()).toBe(true);
+
+  await look.release();
+  await expect(notice).toBeHidden();
+  await ana.keyboard.type('all of it ');
+  await expect(editor(ana)).toHaveText('all of it rate');
+});
+
+test('a form stays open while its file is moved', async ({ repo, ana }) => {
+  await choose(ana, 'Branch: main', 'New branch');
+  await ana.getByLabel('Branch name').fill('half-typed');
+  await repo.change({ op: 'move', from: 'a.txt', path: 'b.txt' });
+  await expect(ana).toHaveURL(/b\.txt$/);
+  await expect(ana.getByLabel('Branch name')).toHaveValue('half-typed');
+});
+
 test('of two who type at once, the loser is told and keeps their text', async ({ repo, ana, ben }) => {
   await openFile(ben, repo.page('a.txt'));
-  const release = await delayPuts(ben, /\/locks\//);
+  const { release } = await delay(ben, 'PUT', /\/locks\//);
   await ben.keyboard.type('ben ');
   await ana.keyboard.type('ana ');
   await expect.poll(() => repo.locks()).toEqual(['ana a.txt']);
@@ -70,8 +94,8 @@ test('of two who type at once, the loser is told and keeps their text', async ({
 });
 
 test('what is typed while the lock or a save is on its way is kept', async ({ repo, ana }) => {
-  const releaseLock = await delayPuts(ana, /\/locks\//);
-  const releaseSave = await delayPuts(ana, /\/files\//);
+  const { release: releaseLock } = await delay(ana, 'PUT', /\/locks\//);
+  const { release: releaseSave } = await delay(ana, 'PUT', /\/files\//);
   await ana.keyboard.type('one ');
   await releaseLock();
   await ana.keyboard.press('Control+s');

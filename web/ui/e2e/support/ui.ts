@@ -46,18 +46,27 @@ export async function search(page: Page, words: string): Promise<void> {
 }
 
 /**
- * Keeps back the page's PUT requests to matching addresses until the returned function is called.
+ * Keeps back the page's requests to matching addresses until `release`. `reached` waits for the first.
  * It wraps fetch, because a route that is added to a loaded page can miss the next request.
  */
-export async function delayPuts(page: Page, address: RegExp): Promise<() => Promise<void>> {
-  const gate = await page.evaluateHandle((address) => {
-    const gate = Promise.withResolvers<undefined>();
-    const send = fetch;
-    window.fetch = async (url, options) => {
-      if (options?.method === 'PUT' && typeof url === 'string' && address.test(url)) await gate.promise;
-      return send(url, options);
-    };
-    return gate;
-  }, address);
-  return () => gate.evaluate(({ resolve }) => resolve(undefined));
+export async function delay(page: Page, method: string, address: RegExp) {
+  const gate = await page.evaluateHandle(
+    ([method, address]) => {
+      const gate = { reached: Promise.withResolvers<undefined>(), open: Promise.withResolvers<undefined>() };
+      const send = fetch;
+      window.fetch = async (url, options) => {
+        if (options?.method === method && typeof url === 'string' && address.test(url)) {
+          gate.reached.resolve(undefined);
+          await gate.open.promise;
+        }
+        return send(url, options);
+      };
+      return gate;
+    },
+    [method, address] as const,
+  );
+  return {
+    reached: () => gate.evaluate(({ reached }) => reached.promise),
+    release: () => gate.evaluate(({ open }) => open.resolve(undefined)),
+  };
 }

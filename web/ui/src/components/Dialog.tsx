@@ -101,7 +101,14 @@ const dismiss = () => shown.set(undefined);
 
 export function DialogHost() {
   const dialog = useStore(shown);
-  useLayoutEffect(() => visit.subscribe(dismiss), []);
+  useLayoutEffect(() => {
+    let { id } = visit.value;
+    // A page may correct its address at any time, which must not take a form from under the user's hands.
+    return visit.subscribe(() => {
+      if (visit.value.id !== id) dismiss();
+      id = visit.value.id;
+    });
+  }, []);
   useLayoutEffect(() => dismiss, []);
   if (!dialog) return null;
   return (

@@ -4,7 +4,7 @@ import { Menu } from '../components/Menu';
 import { Time } from '../components/Time';
 import { askDeleteComment } from './askDeleteComment';
 import { Composer } from './Composer';
-import { useUnsent } from './unsent';
+import { nextComment, useUnsent } from './unsent';
 
 interface Props {
   place: Place;
@@ -15,12 +15,12 @@ interface Props {
 
 export function Comments({ comments, ...props }: Props & { comments: Comment[] }) {
   const { place, onChange } = props;
-  const [draft, setDraft] = useUnsent(place, 'comment');
+  const [draft, setDraft, sent] = useUnsent(place, 'comment');
   const text = draft?.text ?? '';
 
   const send = async () => {
     await addComment(place, text);
-    setDraft(undefined);
+    sent(nextComment);
     onChange();
   };
 
@@ -48,11 +48,11 @@ export function Comments({ comments, ...props }: Props & { comments: Comment[] }
 
 function Shown({ comment, place, user, isAdmin, onChange }: Props & { comment: Comment }) {
   const { id, author, time, text, edited } = comment;
-  const [draft, setDraft] = useUnsent(place, `comment ${id}`);
+  const [draft, setDraft, sent] = useUnsent(place, `comment ${id}`);
 
   const save = async () => {
     await editComment(place, id, draft?.text ?? text);
-    setDraft(undefined);
+    sent((typed) => typed);
     onChange();
   };
 

@@ -14,14 +14,14 @@ interface Props {
 }
 
 export function Description({ place, notes: { description, version }, writable, onChange }: Props) {
-  const [draft, setDraft] = useUnsent(place, 'description');
+  const [draft, setDraft, sent] = useUnsent(place, 'description');
   const overtaken = draft && draft.version !== version && draft.text !== description;
 
   const save = async () => {
     try {
       // If `version` is newer than the draft, the user has that description before their eyes.
-      await changeNotes(place, { description: draft?.text, version });
-      setDraft(undefined);
+      const saved = await changeNotes(place, { description: draft?.text, version });
+      sent(({ text }) => ({ text, version: saved.version }));
     } catch (error) {
       if (toApiError(error).status !== 412) throw error;
       throw new ApiError(412, { detail: 'Somebody has just changed it. Read their text, then save again.' });

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Place } from '../api/files';
+import type { RepoName } from '../api/repos';
 import { useStore } from '../state/store';
 import { stored } from '../state/stored';
 import { currentUser } from '../state/user';
@@ -24,5 +25,28 @@ export function useUnsent({ tenant, repo, ref, path }: Place, field: string) {
 
   const all = useStore(unsent);
   const set = (value: Unsent | undefined) => unsent.set({ ...unsent.value, [lastKey.current]: value });
-  return [all[key] ?? all[lastKey.current], set] as const;
+  const draft = all[key] ?? all[lastKey.current];
+
+  /** For when the server has `draft`. If more was typed meanwhile, `keep` says what stays. Returns that. */
+  const sent = (keep: (typed: Unsent, sent: string) => Unsent) => {
+    const now = unsent.value[lastKey.current];
+    const rest = now && now.text !== draft?.text ? keep(now, draft?.text ?? '') : undefined;
+    set(rest);
+    return rest;
+  };
+  return [draft, set, sent] as const;
+}
+
+/** What was typed after a new comment begins the next. */
+export const nextComment = ({ text }: Unsent, sent: string): Unsent => ({
+  text: text.startsWith(sent) ? text.slice(sent.length).trimStart() : text,
+});
+
+/** The paths and fields of a repository that have unsent text. */
+export function unsentIn({ tenant, repo }: RepoName): [path: string, field: string][] {
+  return Object.entries(unsent.value).flatMap(([key, value]) => {
+    const [user, itsTenant, itsRepo, , path = '', field = ''] = JSON.parse(key) as string[];
+    const isHere = user === currentUser.value?.name && itsTenant === tenant && itsRepo === repo;
+    return value && isHere ? [[path, field]] : [];
+  });
 }

@@ -18,6 +18,7 @@ const shownOutside = [
   'path',
   'dirty',
   'holding',
+  'lockedBy',
   'content',
   'encoding',
   'isNew',

@@ -1,17 +1,25 @@
-import { useState } from 'preact/hooks';
+import { useRef, useState } from 'preact/hooks';
 import type { Anchor } from '../api/requests';
+import { unsentIn } from '../describe/unsent';
 import { Changes } from '../pages/history/Changes';
 import '../pages/history/history.css';
 import { type Margin, MarginContext } from '../pages/history/margin';
 import type { RequestContext } from './context';
-import { Thread } from './Remarks';
-
-const keyOf = ({ path, line, side }: Anchor) => JSON.stringify(line ? [path, line, side] : [path]);
+import { fieldOf, Thread } from './Remarks';
 
 /** What a request changes, with the comments where they were made. */
-export function Files(context: RequestContext) {
+export function Files({ seen, ...given }: RequestContext & { seen?: string }) {
+  const keyOf = (anchor: Anchor) => JSON.stringify([anchor.path, fieldOf(given.request.id, anchor)]);
+  const [writing, setWriting] = useState(() =>
+    unsentIn(given.request)
+      .filter(([path, field]) => path && `${field} `.startsWith(`${fieldOf(given.request.id, {})} `))
+      .map((key) => JSON.stringify(key)),
+  );
+  // While a comment is written, a save moves neither its box nor its line, until the user asks to see it.
+  const steady = useRef(given);
+  if (writing.length === 0 || seen === given.request.commit) steady.current = given;
+  const context = given.request.commit === steady.current.request.commit ? given : steady.current;
   const { request, remarks } = context;
-  const [writing, setWriting] = useState<string[]>([]);
   // A comment whose line has changed goes to the top of its file.
   const placed = Map.groupBy(remarks, (remark) => keyOf(remark.outdated ? { path: remark.path } : remark));
 

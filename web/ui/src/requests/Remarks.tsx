@@ -3,7 +3,7 @@ import { IconButton } from '../components/IconButton';
 import { Time } from '../components/Time';
 import { askDeleteComment } from '../describe/askDeleteComment';
 import { Composer } from '../describe/Composer';
-import { useUnsent } from '../describe/unsent';
+import { nextComment, useUnsent } from '../describe/unsent';
 import type { RequestContext } from './context';
 
 interface Props extends RequestContext {
@@ -14,12 +14,16 @@ interface Props extends RequestContext {
   onDone?: () => void;
 }
 
+/** The name under which a comment that is being typed is kept, beside its path. */
+export const fieldOf = (id: number, { side, line }: Anchor) =>
+  ['request', id, ...(line ? [side, line] : [])].join(' ');
+
 /** The comments on a request, a file or a line, and a box for one more. */
 export function Thread({ shown, anchor, writing, onDone, ...context }: Props) {
   const { request, reload } = context;
-  const [draft, setDraft] = useUnsent(
+  const [draft, setDraft, sent] = useUnsent(
     { ...request, path: anchor.path ?? '' },
-    ['request', request.id, anchor.side, anchor.line].join(' '),
+    fieldOf(request.id, anchor),
   );
   const text = draft?.text ?? '';
   const finish = () => {
@@ -28,7 +32,7 @@ export function Thread({ shown, anchor, writing, onDone, ...context }: Props) {
   };
   const send = async () => {
     await addRemark(request, { ...anchor, text, commit: anchor.path && request.commit });
-    finish();
+    if (!sent(nextComment)) onDone?.();
     reload();
   };
   if (shown.length === 0 && !writing && !draft) return null;

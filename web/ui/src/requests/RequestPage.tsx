@@ -88,7 +88,7 @@ function Shown({ tab, ...given }: Omit<RequestContext, 'onSeen'> & { tab?: strin
             ]}
           />
           {tab === 'files' ? (
-            <Files {...context} />
+            <Files {...context} seen={seen} />
           ) : (
             <>
               {request.description && <p class="box excerpt name">{request.description}</p>}

@@ -1,4 +1,4 @@
-import { useCallback, useMemo, useState } from 'preact/hooks';
+import { useCallback, useMemo, useRef, useState } from 'preact/hooks';
 import { downloadUrl } from '../api/files';
 import { type FileConflict, listConflicts, type Resolution, type Tips, updateSource } from '../api/requests';
 import { Form } from '../components/Form';
@@ -113,6 +113,8 @@ interface FileProps extends Pick<Props, 'request' | 'tips'> {
 function File(props: FileProps) {
   const { request, conflict, choices, onChoose } = props;
   const hunks = useMemo(() => locate(partsOf(conflict)), [conflict]);
+  /** The user's own lines come back after a look at another choice. */
+  const written = useRef<Partial<Record<number, { text: string }>>>({}).current;
   const labels = {
     mine: 'Keep the proposed text',
     theirs: `Keep the text on ${request.target}`,
@@ -127,6 +129,7 @@ function File(props: FileProps) {
         {hunks.map((hunk, index) => {
           const choice = choices[index];
           const own = typeof choice === 'object' ? choice : undefined;
+          if (own) written[index] = own;
           return (
             <Sides
               key={index}
@@ -143,7 +146,7 @@ function File(props: FileProps) {
                       type="radio"
                       name={group}
                       checked={!!own}
-                      onChange={() => onChoose(index, { text: hunk.mine })}
+                      onChange={() => onChoose(index, written[index] ?? { text: hunk.mine })}
                     />
                     Write these lines myself
                   </label>

@@ -20,10 +20,13 @@ interface Props extends RepoContext {
 
 /** Says who has the file locked and through which door, and offers the ways to get it or to let it go. */
 export function LockNotices(props: Props) {
-  const { locks, user, open } = props;
-  const other = locks.find(({ owner }) => owner !== user.name);
+  const { locks, user, open, onBranch } = props;
+  const state = open?.session.state.value;
+  // The editor takes typing a moment after a lock has ended. Until then, its notice must not invite any.
+  const blocking = onBranch && state?.encoding ? state.lockedBy : undefined;
+  const other = locks.find(({ owner }) => owner !== user.name) ?? blocking;
   // The hold that goes with a restored draft is that of the session before, which needs no explaining.
-  const explained = [open?.session.id, open?.session.state.value.restored?.id];
+  const explained = [open?.session.id, state?.restored?.id];
   const own = locks.filter(({ owner, hold }) => owner === user.name && !explained.includes(hold));
   return (
     <>

@@ -34,8 +34,20 @@ type Change struct {
 	// IfMatch is the id that Path must have, or several with commas. Without it nothing is
 	// replaced. If a Move or Copy finds Path free, it is the id that From must have.
 	IfMatch string
+	// Executable, for a Put, sets or clears that bit. Without it a file keeps its mode.
+	Executable *bool
 
 	mode object.Mode // Put: of a new file, if not the usual one
+}
+
+func (c Change) modeOver(old object.Entry) object.Mode {
+	switch {
+	case c.Executable == nil:
+		return cmp.Or(old.Mode, c.mode, object.FileMode)
+	case *c.Executable:
+		return object.ExecutableMode
+	}
+	return object.FileMode
 }
 
 // draft applies the changes of one save to a branch's tree.
@@ -180,7 +192,7 @@ func (d *draft) put(segments []string, c Change) error {
 	d.add(c.Content)
 	d.arrive(p, arrival{content: c.Content})
 	d.result.ID, d.result.Created = c.Content.id, !old.Exists()
-	return d.replace(p, object.Entry{Mode: cmp.Or(old.Mode, c.mode, object.FileMode), ID: c.Content.id}, c.IfMatch, c.Content)
+	return d.replace(p, object.Entry{Mode: c.modeOver(old), ID: c.Content.id}, c.IfMatch, c.Content)
 }
 
 func (d *draft) add(c *Content) {

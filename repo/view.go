@@ -29,6 +29,8 @@ type Entry struct {
 	Type Type
 	ID   ObjectID
 	Size int64 // set by Stat and List, for files and symlinks
+
+	Executable bool
 }
 
 func typeOf(mode object.Mode) Type {
@@ -47,7 +49,7 @@ func entryOf(e object.Entry) Entry {
 	if !e.Exists() {
 		return Entry{}
 	}
-	return Entry{Name: object.Show(e.Name), Type: typeOf(e.Mode), ID: e.ID}
+	return Entry{Name: object.Show(e.Name), Type: typeOf(e.Mode), ID: e.ID, Executable: e.Mode == object.ExecutableMode}
 }
 
 func isKeeper(e object.Entry) bool { return e.Name == keeperName && e.ID == object.EmptyBlob }

@@ -11,9 +11,11 @@ type entry struct {
 	Type repo.Type `json:"type"`
 	Size int64     `json:"size"`
 	ID   string    `json:"id"`
+
+	Executable bool `json:"executable,omitempty"`
 }
 
-func entryOf(e repo.Entry) entry { return entry{e.Name, e.Type, e.Size, e.ID.String()} }
+func entryOf(e repo.Entry) entry { return entry{e.Name, e.Type, e.Size, e.ID.String(), e.Executable} }
 
 func (r *request) view() (repo.View, error) { return r.snapshot.At(r.query.Get("ref")) }
 

@@ -18,6 +18,8 @@ type change struct {
 	Upload  string  `json:"upload"`
 	Commit  string  `json:"commit"`
 	IfMatch string  `json:"if_match"`
+
+	Executable *bool `json:"executable"`
 }
 
 // strictly decodes JSON with no unknown member: a misspelt if_match must not make a change unconditional.
@@ -86,12 +88,14 @@ func (r *request) saveOf(body commitBody) (repo.Save, error) {
 	save := r.newSave(make([]repo.Change, len(body.Changes))...)
 	save.Message = cmp.Or(body.Message, save.Message)
 	for i, c := range body.Changes {
-		save.Changes[i] = repo.Change{Op: c.Op, Path: c.Path, From: c.From, Commit: c.Commit, IfMatch: versions(c.IfMatch)}
+		save.Changes[i] = repo.Change{Op: c.Op, Path: c.Path, From: c.From, Commit: c.Commit, IfMatch: versions(c.IfMatch), Executable: c.Executable}
 		switch given := c.Content != nil || c.Base64 != nil; {
 		case c.Content != nil && c.Base64 != nil:
 			return save, invalid("The change of %.200q has both content and content_base64. Send one.", c.Path)
 		case given && c.Op != repo.Put:
 			return save, invalid("The change of %.200q has content, which only a put takes. Add a put after it.", c.Path)
+		case c.Executable != nil && c.Op != repo.Put:
+			return save, invalid("The change of %.200q has executable, which only a put takes.", c.Path)
 		case c.Content != nil:
 			save.Changes[i].Content = repo.Bytes([]byte(*c.Content))
 		case given:

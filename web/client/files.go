@@ -28,6 +28,8 @@ type Entry struct {
 	Size int64  `json:"size"`
 	// ID is its version.
 	ID string `json:"id"`
+	// Executable is git's mode 100755.
+	Executable bool `json:"executable,omitempty"`
 }
 
 // Found is an entry, and where it was found.
@@ -114,6 +116,8 @@ type Change struct {
 	// A Put has Content, or else the id of a finished Upload.
 	Content []byte `json:"content_base64,omitzero"`
 	Upload  string `json:"upload,omitempty"`
+	// Executable, for a Put, sets or clears that bit. Without it a file keeps its mode.
+	Executable *bool `json:"executable,omitempty"`
 	// Commit is where a Restore takes the path from.
 	Commit string `json:"commit,omitempty"`
 	// IfMatch is the version that Path must have. If a Move or Copy finds Path free, it is that of From.

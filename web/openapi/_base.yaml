@@ -687,6 +687,7 @@ paths:
                     type: { type: string, enum: [file, dir, symlink, submodule] }
                     size: { type: integer, format: int64, description: In bytes; 0 for a folder or submodule. }
                     id: *id
+                    executable: { type: boolean, description: Set for a file that has that bit. }
                   path: { type: string, description: The path as it is stored. }
                   commit: { type: string, description: What the ref names. An empty repository has none. }
                   ref_type: { type: string, enum: [branch, tag, commit] }
@@ -1023,6 +1024,7 @@ components:
         from: { type: string, description: "The source of a `move` or `copy`. For `restore`, the path in `commit`, if it was another." }
         content: { type: string, description: "For `put`: text, saved as UTF-8." }
         content_base64: { type: string, format: byte, description: "For `put`, in place of `content`: any bytes." }
+        executable: { type: boolean, description: "For `put`: sets or clears the executable bit. Without it a file keeps its mode." }
         commit: { type: string, description: "For `restore`: the commit, tag or branch to take it from." }
         if_match:
           type: string

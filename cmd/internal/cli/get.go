@@ -38,6 +38,8 @@ type arrival struct {
 	// name is under the get's root, and before is what was there, or nil.
 	name   string
 	before fs.FileInfo
+	// executable is the repository's bit, and modeChanged is set if the local file has yet to follow it.
+	executable, modeChanged bool
 }
 
 // A getting is one get. All its writes go through root, which no name or symlink can lead out of.
@@ -120,7 +122,7 @@ func (g *getting) run(local string, nodes []node) error {
 	var arrivals []*arrival
 	var folders []string
 	for _, n := range nodes {
-		f := &arrival{outcome: outcome{Path: g.from.path, Local: local, ID: n.ID}, size: n.Size, name: n.Path}
+		f := &arrival{outcome: outcome{Path: g.from.path, Local: local, ID: n.ID}, size: n.Size, name: n.Path, executable: n.Executable}
 		if g.folder {
 			f.Path, f.Local = g.from.child(n.Path).path, strings.TrimSuffix(local, "/")+"/"+n.Path
 		}
@@ -167,7 +169,7 @@ func (g *getting) run(local string, nodes []node) error {
 
 func (g *getting) originOf(f *arrival, sha256 string) origin {
 	o := originOf(g.about, g.from)
-	o.Path, o.Version, o.SHA256 = f.Path, f.ID, sha256
+	o.Path, o.Version, o.SHA256, o.Executable = f.Path, f.ID, sha256, f.executable
 	return o
 }
 
@@ -193,10 +195,14 @@ func (g *getting) judge(ctx context.Context, f *arrival) (err error) {
 	}
 	known, now := g.memory.recall(local), g.originOf(f, here.sha256)
 	last, seen := known.at(now)
+	f.modeChanged = f.executable != last.Executable && f.executable != executable(f.before.Mode()) && !known.Modeless
+	same := here.is(f.ID) || last.Version == f.ID && last.SHA256 == here.sha256
 	switch {
+	case same && f.modeChanged:
+		f.Action = updated
 	case last == now:
 		f.Action = unchanged
-	case here.is(f.ID):
+	case same:
 		f.Action = unchanged
 		known.add(now)
 		g.memory.keep(known)

@@ -74,6 +74,9 @@ func (p *putting) judgeAll(sources []*source) error {
 func (p *putting) originOf(f *departure) origin {
 	o := originOf(p.about, p.to)
 	o.Path, o.Version, o.SHA256 = f.Path, f.ID, f.content.sha256
+	if o.Executable = executable(f.info.Mode()); f.known.Modeless {
+		o.Executable = f.there.Executable
+	}
 	return o
 }
 
@@ -91,6 +94,8 @@ func (p *putting) remember(f *departure) {
 func (p *putting) judge(f *departure, withFolder bool) {
 	now := p.originOf(f)
 	last, seen := f.known.at(now)
+	f.executable = f.changedBit(last)
+	sameMode := f.executable == nil || *f.executable == f.there.Executable
 	untouched := seen && last.SHA256 == f.content.sha256
 	// On a branch that it has not been to, a file may be based on a version that came from another.
 	based := last.Version == f.ID || !seen && slices.ContainsFunc(f.known.Origins, func(o origin) bool { return o.samePath(now) && o.Version == f.ID })
@@ -105,6 +110,8 @@ func (p *putting) judge(f *departure, withFolder bool) {
 		f.Action, f.Why = refused, fmt.Sprintf("%s is a %s in the repository. Delete that first, or choose another name.", f.Path, f.there.Type)
 	case f.info.IsDir() && !absent:
 		f.Action = unchanged
+	case !absent && (f.content.is(f.ID) || untouched && based) && !sameMode:
+		f.Action, f.ifMatch = updated, f.ID
 	case !absent && (f.content.is(f.ID) || untouched && based):
 		f.Action = unchanged
 		p.remember(f)

@@ -24,6 +24,8 @@ type origin struct {
 	Path    string `json:"path"`
 	Version string `json:"version,omitempty"`
 	SHA256  string `json:"sha256,omitempty"`
+	// Executable is the bit as both sides last had it. The side that differs from it has changed it.
+	Executable bool `json:"executable,omitempty"`
 }
 
 // samePath reports whether two origins are one path of one repository, on any branches.
@@ -40,6 +42,8 @@ type record struct {
 	// Origins are where it was last got from, and then where it has been put since.
 	Origins []origin `json:"origins,omitempty"`
 	Upload  *pending `json:"upload,omitempty"`
+	// Modeless is set on a disk that does not keep the executable bit.
+	Modeless bool `json:"modeless,omitempty"`
 }
 
 // at returns the origin at the place of another.

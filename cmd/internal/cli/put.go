@@ -58,6 +58,8 @@ type departure struct {
 	// there is what the repository has at its path.
 	there   client.Entry
 	ifMatch string
+	// executable is set if the save is to change that bit.
+	executable *bool
 }
 
 func (p *putting) run(args []string) error {

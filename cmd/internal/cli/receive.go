@@ -29,7 +29,12 @@ func (g *getting) receiveAll(arrivals []*arrival, total int64) error {
 			_ = g.root.Remove(part)
 			return fmt.Errorf("%s: %w", f.Local, err)
 		}
-		g.memory.keep(record{Local: filepath.Join(g.dir, f.name), Origins: []origin{g.originOf(f, sum)}})
+		placed, err := g.root.Lstat(f.name)
+		modeless := err == nil && executable(placed.Mode()) != executable(f.mode())
+		if f.before != nil {
+			modeless = modeless || g.memory.recall(filepath.Join(g.dir, f.name)).Modeless
+		}
+		g.memory.keep(record{Local: filepath.Join(g.dir, f.name), Origins: []origin{g.originOf(f, sum)}, Modeless: modeless})
 		return nil
 	})
 }
@@ -41,10 +46,7 @@ func (g *getting) receive(ctx context.Context, f *arrival, part string, bar mete
 		return "", err
 	}
 	defer d.Close()
-	mode := os.FileMode(0o666)
-	if f.before != nil {
-		mode = f.before.Mode().Perm()
-	}
+	mode := f.mode()
 	out, err := g.root.OpenFile(part, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return "", err

@@ -80,7 +80,7 @@ func (p *putting) changesOf(b batch, bar meter) ([]client.Change, error) {
 	}
 	var changes []client.Change
 	for i, f := range slices.Concat(b.inline, b.uploads) {
-		c := client.Change{Op: client.Put, Path: f.Path, IfMatch: f.ifMatch}
+		c := client.Change{Op: client.Put, Path: f.Path, IfMatch: f.ifMatch, Executable: f.executable}
 		var err error
 		if f.info.IsDir() {
 			c.Op = client.Mkdir

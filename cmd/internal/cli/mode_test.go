@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
+)
+
+func TestTheExecutableBitTravelsBothWays(t *testing.T) {
+	s := newScene(t)
+	chmod := func(user tc.Shell, mode os.FileMode) {
+		require.NoError(t, os.Chmod(filepath.Join(user.Dir, "bin/run.sh"), mode))
+	}
+	runs := func(user tc.Shell, name string) bool {
+		info, err := os.Stat(filepath.Join(user.Dir, "bin", name))
+		require.NoError(t, err)
+		return executable(info.Mode())
+	}
+	s.ana.Write("bin/run.sh", "one")
+	s.ana.Write("bin/notes.txt", "plain")
+	chmod(s.ana, 0o755)
+	s.ana.Must("put", "bin", s.at("bin"))
+	s.bob.Must("get", s.at("bin"))
+	require.True(t, runs(s.bob, "run.sh"))
+	require.False(t, runs(s.bob, "notes.txt"))
+
+	// One changes the bit alone and the other the text, and neither undoes the other's change.
+	chmod(s.ana, 0o644)
+	require.Contains(t, s.ana.Must("put", "bin"), "1 updated")
+	s.bob.Write("bin/run.sh", "two")
+	s.bob.Must("put", "bin")
+	require.Contains(t, s.bob.Must("get", s.at("bin")), "1 updated")
+	require.False(t, runs(s.bob, "run.sh"))
+
+	chmod(s.ana, 0o700)
+	s.ana.Must("get", s.at("bin"))
+	require.Equal(t, "two", s.ana.Read("bin/run.sh"))
+	require.Contains(t, s.ana.Must("put", "bin"), "1 updated")
+	s.bob.Must("get", s.at("bin"))
+	require.True(t, runs(s.bob, "run.sh"))
+	require.Equal(t, "2 unchanged.\n", s.bob.Must("put", "bin"))
+}

@@ -8,6 +8,7 @@ import (
 	"log"
 	"os"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -53,11 +54,11 @@ func TestEveryWorkloadRunsOnCairnAlone(t *testing.T) {
 	}
 	var floored []string
 	for _, row := range r.Rows {
-		if row.Name == p50.Name && row.Values[floorName] > 0 {
+		if row.Values[floorName] > 0 && !slices.Contains(floored, row.Workload) {
 			floored = append(floored, row.Workload)
 		}
 	}
-	require.ElementsMatch(t, []string{"read-1", "read-16", "list", "lock", "history", "save-1"}, floored)
+	require.ElementsMatch(t, []string{"read-1", "read-16", "list", "lock", "history", "save-1", "clone", "search", "doors", "push", "transfer", "lfs", "event", "event-replay"}, floored)
 	var shares float64
 	for i := range 3 {
 		shares += r.value(t, "save-48", measure{Name: "share of node " + nodeName(i)})

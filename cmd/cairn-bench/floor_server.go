@@ -37,7 +37,7 @@ func serveIfFloor() {
 		return
 	}
 	listener, err := net.FileListener(os.NewFile(3, "listener"))
-	s := &floorServer{node: node}
+	s := &floorServer{node: node, bell: make(chan struct{})}
 	if err = errors.Join(err, s.prepare()); err != nil {
 		log.Fatal(err)
 	}
@@ -51,6 +51,7 @@ type floorServer struct {
 	answers sync.Map // by the request's target
 	record  *os.File
 	names   atomic.Uint64
+	bell    chan struct{}
 }
 
 type floorAnswer struct {
@@ -72,8 +73,9 @@ func (s *floorServer) prepare() (err error) {
 }
 
 func (s *floorServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var err error
+	served, err := s.serveOther(w, r)
 	switch {
+	case served:
 	case r.Method == http.MethodGet:
 		err = s.answer(w, r)
 	case !strings.HasPrefix(r.URL.Path, cairnRepo+"/locks/"):

@@ -39,6 +39,9 @@ func (t *trial) remote(ctx context.Context) (url, auth string, err error) {
 	}
 	t.settle(ctx)
 	path, auth := t.system.(gitHost).remote()
+	if bare, ok := t.system.(bareGit); ok {
+		return "file://" + string(bare.gitArchive), auth, nil
+	}
 	return urls[0] + path, auth, nil
 }
 

@@ -158,7 +158,9 @@ func lfsTransfers(ctx context.Context, t *trial) error {
 			return err
 		}
 		t.record(measure{Name: fmt.Sprintf("%s of %d MiB", direction, t.lfsMiB), Unit: "MiB/s", Better: higher}, float64(t.lfsMiB)/time.Since(began).Seconds())
-		t.recordPeak("peak memory in the "+direction, peak)
+		if !is[*floor](t.system) {
+			t.recordPeak("peak memory in the "+direction, peak)
+		}
 	}
 	return nil
 }

@@ -145,6 +145,13 @@ func replays(ctx context.Context, t *trial) error {
 
 func replay(c *client, repo, auth string, total int) error {
 	stream, err := openStream(c, repo+"/events?after=0", auth)
+	if err != nil {
+		return err
+	}
+	return checkNumbers(stream, total)
+}
+
+func checkNumbers(stream *bufio.Reader, total int) (err error) {
 	for next := 1; err == nil && next <= total; {
 		var line []byte
 		line, err = stream.ReadSlice('\n')

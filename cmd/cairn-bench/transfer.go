@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-const transferRounds = 3
+const transferRounds, transferPrefix = 3, "cairn-bench-large-"
 
 // transfers uploads new files that cannot be compressed, downloads each once, and
 // records the median speeds.
@@ -28,7 +28,7 @@ func transfers(ctx context.Context, t *trial) error {
 	random := rand.NewChaCha8([32]byte{})
 	content := make([]byte, t.largeMiB<<20)
 	for round := range transferRounds {
-		f := file{fmt.Sprintf("cairn-bench-large-%d.bin", round), content}
+		f := file{fmt.Sprint(transferPrefix, round, ".bin"), content}
 		_, _ = random.Read(content) // it never fails
 		sent = append(sent, version{f.path, t.system.digest(content)})
 		c.waited = 0
@@ -49,7 +49,7 @@ func transfers(ctx context.Context, t *trial) error {
 		return err
 	}
 	for _, v := range sent {
-		if !versions[v] {
+		if !versions[v] && !is[*floor](t.system) {
 			return fmt.Errorf("the upload of %q was acknowledged and is not in history", v.path)
 		}
 	}

@@ -47,7 +47,7 @@ func (r *Repo) refusal(state *journal.State, m branchMove) error {
 	}
 	switch {
 	case m.kind == byRequest:
-		return r.refuseUnapproved(state, m.request, approvalsFor(rules))
+		return r.refuseUnapproved(state, m.request, rules)
 	case drops && !m.by.Admin && m.branch == defaultBranch(state):
 		return Errorf(ErrForbidden, "Only an admin can force-push or delete the default branch. Fetch, merge or rebase, and push again.")
 	}

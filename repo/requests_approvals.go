@@ -21,7 +21,13 @@ func (r *Repo) approvals(state *journal.State, q *ChangeRequest) (counted, other
 	return counted, others
 }
 
-func (r *Repo) refuseUnapproved(state *journal.State, q *ChangeRequest, needed int) error {
+// refuseUnapproved holds a request's reviews to the rules of its target, if that has any.
+func (r *Repo) refuseUnapproved(state *journal.State, q *ChangeRequest, rules []Protection) error {
+	objectors := slices.DeleteFunc(q.Saying(AskChanges), func(user string) bool { return !r.standing(state, user).Editor })
+	if len(rules) > 0 && len(objectors) > 0 {
+		return Errorf(ErrForbidden, "%q is protected, and %s asked for changes. Save those to %q, or get their approval.", q.Target, strings.Join(objectors, " and "), q.Source)
+	}
+	needed := approvalsFor(rules)
 	counted, others := r.approvals(state, q)
 	if len(counted) >= needed {
 		return nil

@@ -353,3 +353,26 @@ func TestAnApprovalDoesNotCoverUndoingWhatWasMergedSince(t *testing.T) {
 	approve(2)
 	require.NoError(t, p.merge(MergeCommit))
 }
+
+func TestAskingForChangesHoldsUpAMergeIntoAProtectedBranch(t *testing.T) {
+	p := propose(t, create("a", "1"))
+	p.Consult(allEdit{})
+	r := p.now().Repo()
+	say := func(user string, verdict Verdict) {
+		_, err := r.ReviewRequest(t.Context(), p.id, Review{User: user, Verdict: verdict, Commit: p.status().Commit}, "")
+		require.NoError(t, err)
+	}
+	p.saveOn("side", create("b", "1"))
+	say("carl", AskChanges)
+	require.True(t, p.status().MayMerge, "without a protection")
+	_, err := r.Protect(t.Context(), Protection{Branch: "main"}, "root")
+	require.NoError(t, err)
+	say("dee", Approve)
+	require.ErrorContains(t, p.merge(MergeCommit), "carl asked for changes")
+	require.False(t, p.status().MayMerge)
+	p.saveOn("side", create("c", "1"))
+	require.True(t, p.status().MayMerge, "after a new commit")
+	say("carl", AskChanges)
+	say("carl", Approve)
+	require.NoError(t, p.merge(MergeCommit))
+}

@@ -156,7 +156,7 @@ func (a *Accounts) change(ctx context.Context, actor repo.Actor, decide func(*ed
 		if err != nil || len(changes) == 0 {
 			return err
 		}
-		_, err = control.Commit(ctx, repo.Save{Actor: actor, Message: e.message, Changes: changes, IfHead: &current.commit})
+		_, err = control.Commit(ctx, repo.Save{Actor: actor, Message: withAddress(ctx, e.message), Changes: changes, IfHead: &current.commit})
 		if err == nil {
 			_ = a.forward(ctx) // KeepForwarding makes up for a failure
 			a.cells.Publish(ctx)

@@ -43,16 +43,17 @@ func (a *Accounts) auditChanges(ctx context.Context, control *repo.Snapshot, byT
 		place := map[string]time.Duration{} // keeps those of one commit in order
 		for _, d := range changes {
 			e := describeChange(d.topic, d.data, d.before.formerly(tenant, d.topic, d.data))
+			view, err := control.At(d.cause.Commit)
+			var message string
+			if err == nil {
+				message, err = view.Message()
+			}
+			if err != nil {
+				return err
+			}
+			message, e.Address = cutAddress(message)
 			if _, byID := d.data.(RoleChange); byID { // only the commit's message has the repository's name
-				view, err := control.At(d.cause.Commit)
-				var message string
-				if err == nil {
-					message, err = view.Message()
-				}
-				if err != nil {
-					return err
-				}
-				e.Detail = strings.TrimSpace(message) + "; " + e.Detail
+				e.Detail = message + "; " + e.Detail
 			}
 			place[d.cause.Commit]++
 			e.Time, e.Actor, e.Node, e.Tenant = d.cause.Time.Add(place[d.cause.Commit]), d.actor, d.cause.Node, tenant

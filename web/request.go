@@ -43,8 +43,12 @@ func invalid(format string, args ...any) error { return repo.Errorf(repo.ErrInva
 
 func (s *Server) handler(rt route) echo.HandlerFunc {
 	hasRepo := strings.Contains(rt.path, ":repo")
+	changesAccounts := rt.path == signOnCallback || rt.method != get && (!hasRepo || rt.access.role == tenant.Admin)
 	return func(c echo.Context) (err error) {
 		r := &request{Context: c, Server: s, ctx: c.Request().Context(), access: rt.access, arrived: time.Now()}
+		if changesAccounts {
+			r.ctx = tenant.From(r.ctx, c.RealIP())
+		}
 		defer func() {
 			if err != nil {
 				r.auditFailure(err)

@@ -65,6 +65,10 @@ func aTenantsAdminsSeeTheirOwnTrail(t *testing.T) {
 
 	boss.Put(api+"/tenants/ours/members/ed", object{"role": "viewer"}).Want(t, http.StatusOK)
 	assert.Equal(t, "role: viewer (was editor)", entries(t, boss, "/tenants/ours/audit?action=member.update")[0].Detail)
+	boss.Put(docs.Path+"/roles/users/ed", object{"role": "editor"}).Want(t, http.StatusOK)
+	for _, e := range entries(t, boss.On(1), "/tenants/ours/audit?") {
+		assert.Equal(t, "127.0.0.1", e.Address, e.Action)
+	}
 
 	outsider.Get(api+"/tenants/ours/audit").Want(t, http.StatusNotFound)
 	boss.Get(api+"/audit").Want(t, http.StatusForbidden)

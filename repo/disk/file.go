@@ -13,13 +13,15 @@ import (
 type File struct{ f *os.File }
 
 // Create makes a file under a name that must be free.
-func Create(path string) (*File, error) { return create(path, syscall.O_EXCL) }
+func Create(path string) (*File, error) {
+	return openToWrite("create", path, syscall.O_CREAT|syscall.O_EXCL)
+}
 
 // CreateOwn is Create for a name that nobody else can have taken. On NFS, making sure of that costs a round trip.
-func CreateOwn(path string) (*File, error) { return create(path, 0) }
+func CreateOwn(path string) (*File, error) { return openToWrite("create", path, syscall.O_CREAT) }
 
-func create(path string, flags int) (*File, error) {
-	f, err := open("create", path, syscall.O_WRONLY|syscall.O_CREAT|flags)
+func openToWrite(op, path string, flags int) (*File, error) {
+	f, err := open(op, path, syscall.O_WRONLY|flags)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +51,11 @@ func (f *File) Close() error { return f.f.Close() }
 
 // Stream makes a flushed file, under a name that must be free, of what fill writes.
 func Stream(path string, fill func(io.Writer) error) error {
-	f, err := Create(path)
+	return stream("create", path, syscall.O_CREAT|syscall.O_EXCL, fill)
+}
+
+func stream(op, path string, flags int, fill func(io.Writer) error) error {
+	f, err := openToWrite(op, path, flags)
 	if err != nil {
 		return err
 	}
@@ -61,7 +67,18 @@ func Stream(path string, fill func(io.Writer) error) error {
 
 // Write is Stream for data that is in memory.
 func Write(path string, data []byte) error {
-	return Stream(path, func(w io.Writer) error {
+	return put("create", path, syscall.O_CREAT|syscall.O_EXCL, data)
+}
+
+// WriteOwn is Write for a name that nobody else can have taken. See CreateOwn.
+func WriteOwn(path string, data []byte) error { return put("create", path, syscall.O_CREAT, data) }
+
+// Append adds flushed data to a file that exists. On NFS that is safe only if
+// no other machine ever writes to the file.
+func Append(path string, data []byte) error { return put("open", path, syscall.O_APPEND, data) }
+
+func put(op, path string, flags int, data []byte) error {
+	return stream(op, path, flags, func(w io.Writer) error {
 		_, err := w.Write(data)
 		return err
 	})

@@ -118,26 +118,14 @@ func (s *Stage) Path() string {
 // Put starts to write and flush a file, and returns its path. Flush reports how that went.
 func (s *Stage) Put(data []byte) string {
 	path := s.Path()
-	s.writes.Go(func() error { return write(path, data) })
+	s.writes.Go(func() error { return disk.WriteOwn(path, data) })
 	return path
-}
-
-// write makes a flushed file at a path that Path gave.
-func write(path string, data []byte) error {
-	f, err := disk.CreateOwn(path)
-	if err != nil {
-		return err
-	}
-	if _, err := f.Write(data); err != nil {
-		return errors.Join(err, f.Close())
-	}
-	return f.Commit()
 }
 
 // PutLast is Put for the last file before Flush, which needs no goroutine of its own.
 func (s *Stage) PutLast(data []byte) (path string, err error) {
 	path = s.Path()
-	return path, write(path, data)
+	return path, disk.WriteOwn(path, data)
 }
 
 // PutStamped is Put for a file whose stamp is needed before the flush ends.
@@ -161,7 +149,7 @@ func (s *Stage) PutStamped(data []byte) (path string, stamp disk.Stamp, err erro
 func (s *Stage) PutMarker() {
 	if path := filepath.Join(s.dir, markerName); !s.marked {
 		s.marked = true
-		s.writes.Go(func() error { return disk.Write(path, []byte(markerText)) })
+		s.writes.Go(func() error { return disk.WriteOwn(path, []byte(markerText)) })
 	}
 }
 

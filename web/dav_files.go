@@ -51,7 +51,7 @@ func (r *davRequest) sendFolder(folder repo.Item) error {
 
 // sendNames answers a GET of a folder, for someone who tries its address in a browser.
 func (r *request) sendNames(names []string) error {
-	r.Response().Header().Set("Content-Security-Policy", fileHeaders.Get("Content-Security-Policy"))
+	r.Response().Header()["Content-Security-Policy"] = filePolicy
 	return r.String(http.StatusOK, strings.Join(append(names, ""), "\n"))
 }
 

@@ -1,11 +1,13 @@
 package web
 
 import (
+	"encoding/hex"
 	"errors"
 	"io"
 	"mime"
 	"net/http"
 	"path"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -17,11 +19,14 @@ import (
 
 // Stored content is never a page of ours: the sandbox gives it no origin and
 // no script, and other sites cannot embed it with a visitor's cookie.
-var fileHeaders = http.Header{
-	"Content-Security-Policy":      {"sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src 'self'"},
-	"Cross-Origin-Resource-Policy": {"same-origin"},
-	"Cache-Control":                {"private, no-cache"},
-}
+var (
+	filePolicy = []string{"sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; media-src 'self'"}
+	sameOrigin = []string{"same-origin"}
+	revalidate = []string{"private, no-cache"}
+)
+
+// Content up to this size is not worth asking for in ranges, so a plain GET of it does not offer them.
+const smallContent = 64 << 10
 
 // Some browsers show no PDF in a sandbox. Their viewers keep a document's script from the origin by themselves.
 var pdfPolicy = []string{"default-src 'none'; style-src 'unsafe-inline'; object-src 'self'; frame-ancestors 'self'"}
@@ -38,7 +43,10 @@ func contentType(name string) string {
 	return "application/octet-stream"
 }
 
-func etag(id repo.ObjectID) string { return `"` + id.String() + `"` }
+func etag(id repo.ObjectID) string {
+	quoted := hex.AppendEncode(append(make([]byte, 0, 2*len(id)+2), '"'), id[:])
+	return string(append(quoted, '"'))
+}
 
 func readFile(r *request) error {
 	view, err := r.snapshot.At(r.query.Get("ref"))
@@ -65,13 +73,18 @@ func (r *request) serveContent(tag, mediaType string, content io.ReadSeeker) err
 	if err := r.bufferDownload(content); err != nil {
 		return err
 	}
-	header := r.Response().Header()
-	for name, values := range fileHeaders {
-		header[name] = values
-	}
-	header["Etag"], header["Content-Type"] = []string{tag}, []string{mediaType}
+	header, values := r.Response().Header(), []string{tag, mediaType, ""}
+	header["Content-Security-Policy"], header["Cross-Origin-Resource-Policy"], header["Cache-Control"] = filePolicy, sameOrigin, revalidate
+	header["Etag"], header["Content-Type"] = values[0:1:1], values[1:2:2]
 	if mediaType == "application/pdf" {
 		header["Content-Security-Policy"] = pdfPolicy
+	}
+	if held, ok := content.(heldContent); ok && held.Len() <= smallContent && wantsAll(r.Request()) {
+		values[2] = strconv.Itoa(held.Len())
+		header["Content-Length"] = values[2:]
+		r.Response().WriteHeader(http.StatusOK)
+		_, _ = held.WriteTo(r.Response()) // the client has gone, or sees that the body is short
+		return nil
 	}
 	// Each step back in compressed content starts it again, so several ranges get the whole file.
 	if strings.Contains(r.Request().Header.Get("Range"), ",") {
@@ -86,6 +99,17 @@ func (r *request) serveContent(tag, mediaType string, content io.ReadSeeker) err
 		return repo.Errorf(repo.ErrStale, "The file has changed. Read it without If-Match.")
 	}
 	return echo.NewHTTPError(out.refused).SetInternal(errors.New("the range is malformed or lies outside the file; see Content-Range for its size"))
+}
+
+// heldContent is in memory, and so needs no copy.
+type heldContent interface {
+	io.WriterTo
+	Len() int
+}
+
+// wantsAll reports whether a request leaves http.ServeContent nothing to decide about content that has no time.
+func wantsAll(req *http.Request) bool {
+	return req.Method == get && req.Header["Range"] == nil && req.Header["If-Match"] == nil && req.Header["If-None-Match"] == nil
 }
 
 // contentWriter holds back the plain-text refusals of http.ServeContent.

@@ -65,8 +65,10 @@ func (s *Server) handler(rt route) echo.HandlerFunc {
 			return err
 		}
 		// A pair that is dropped in silence could send a save to the wrong branch.
-		if r.query, err = url.ParseQuery(c.Request().URL.RawQuery); err != nil {
-			return invalid("The query is malformed (%v). Percent-encode its values.", err)
+		if query := c.Request().URL.RawQuery; query != "" {
+			if r.query, err = url.ParseQuery(query); err != nil {
+				return invalid("The query is malformed (%v). Percent-encode its values.", err)
+			}
 		}
 		defer r.untie(&err)
 		if !hasRepo {

@@ -19,7 +19,8 @@ var longAgo = time.Unix(1, 0)
 // been admitted again, and may itself be what ended the access.
 type lifeline struct {
 	release func()
-	cancel  context.CancelFunc // nil for a change
+	reads   bool
+	ctx     lazyContext // of a read
 	writer  http.ResponseWriter
 
 	mu       sync.Mutex
@@ -33,9 +34,9 @@ type lifeline struct {
 func (r *request) tie(session string, reads bool, check func(context.Context) error) {
 	l := r.lifeline
 	if l == nil {
-		l = &lifeline{writer: r.Response().Writer}
+		l = &lifeline{reads: reads, writer: r.Response().Writer}
 		if r.lifeline = l; reads {
-			r.ctx, l.cancel = context.WithCancel(r.ctx)
+			l.ctx.Context, r.ctx = r.ctx, &l.ctx
 		}
 	} else {
 		l.release()
@@ -83,9 +84,9 @@ func (l *lifeline) end(reason error) {
 	if l.reason != nil || l.finished {
 		return
 	}
-	if l.reason = reason; l.cancel != nil {
+	if l.reason = reason; l.reads {
 		l.felt = true
-		l.cancel()
+		l.ctx.cancel()
 		time.AfterFunc(cutAfter, l.keepCutting)
 	}
 }
@@ -127,7 +128,7 @@ func (r *request) untie(err *error) {
 	if l.finished = true; !l.felt {
 		return
 	}
-	if l.cancel == nil { // or else the server would wait for more of the body before it answers
+	if !l.reads { // or else the server would wait for more of the body before it answers
 		_ = http.NewResponseController(l.writer).SetReadDeadline(longAgo) // every server connection supports it
 	} else if r.Response().Committed {
 		l.cut() // so that a part does not pass for the whole

@@ -3,6 +3,7 @@ package web
 import (
 	"errors"
 	"net"
+	"net/http"
 	"net/netip"
 	"slices"
 	"strings"
@@ -31,14 +32,21 @@ func isLoopback(address string) bool {
 	return err == nil && ip.IsLoopback()
 }
 
+// exposed believes even a proxy that is not trusted when it says that a request was not safe.
+func exposed(header http.Header) bool {
+	hops := header["X-Forwarded-For"]
+	if len(hops) == 0 || header.Get("X-Forwarded-Proto") != "http" {
+		return false
+	}
+	last := hops[len(hops)-1]
+	last = strings.TrimSpace(last[strings.LastIndexByte(last, ',')+1:])
+	return last != "" && !isLoopback(last)
+}
+
 // checkTransport refuses a request with a secret in it that others on the network could have read.
 func (r *request) checkTransport() error {
 	req := r.Request()
-	// Even a proxy that is not trusted is believed when it says that a request was not safe.
-	hops := strings.Split(strings.Join(req.Header.Values("X-Forwarded-For"), ","), ",")
-	last := strings.TrimSpace(hops[len(hops)-1])
-	exposed := req.Header.Get("X-Forwarded-Proto") == "http" && last != "" && !isLoopback(last)
-	if req.TLS != nil || r.InsecureHTTP || isLoopback(r.RealIP()) && !exposed {
+	if req.TLS != nil || r.InsecureHTTP || isLoopback(r.RealIP()) && !exposed(req.Header) {
 		return nil
 	}
 	peer := net.ParseIP(echo.ExtractIPDirect()(req))

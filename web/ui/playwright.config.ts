@@ -11,6 +11,27 @@ function findChromium(): string {
   return found;
 }
 
+/** Chromium reads only the last such list, so this one repeats Playwright's. */
+const featuresOff = [
+  'AimEnabled',
+  'AvoidCorsURLLoaderRestartOnRedirect',
+  'AvoidUnnecessaryBeforeUnloadCheckSync',
+  'DestroyProfileOnBrowserClose',
+  'HttpsFirstBalancedModeAutoEnable',
+  'HttpsUpgrades',
+  'LensOverlay',
+  'MediaRouter',
+  'NetworkTimeServiceQuerying',
+  'OptimizationHints',
+  'PaintHolding',
+  'PreconnectToSearch',
+  'SuppressFullscreenFromUnfocusedView',
+  'ThirdPartyStoragePartitioning',
+  // Each new window would load two pages for an address bar that nobody sees.
+  'WebUIOmniboxAimPopup',
+  'WebUIOmniboxPopup',
+];
+
 export default defineConfig({
   testDir: 'e2e',
   globalSetup: './e2e/support/build.ts',
@@ -23,8 +44,13 @@ export default defineConfig({
     actionTimeout: 10_000,
     launchOptions: {
       executablePath: findChromium(),
-      // This name is no secure context, unlike 127.0.0.1, so it stands for plain http from another host.
-      args: ['--disable-quic', '--no-proxy-server', '--host-resolver-rules=MAP cairn.test 127.0.0.1'],
+      args: [
+        '--disable-quic',
+        '--no-proxy-server',
+        `--disable-features=${featuresOff.join()}`,
+        // This name is no secure context, unlike 127.0.0.1, so it stands for plain http from another host.
+        '--host-resolver-rules=MAP cairn.test 127.0.0.1',
+      ],
     },
   },
 });

@@ -193,7 +193,18 @@ test.describe('on two nodes', () => {
   });
 
   test('a save that a node never answers is sent again', async ({ repo, ana }) => {
-    await ana.route(/\/files\//, () => undefined, { times: 1 });
+    await ana.evaluate(() => {
+      const send = fetch;
+      const timeout = AbortSignal.timeout.bind(AbortSignal);
+      // The editor's patience runs out ten times as fast.
+      AbortSignal.timeout = (ms) => timeout(Math.ceil(ms / 10));
+      window.fetch = (url, options) => {
+        if (options?.method !== 'PUT' || typeof url !== 'string' || !url.includes('/files/'))
+          return send(url, options);
+        window.fetch = send;
+        return new Promise((_, reject) => options.signal?.addEventListener('abort', reject));
+      };
+    });
     await ana.keyboard.type('patient ');
     await ana.keyboard.press('Control+s');
     await expect(ana.getByText('Saved', { exact: true })).toBeVisible({ timeout: 30_000 });

@@ -1,7 +1,7 @@
 import { expect, type Page } from '@playwright/test';
 import { expectAccessible } from './support/accessible';
 import { test } from './support/fixtures';
-import { button, editor, expectEditable, link, openFile, save } from './support/ui';
+import { button, delay, editor, expectEditable, link, openFile, save } from './support/ui';
 
 const tabs = (page: Page) => page.getByRole('navigation', { name: 'Open files' }).getByRole('link');
 const openInTree = async (page: Page, name: string) => {
@@ -56,6 +56,27 @@ test('a file that is moved while the editor loads is not taken for a new one', a
   await ana.goto(repo.page('a.txt'));
   await expect(ana).toHaveURL(repo.page('z.txt'));
   await expect(editor(ana)).toHaveText('a');
+});
+
+test('what loads late takes the keyboard from neither a menu nor the editor', async ({ repo, ana }) => {
+  await repo.create({ 'a.txt': 'a', 'b.txt': 'b' });
+  await ana.goto(repo.page('a.txt'));
+  await button(ana, 'Edit the description').click();
+  const text = await delay(ana, 'GET', /\/files\/b\.txt/);
+  await ana.getByRole('treeitem', { name: 'b.txt' }).click();
+  await text.reached();
+  await button(ana, 'Branch: main').click();
+  await text.release();
+  await expect(editor(ana)).toHaveText('b');
+  await expect(button(ana, 'New branch')).toBeVisible();
+
+  const notes = await delay(ana, 'GET', /\/notes\//);
+  await openInTree(ana, 'a.txt');
+  await ana.keyboard.type('1');
+  await notes.release();
+  await expect(ana.getByLabel('What is this for?')).toBeVisible();
+  await ana.keyboard.type('2');
+  await expect(editor(ana)).toHaveText('12a');
 });
 
 test('the tab of a file that was deleted meanwhile goes', async ({ repo, ana }) => {

@@ -104,7 +104,8 @@ test('what is typed while the lock or a save is on its way is kept', async ({ re
   await releaseSave();
 
   await expect(ana.getByText('Unsaved changes')).toBeVisible();
-  expect([repo.text('a.txt'), await repo.locks()]).toEqual(['one rate', ['ana a.txt']]);
+  expect(repo.text('a.txt')).toBe('one rate');
+  await expect.poll(() => repo.locks()).toEqual(['ana a.txt']);
   await save(ana);
   expect(repo.text('a.txt')).toBe('one two rate');
 });

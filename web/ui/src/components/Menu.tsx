@@ -31,7 +31,9 @@ export function Menu({ label, text, icon = 'more', align = 'end', children }: Pr
   }, [open]);
 
   const close = () => {
-    button.current?.focus();
+    // The chosen item may have put the keyboard somewhere else.
+    const { activeElement, body } = document;
+    if (activeElement === body || root.current?.contains(activeElement)) button.current?.focus();
     setOpen(false);
   };
 

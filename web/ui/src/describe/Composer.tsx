@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { Form } from '../components/Form';
+import { isTyping } from '../focus';
 
 interface Props {
   label: string;
@@ -19,7 +20,8 @@ export function Composer({ label, submit, text, onInput, action, onCancel, requi
   const box = useRef<HTMLTextAreaElement>(null);
   const opened = useRef(!!onCancel);
   useLayoutEffect(() => {
-    if (opened.current && navigator.userActivation.isActive) box.current?.focus();
+    // A box that comes back with its unsent text must not catch what is being typed elsewhere.
+    if (opened.current && navigator.userActivation.isActive && !isTyping()) box.current?.focus();
   }, []);
 
   return (

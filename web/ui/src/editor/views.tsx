@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { copyLink } from '../components/copyLink';
 import { lazy } from '../components/lazy';
+import { keyboardIsFree } from '../focus';
 import { baseName } from '../paths';
 import { visit } from '../routing/navigation';
 import { useStore } from '../state/store';
@@ -11,9 +12,8 @@ import { describeLineEndings } from './lineEndings';
 import { linkToSelection, showLines } from './lineLinks';
 import type { SessionState } from './state';
 
-/** On a touch screen, focus would put a keyboard over the file. Nor is it taken from a field or dialog. */
-const mayTakeFocus = () =>
-  !matchMedia('(pointer: coarse)').matches && !document.activeElement?.closest('input, textarea, dialog');
+/** On a touch screen, focus would put a keyboard over the file. */
+const mayTakeFocus = () => !matchMedia('(pointer: coarse)').matches && keyboardIsFree();
 
 let followedAt: number | undefined;
 

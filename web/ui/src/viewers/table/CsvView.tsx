@@ -3,6 +3,7 @@ import type { TextViewProps } from '..';
 import { Blank } from '../../components/Blank';
 import { Menu } from '../../components/Menu';
 import { Notice } from '../../components/Notice';
+import { keyboardIsFree } from '../../focus';
 import { plural } from '../../format';
 import { baseName } from '../../paths';
 import { type TextChange, withLineFeeds } from '../../textChanges';
@@ -73,8 +74,7 @@ export function CsvView(props: TextViewProps) {
   const reshape = (changes: TextChange[], to: Position) => {
     edit(changes);
     moveTo(to);
-    // The menu takes the focus as it closes.
-    setTimeout(() => grid.current?.focus());
+    grid.current?.focus();
   };
 
   useLayoutEffect(() => setTyping(undefined), [editable]);
@@ -89,7 +89,7 @@ export function CsvView(props: TextViewProps) {
     edit(csv.write(active, block));
   });
   useLayoutEffect(() => {
-    if (!document.activeElement?.matches('input, textarea')) grid.current?.focus({ preventScroll: true });
+    if (keyboardIsFree()) grid.current?.focus({ preventScroll: true });
   }, []);
 
   const onKeyDown = (event: KeyboardEvent) => {

@@ -2,6 +2,7 @@ package repo
 
 import (
 	"archive/zip"
+	"bufio"
 	"cmp"
 	"errors"
 	"io"
@@ -9,11 +10,15 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"unicode/utf8"
 
+	"github.com/klauspost/compress/flate"
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/cairnrepo/cairn/repo/disk"
+	"github.com/cairnrepo/cairn/repo/inorder"
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
@@ -55,37 +60,67 @@ func errManyFiles() error {
 
 // Add reads a file, whose size is -1 if unknown. A name that ends in a slash is a folder's.
 func (b *Bundle) Add(name string, content io.Reader, size int64) error {
-	return b.add(name, content, size, object.FileMode)
+	return b.take(b.read(name, content, size, object.FileMode))
 }
 
-func (b *Bundle) add(name string, content io.Reader, size int64, mode object.Mode) error {
-	if len(b.changes)+len(b.folders) >= MaxChanges {
-		return errManyFiles()
-	}
+// A bundled is an entry that has been read: a file, a folder, or nothing to save.
+type bundled struct {
+	Change
+	folder  string
+	skipped bool
+	err     error
+}
+
+// read does the costly part of adding. Several can run at once.
+func (b *Bundle) read(name string, content io.Reader, size int64, mode object.Mode) (e bundled) {
 	name, isFolder := strings.CutSuffix(name, "/")
 	path := joinPath(b.folder, name)
 	segments, err := splitPath(name)
 	switch {
 	case err != nil:
-		return err
+		return bundled{err: err}
 	case slices.ContainsFunc(segments, func(segment string) bool { return slices.Contains(notAssets, segment) }):
-		b.Skipped++
-		return nil
+		return bundled{skipped: true}
 	case isFolder:
-		b.folders = append(b.folders, path)
-		return nil
+		return bundled{folder: path}
 	}
-	c := Change{Op: Put, Path: path, mode: mode}
-	if c.Content, err = b.snapshot.Receive(b.view.Ref, path, content, size); err != nil {
-		return err
+	e.Change = Change{Op: Put, Path: path, mode: mode}
+	e.Content, e.err = b.snapshot.Receive(b.view.Ref, path, content, size)
+	return e
+}
+
+func (e bundled) close() {
+	if e.Content != nil {
+		e.Content.Close()
 	}
-	if old, _, err := findPath(b.view.repo.objects, b.view.Commit, path); err == nil && b.replace {
+}
+
+// take makes an entry the bundle's, or frees it.
+func (b *Bundle) take(e bundled) error {
+	if e.err == nil && len(b.changes)+len(b.folders) >= MaxChanges {
+		e.err = errManyFiles()
+	}
+	switch {
+	case e.err != nil:
+		e.close()
+	case e.skipped:
+		b.Skipped++
+	case e.folder != "":
+		b.folders = append(b.folders, e.folder)
+	case e.Content != nil:
+		return b.takeFile(e.Change)
+	}
+	return e.err
+}
+
+func (b *Bundle) takeFile(c Change) error {
+	if old, _, err := findPath(b.view.repo.objects, b.view.Commit, c.Path); err == nil && b.replace {
 		c.IfMatch = AnyVersion
 	} else if err == nil && old.ID == c.Content.id {
 		c.IfMatch = old.ID.String()
 	} else if err == nil && !old.IsDir() {
 		c.Content.Close()
-		return Errorf(ErrNeedsVersion, "%q exists. Nothing was saved; to replace files, add replace=true.", path)
+		return Errorf(ErrNeedsVersion, "%q exists. Nothing was saved; to replace files, add replace=true.", c.Path)
 	}
 	b.changes, b.inMemory = append(b.changes, c), b.inMemory+c.Content.memory()
 	if b.inMemory > maxSaveBytes {
@@ -121,11 +156,11 @@ const maxZipListing = 512 * MaxChanges
 // rationed reads a number of bytes, and then fails.
 type rationed struct {
 	from io.ReaderAt
-	left int64
+	left atomic.Int64
 }
 
 func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
-	if r.left -= int64(len(p)); r.left < 0 {
+	if r.left.Add(-int64(len(p))) < 0 {
 		return 0, errManyFiles()
 	}
 	return r.from.ReadAt(p, offset)
@@ -140,12 +175,13 @@ func (b *Bundle) AddZip(from io.Reader, admit func(size int64) error) error {
 		return err
 	}
 	defer file.Close()
-	source := &rationed{file, maxZipListing}
+	source := &rationed{from: file}
+	source.left.Store(maxZipListing)
 	archive, err := zip.NewReader(source, size)
-	if source.left < 0 {
+	if source.left.Swap(math.MaxInt64) < 0 {
 		return errManyFiles()
 	}
-	if source.left = math.MaxInt64; err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return Errorf(ErrInvalid, "That is not a whole ZIP file (%v). Make it again, or upload it without unpacking.", err)
 	}
 	if len(archive.File) > MaxChanges {
@@ -160,15 +196,46 @@ func (b *Bundle) AddZip(from io.Reader, admit func(size int64) error) error {
 	if err := admit(int64(unpacked)); err != nil {
 		return err
 	}
-	for _, f := range archive.File {
-		if err := b.addZipped(f); err != nil {
-			return err
+	archive.RegisterDecompressor(zip.Deflate, newUnzipper)
+	entries, line := make([]bundled, len(archive.File)), inorder.New(unzippedAtOnce)
+	for i, f := range archive.File {
+		if !line.Go(func() { entries[i] = b.readZipped(f) }, func() error {
+			defer clear(entries[i : i+1])
+			return b.take(entries[i])
+		}) {
+			break
 		}
 	}
+	err = line.Wait()
+	for _, left := range entries {
+		left.close()
+	}
+	return err
+}
+
+const unzippedAtOnce = 4
+
+// unzipper inflates faster than the one that the library has.
+type unzipper struct {
+	io.ReadCloser
+	source *bufio.Reader
+}
+
+var unzippers = sync.Pool{New: func() any { return &unzipper{flate.NewReader(nil), bufio.NewReaderSize(nil, 32<<10)} }}
+
+func newUnzipper(from io.Reader) io.ReadCloser {
+	u := unzippers.Get().(*unzipper)
+	u.source.Reset(from)
+	_ = u.ReadCloser.(flate.Resetter).Reset(u.source, nil) // it never fails
+	return u
+}
+
+func (u *unzipper) Close() error {
+	unzippers.Put(u)
 	return nil
 }
 
-func (b *Bundle) addZipped(f *zip.File) error {
+func (b *Bundle) readZipped(f *zip.File) bundled {
 	const encrypted = 1
 	// A name that is not UTF-8 is in the code page that the format prescribes. Some Windows tools write backslashes.
 	name := f.Name
@@ -178,12 +245,11 @@ func (b *Bundle) addZipped(f *zip.File) error {
 	name = strings.TrimPrefix(strings.ReplaceAll(name, `\`, "/"), "./")
 	switch {
 	case f.Flags&encrypted != 0:
-		return Errorf(ErrInvalid, "%.200q in the ZIP has a password. Unpack it on your computer, and upload its files.", name)
+		return bundled{err: Errorf(ErrInvalid, "%.200q in the ZIP has a password. Unpack it on your computer, and upload its files.", name)}
 	case f.Mode()&fs.ModeSymlink != 0:
-		b.Skipped++
-		return nil
+		return bundled{skipped: true}
 	case name == "" || name == "/":
-		return nil
+		return bundled{}
 	}
 	content, err := f.Open()
 	if err == nil {
@@ -192,14 +258,15 @@ func (b *Bundle) addZipped(f *zip.File) error {
 		if f.Mode()&0o100 != 0 {
 			mode = object.ExecutableMode
 		}
-		addErr := b.add(name, content, int64(f.UncompressedSize64), mode)
-		if addErr != nil && !errors.Is(addErr, ErrInvalid) {
-			return addErr
+		e := b.read(name, content, int64(f.UncompressedSize64), mode)
+		if e.err != nil && !errors.Is(e.err, ErrInvalid) {
+			return e
 		}
 		// The checksum is compared at the end, and a failure stays.
 		if _, err = io.Copy(io.Discard, content); err == nil {
-			return addErr
+			return e
 		}
+		e.close()
 	}
-	return Errorf(ErrInvalid, "%.200q in the ZIP cannot be unpacked (%v). Unpack it on your computer, and upload its files.", name, err)
+	return bundled{err: Errorf(ErrInvalid, "%.200q in the ZIP cannot be unpacked (%v). Unpack it on your computer, and upload its files.", name, err)}
 }

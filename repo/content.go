@@ -135,7 +135,7 @@ func spoolTo(path string, from io.Reader) (*os.File, int64, error) {
 func (d *Directory) packUpload(from io.Reader, size int64) (*Content, error) {
 	c := &Content{path: d.scratchPath(), size: size}
 	err := disk.Stream(c.path, func(f io.Writer) (err error) {
-		buffered := bufio.NewWriterSize(f, spoolBuffer)
+		buffered := bufio.NewWriter(f)
 		if c.id, c.packed, err = object.WriteBlobPack(buffered, from, size); err != nil {
 			return err
 		}

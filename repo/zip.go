@@ -2,6 +2,7 @@ package repo
 
 import (
 	"archive/zip"
+	"bufio"
 	"cmp"
 	"io"
 	"io/fs"
@@ -12,8 +13,11 @@ import (
 
 	"github.com/klauspost/compress/flate"
 
+	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/object"
 )
+
+const zipBuffer = 128 << 10
 
 var zipModes = map[object.Mode]fs.FileMode{
 	object.DirMode: fs.ModeDir | 0o755, object.SubmoduleMode: fs.ModeDir | 0o755, object.SymlinkMode: fs.ModeSymlink | 0o777,
@@ -36,11 +40,11 @@ func (v View) Zip(folder string, names []string) (write func(io.Writer) error, e
 	}
 	z := zipper{view: v, folder: folder, time: v.repo.dir.Now()}
 	return func(w io.Writer) error {
-		z.out = zip.NewWriter(w)
-		deflater, _ := flate.NewWriter(nil, flate.BestSpeed) // fails only for an unknown level
+		z.out, z.packer = zip.NewWriter(bufio.NewWriterSize(w, zipBuffer)), new(packer)
+		z.packer.deflater, _ = flate.NewWriter(nil, flate.BestSpeed) // fails only for an unknown level
 		z.out.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
-			deflater.Reset(w)
-			return deflater, nil
+			z.packer.to, z.packer.deflating = w, false
+			return z.packer, nil
 		})
 		for _, name := range slices.Sorted(maps.Keys(chosen)) {
 			if err := walk(v.repo.objects, name, chosen[name], z.add); err != nil {
@@ -56,6 +60,29 @@ type zipper struct {
 	folder string
 	time   time.Time
 	out    *zip.Writer
+	packer *packer
+}
+
+// packer compresses an entry only if it is told to. Otherwise it lets the library count the
+// content, while the pack's own deflate stream goes straight to the ZIP.
+type packer struct {
+	to        io.Writer
+	deflater  *flate.Writer
+	deflating bool
+}
+
+func (p *packer) Write(data []byte) (int, error) {
+	if p.deflating {
+		return p.deflater.Write(data)
+	}
+	return len(data), nil
+}
+
+func (p *packer) Close() error {
+	if p.deflating {
+		return p.deflater.Close()
+	}
+	return nil
 }
 
 func (z zipper) add(at string, e object.Entry) error {
@@ -75,6 +102,15 @@ func (z zipper) add(at string, e object.Entry) error {
 	if err != nil || header.Mode().IsDir() {
 		return err
 	}
+	if size, err := z.view.repo.objects.Size(e.ID); err != nil {
+		return err
+	} else if size > lfs.MaxPointer {
+		if copied, err := z.view.repo.objects.Unpack(e.ID, w, z.packer.to); copied || err != nil {
+			return err
+		}
+	}
+	z.packer.deflating = true
+	z.packer.deflater.Reset(z.packer.to)
 	_, content, err := z.view.Open(joinPath(z.folder, at))
 	if err != nil {
 		return err

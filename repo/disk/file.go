@@ -59,10 +59,29 @@ func stream(op, path string, flags int, fill func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	if err := fill(f); err != nil {
+	if err := fill(&eager{File: f}); err != nil {
 		return errors.Join(err, f.Close())
 	}
 	return f.Commit()
+}
+
+// eagerBytes is how much a long stream writes before it tells the disk to begin.
+const eagerBytes = 4 << 20
+
+// eager has the disk work while a file is still being written, which leaves its flush little to wait for.
+type eager struct {
+	*File
+	begun, written int64
+}
+
+func (e *eager) Write(p []byte) (int, error) {
+	n, err := e.File.Write(p)
+	if e.written += int64(n); err == nil && e.written-e.begun >= eagerBytes {
+		end := e.written - e.written%eagerBytes // a page that is being written out cannot be added to
+		beginFlush(e.f, e.begun, end-e.begun)
+		e.begun = end
+	}
+	return n, err
 }
 
 // Write is Stream for data that is in memory.

@@ -190,11 +190,18 @@ type inflater struct {
 var inflaters = sync.Pool{New: func() any { return &inflater{source: bufio.NewReaderSize(nil, 8<<10)} }}
 
 // inflate passes the decompressed body of an entry to use.
-func (p *pack) inflate(e entry, use func(io.Reader) error) (err error) {
+func (p *pack) inflate(e entry, use func(io.Reader) error) error {
+	_, err := inflate(p.data, e, use)
+	return asDamage(err, p.name)
+}
+
+// inflate also returns the length of the compressed body, if use has read to its end.
+func inflate(from io.ReaderAt, e entry, use func(io.Reader) error) (length int64, err error) {
 	in := inflaters.Get().(*inflater)
 	defer inflaters.Put(in)
 	rest := e.body + int64(len(e.ahead))
-	in.source.Reset(io.MultiReader(bytes.NewReader(e.ahead), io.NewSectionReader(p.data, rest, math.MaxInt64-rest)))
+	body := io.LimitedReader{R: io.MultiReader(bytes.NewReader(e.ahead), io.NewSectionReader(from, rest, math.MaxInt64-rest)), N: math.MaxInt64}
+	in.source.Reset(&body)
 	if in.zlib == nil {
 		in.zlib, err = zlib.NewReader(in.source)
 	} else {
@@ -203,7 +210,7 @@ func (p *pack) inflate(e entry, use func(io.Reader) error) (err error) {
 	if err == nil {
 		err = use(in.zlib)
 	}
-	return asDamage(err, p.name)
+	return math.MaxInt64 - body.N - int64(in.source.Buffered()), err
 }
 
 // asDamage marks an error that came from decoding, not from the file system.
@@ -213,6 +220,8 @@ func asDamage(err error, where string) error {
 	}
 	return fmt.Errorf("%w: %s: %v", ErrDamaged, where, err) //nolint:errorlint // an io.EOF must not pass for a clean end
 }
+
+var errOtherSize = errors.New("an object is not of its stated size")
 
 // readExactly reads a stream that must end after size bytes, which is also
 // where zlib checks its sum. It allocates as the bytes arrive, so a damaged
@@ -229,7 +238,7 @@ func readExactly(r io.Reader, size int64) ([]byte, error) {
 		case got == size && errors.Is(err, io.EOF):
 			return data, nil
 		case got > size || errors.Is(err, io.EOF):
-			return nil, errors.New("an object is not of its stated size")
+			return nil, errOtherSize
 		case err != nil:
 			return nil, err
 		case len(data) == cap(data):

@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
-	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/flate"
 )
 
 // Packed describes a finished pack.
@@ -99,9 +99,26 @@ func (w *packWriter) finish() (Packed, error) {
 }
 
 var deflaters = sync.Pool{New: func() any {
-	w, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // fails only for an unknown level
+	w, _ := flate.NewWriter(nil, flate.BestSpeed) // fails only for an unknown level
 	return w
 }}
+
+// appendDeflated adds data to a deflate stream. It refers to nothing earlier, and ends on a whole byte.
+func appendDeflated(stream, data []byte, last bool) []byte {
+	out, w := bytes.NewBuffer(stream), deflaters.Get().(*flate.Writer)
+	defer deflaters.Put(w)
+	w.Reset(out)
+	_, _ = w.Write(data) // a buffer takes every write
+	if last {
+		_ = w.Close()
+	} else {
+		_ = w.Flush()
+	}
+	return out.Bytes()
+}
+
+// zlibFastest is the head of a zlib stream.
+const zlibFastest = "\x78\x01"
 
 // Below this size, compressing costs a save more than the few bytes are worth.
 const worthDeflating = 400
@@ -111,17 +128,13 @@ func deflate(data []byte) []byte {
 	if len(data) < worthDeflating {
 		return store(data)
 	}
-	out := bytes.NewBuffer(make([]byte, 0, len(data)/2+64))
-	_ = deflateTo(out, func(w io.Writer) error { // a buffer takes every write
-		_, err := w.Write(data)
-		return err
-	})
-	return out.Bytes()
+	out := append(make([]byte, 0, len(data)/2+64), zlibFastest...)
+	return binary.BigEndian.AppendUint32(appendDeflated(out, data, true), adler32.Checksum(data))
 }
 
 // store returns data as a zlib stream that is not compressed. Setting up a zlib writer would cost more than the copy.
 func store(data []byte) []byte {
-	out := append(make([]byte, 0, len(data)+len(data)/1000+16), 0x78, 0x01)
+	out := append(make([]byte, 0, len(data)+len(data)/1000+16), zlibFastest...)
 	for rest, last := data, byte(0); last == 0; {
 		n := uint16(min(len(rest), math.MaxUint16))
 		if int(n) == len(rest) {
@@ -130,33 +143,4 @@ func store(data []byte) []byte {
 		out, rest = append(append(out, last, byte(n), byte(n>>8), ^byte(n), ^byte(n>>8)), rest[:n]...), rest[n:]
 	}
 	return binary.BigEndian.AppendUint32(out, adler32.Checksum(data))
-}
-
-func deflateTo(out io.Writer, fill func(io.Writer) error) error {
-	w := deflaters.Get().(*zlib.Writer)
-	defer deflaters.Put(w)
-	w.Reset(out)
-	if err := fill(w); err != nil {
-		return err
-	}
-	return w.Close()
-}
-
-// WriteBlobPack streams size bytes from content into a pack of that one blob.
-func WriteBlobPack(out io.Writer, content io.Reader, size int64) (ID, Packed, error) {
-	w, hasher := newPackWriter(out, 1), plumbing.NewHasher(BlobKind, size)
-	at := w.begin(BlobKind, size, 0)
-	err := deflateTo(w, func(compressed io.Writer) error {
-		n, err := io.CopyBuffer(io.MultiWriter(hasher, compressed), io.LimitReader(content, size), make([]byte, streamBuffer))
-		if err == nil && n != size {
-			return io.ErrUnexpectedEOF
-		}
-		return err
-	})
-	if err != nil {
-		return ID{}, Packed{}, err
-	}
-	w.end(hasher.Sum(), at)
-	packed, err := w.finish()
-	return hasher.Sum(), packed, err
 }

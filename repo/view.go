@@ -3,7 +3,9 @@ package repo
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/object"
@@ -123,12 +125,27 @@ func findPath(objects object.Source, commit ObjectID, path string) (object.Entry
 	return e, stored, err
 }
 
+// located is what findPath gave. Requests share it.
+type located struct {
+	object.Entry
+	stored []string
+	plain  atomic.Bool // it is known not to be a large file's pointer
+}
+
+// locate is findPath for the paths that are asked for again and again.
+func (v View) locate(path string) (*located, error) {
+	return object.AtPath(v.repo.objects, v.Commit, path, func(path string) (*located, error) {
+		e, stored, err := findPath(v.repo.objects, v.Commit, path)
+		return &located{Entry: e, stored: slices.Clip(stored)}, err
+	})
+}
+
 // sized returns an entry of a folder with its size, which for a large file is that of its real bytes.
-func (v View) sized(in *lazyTracker, stored object.Entry) (e Entry, err error) {
+func sized(in *lazyTracker, stored object.Entry, blobSize func() (int64, error)) (e Entry, err error) {
 	if e = entryOf(stored); e.Type != File && e.Type != Symlink {
 		return e, nil
 	}
-	if e.Size, err = v.repo.objects.Size(e.ID); err != nil {
+	if e.Size, err = blobSize(); err != nil {
 		return e, err
 	}
 	p, large, err := in.pointer(stored, e.Size)
@@ -140,30 +157,31 @@ func (v View) sized(in *lazyTracker, stored object.Entry) (e Entry, err error) {
 
 // Stat returns the entry at a path, and that path in its stored spelling.
 func (v View) Stat(path string) (Entry, string, error) {
-	found, stored, err := findPath(v.repo.objects, v.Commit, path)
+	found, err := v.locate(path)
 	if err != nil {
 		return Entry{}, "", err
 	}
-	e, err := v.sized(v.in(parentOf(stored)), found)
-	return e, showPath(stored), err
+	e, err := sized(v.in(parentOf(found.stored)), found.Entry, func() (int64, error) { return v.repo.objects.Size(found.ID) })
+	return e, showPath(found.stored), err
 }
 
 // Open returns a file's content, or a symlink's target as text. The caller closes it.
 func (v View) Open(path string) (Entry, io.ReadSeekCloser, error) {
-	found, stored, err := findPath(v.repo.objects, v.Commit, path)
+	found, err := v.locate(path)
 	if err != nil {
 		return Entry{}, nil, err
 	}
-	e := entryOf(found)
+	e := entryOf(found.Entry)
 	if e.Type == Dir || e.Type == Submodule {
 		return e, nil, Errorf(ErrWrongType, "%.200q is a folder or submodule, not a file. List it instead.", path)
 	}
 	content, size, err := v.repo.objects.OpenBlob(e.ID)
-	if e.Size = size; err != nil {
-		return e, nil, err
+	if e.Size = size; err != nil || found.plain.Load() {
+		return e, content, err
 	}
-	p, large, err := v.in(parentOf(stored)).pointer(found, size)
+	p, large, err := v.in(parentOf(found.stored)).pointer(found.Entry, size)
 	if !large && err == nil {
+		found.plain.Store(true)
 		return e, content, nil
 	}
 	if err = errors.Join(err, content.Close()); err != nil {
@@ -177,7 +195,7 @@ func (v View) Open(path string) (Entry, io.ReadSeekCloser, error) {
 // List returns up to limit entries of a folder in git's order, and where the
 // next page starts, or "" after the last. The first page starts at "".
 func (v View) List(path, start string, limit int) (entries []Entry, next string, err error) {
-	folder, names, err := findPath(v.repo.objects, v.Commit, path)
+	folder, err := v.locate(path)
 	if err != nil {
 		return nil, "", err
 	}
@@ -188,7 +206,7 @@ func (v View) List(path, start string, limit int) (entries []Entry, next string,
 	if err != nil {
 		return nil, "", err
 	}
-	in := v.in(names)
+	in := v.in(folder.stored)
 	i, _ := tree.Search(strings.CutSuffix(start, "/"))
 	for entries = make([]Entry, 0, min(limit, tree.Len()-i)); i < tree.Len(); i++ {
 		stored := tree.At(i)
@@ -201,7 +219,7 @@ func (v View) List(path, start string, limit int) (entries []Entry, next string,
 			}
 			break
 		}
-		e, err := v.sized(in, stored)
+		e, err := sized(in, stored, func() (int64, error) { return v.repo.objects.SizeAt(tree, i) })
 		if err != nil {
 			return nil, "", err
 		}

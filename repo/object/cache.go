@@ -1,6 +1,7 @@
 package object
 
 import (
+	"hash/maphash"
 	"math"
 	"os"
 	"sync"
@@ -21,6 +22,7 @@ type Cache struct {
 	files  *lru.Cache[*packFile, *os.File]
 	owners atomic.Uint64
 	spool  atomic.Value // the path of a folder
+	memos  memos
 
 	mu      sync.Mutex
 	entries *simplelru.LRU[cacheKey, cached]
@@ -33,11 +35,16 @@ type Cache struct {
 // repository's object.
 type cacheKey struct {
 	owner  uint64
-	offset int64 // of a delta's base in a pack; sizeOnly for a blob's size
+	offset int64 // of a delta's base in a pack, or one of the following
 	id     ID
 }
 
-const sizeOnly = -1
+// What is cached about an object, other than the object itself.
+const (
+	sizeOnly = -1 - iota
+	targetOnly
+	derivedForm
+)
 
 type cached struct {
 	value any
@@ -47,6 +54,7 @@ type cached struct {
 // NewCache returns a cache that holds about budget bytes.
 func NewCache(budget int) *Cache {
 	c := &Cache{budget: budget}
+	c.memos.seed = maphash.MakeSeed()
 	c.reset()
 	// The constructors fail only for a size below one.
 	c.files, _ = lru.NewWithEvict(openPacks, func(_ *packFile, f *os.File) { _ = f.Close() })
@@ -62,6 +70,7 @@ func (c *Cache) reset() {
 // Clear frees everything that the cache holds.
 func (c *Cache) Clear() {
 	c.files.Purge()
+	c.memos.clear()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.reset()

@@ -79,9 +79,6 @@ type Target struct {
 	Kind Kind
 }
 
-// targetOnly is the offset in the cache's key for a Target.
-const targetOnly = sizeOnly - 1
-
 // Target follows annotated tags.
 func (s *Store) Target(id ID) (Target, error) {
 	key := cacheKey{owner: s.owner, offset: targetOnly, id: id}

@@ -16,5 +16,3 @@ func Derived[T any](b *Batch, id ID, growth int, parse func([]byte) T) (T, error
 	}
 	return value, err
 }
-
-const derivedForm = sizeOnly - 1

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"sort"
 	"strconv"
 	"sync"
+	"sync/atomic"
 
 	"github.com/go-git/go-git/v5/plumbing/filemode"
 )
@@ -45,6 +47,9 @@ type Tree struct {
 
 	spellOnce sync.Once
 	spellings map[string]int // folded name to position, for names that folding changes
+
+	sizeOnce sync.Once
+	sizes    []atomic.Uint32 // of the blobs, each plus one; zero if unknown
 }
 
 var emptyTree = &Tree{starts: []int32{0}}
@@ -89,8 +94,21 @@ func (s *Store) Tree(id ID) (*Tree, error) {
 	if err != nil {
 		return nil, fmt.Errorf("tree %s: %w", id, err)
 	}
-	s.cache.put(s.key(id), t, cap(data)+4*cap(t.starts))
+	s.cache.put(s.key(id), t, cap(data)+8*cap(t.starts))
 	return t, nil
+}
+
+// SizeAt is Size for the blob at a position in a tree, which remembers it for the next listing.
+func (s *Store) SizeAt(t *Tree, i int) (int64, error) {
+	t.sizeOnce.Do(func() { t.sizes = make([]atomic.Uint32, t.Len()) })
+	if known := t.sizes[i].Load(); known != 0 {
+		return int64(known) - 1, nil
+	}
+	size, err := s.Size(t.id(i))
+	if err == nil && size >= 0 && size < math.MaxUint32 {
+		t.sizes[i].Store(uint32(size) + 1)
+	}
+	return size, err
 }
 
 // Len is the number of entries.

@@ -48,3 +48,28 @@ test('a cut sample is judged by NUL bytes, which UTF-16 may have', () => {
   expect(startsAsBinary(Buffer.from('aé').subarray(0, 2))).toBe(false);
   expect(startsAsBinary(encode('a😀', 'UTF-16 LE').subarray(0, 6))).toBe(false);
 });
+
+const xml = (name: string, body: string) => `<?xml version="1.0" encoding="${name}"?><a>${body}</a>`;
+
+test.each([
+  ['ISO-8859-1', 'é€😀', '\xe9&#x20AC;&#x1F600;'],
+  ['windows-1252', 'é', '\xe9'],
+  ['windows-1251', 'яé', '&#x44F;&#xE9;'],
+  ['US-ASCII', 'é', '&#xE9;'],
+  ['Shift_JIS', '天', '&#x5929;'],
+  ['unheard-of', 'é', '&#xE9;'],
+  ['UTF-8', 'é', '\xc3\xa9'],
+])('what is typed into XML that declares %s is stored in that', (name, typed, stored) => {
+  const { encoding = 'UTF-16 LE' } = decode(Buffer.from(xml(name, 'plain'))) ?? {};
+  const bytes = Uint8Array.from(Buffer.from(xml(name, stored), 'latin1'));
+  expect(encode(xml(name, typed), encoding)).toEqual(bytes);
+  const again = decode(bytes);
+  expect(again?.encoding).toBe(encoding);
+  expect(encode(again?.text ?? '', encoding)).toEqual(bytes);
+});
+
+test('a declaration that is changed takes the bytes along, and a wrong one is left alone', () => {
+  expect(decode(encode(xml('UTF-8', 'é'), 'Declared encoding'))?.encoding).toBe('UTF-8');
+  const text = xml('ISO-8859-1', 'é');
+  expect(decode(Buffer.from(text))).toEqual({ text, encoding: 'UTF-8' });
+});

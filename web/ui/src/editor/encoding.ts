@@ -1,6 +1,8 @@
 /** Turns a file's bytes into text and back, so that text which was not edited gives the same bytes. */
 
-export type Encoding = 'UTF-8' | 'UTF-8 with BOM' | 'UTF-16 LE' | 'UTF-16 BE';
+import { declaredIn, decodeDeclared, encodeDeclared } from './declaredEncoding';
+
+export type Encoding = 'UTF-8' | 'UTF-8 with BOM' | 'UTF-16 LE' | 'UTF-16 BE' | 'Declared encoding';
 
 export interface Decoded {
   text: string;
@@ -19,6 +21,15 @@ const markOf = (bytes: Uint8Array) =>
   marked.find(({ bom }) => bom.every((b, i) => bytes[i] === b)) ?? unmarked;
 
 export function decodeText(bytes: Uint8Array): Decoded {
+  const plain = decodeUnicode(bytes);
+  const name = markOf(bytes) === unmarked ? declaredIn(plain.text) : undefined;
+  // A file that has UTF-8 in it already, whatever it declares, stays so.
+  if (!name || (plain.encoding && plain.text.length < bytes.length)) return plain;
+  const text = decodeDeclared(bytes, name);
+  return text === undefined ? plain : { text, encoding: 'Declared encoding' };
+}
+
+function decodeUnicode(bytes: Uint8Array): Decoded {
   const { encoding, label, bom } = markOf(bytes);
   const body = bytes.subarray(bom.length);
   try {
@@ -42,6 +53,10 @@ export function startsAsBinary(head: Uint8Array): boolean {
 
 /** Half of a surrogate pair, which no encoding can store, becomes U+FFFD. */
 export function encode(text: string, encoding: Encoding): Uint8Array<ArrayBuffer> {
+  if (encoding === 'Declared encoding') {
+    const name = declaredIn(text);
+    return name ? encodeDeclared(text.toWellFormed(), name) : encode(text, 'UTF-8');
+  }
   const whole = (encoding === 'UTF-8' ? text : `\ufeff${text}`).toWellFormed();
   if (encoding.startsWith('UTF-8')) return new TextEncoder().encode(whole);
 

@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 
@@ -60,6 +61,20 @@ func (r *Repo) linkFenced(from, to string) error {
 	}
 	defer disk.Discard(own)
 	return disk.Link(own, to)
+}
+
+// placeFenced gives a new repository its home, in a turn of this one, unless another writer has begun one since.
+func (r *Repo) placeFenced(from, home string) error {
+	own := r.stage.Path()
+	defer disk.Discard(own)
+	err := disk.Rename(from, own)
+	if err == nil {
+		err = r.dir.place(own, home)
+	}
+	if disk.Gone(err) && !errors.Is(err, ErrOutcomeUnknown) {
+		return Errorf(ErrBusy, "This node stood still for so long that the room for the repository may have gone to others. Start the import again.")
+	}
+	return err
 }
 
 // bring notes that the job's commit has a content, which may be the pointer of a staged object.

@@ -126,12 +126,11 @@ func (r *Repo) mayImportLarge(cost *int64, next []lfs.Pointer, found map[lfs.OID
 // placeImport moves a repository that was built in scratch to its home, if its tenant has room.
 // It has no journal yet, so the tenant's ledger pays.
 func (d *Directory) placeImport(ctx context.Context, scratch string, name Name) error {
-	place := func() error { return d.place(scratch, name.home()) }
 	terms, err := d.Terms(ctx, name.Tenant)
 	if err != nil {
 		return err
 	} else if !terms.limited() {
-		return place()
+		return d.place(scratch, name.home())
 	}
 	r := d.unplaced(name, scratch)
 	defer r.objects.Close()
@@ -153,7 +152,7 @@ func (d *Directory) placeImport(ctx context.Context, scratch string, name Name) 
 	if err != nil {
 		return err
 	}
-	return ledger.repo.submit(ctx, arrivalOf(b, place))
+	return ledger.repo.submit(ctx, arrivalOf(b, func() error { return ledger.repo.placeFenced(scratch, name.home()) }))
 }
 
 // unplaced returns a handle on a repository in the making, which takes no turns.

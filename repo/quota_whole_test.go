@@ -8,8 +8,11 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/cairnrepo/cairn/repo/fence"
+	"github.com/cairnrepo/cairn/repo/gittest"
 	"github.com/cairnrepo/cairn/repo/lfs"
 )
 
@@ -125,4 +128,26 @@ func TestADamagedRecordHoldsUpOnlyTheDomainsThatItsRepositoryMayUse(t *testing.T
 	require.NoError(t, n.EraseBlocks(t.Context(), "rival", "rival", func() error { return os.RemoveAll(filepath.Join(n.root, "rival")) }))
 	require.Contains(t, n.collect().Error, "cairn verify")
 	require.Len(t, n.blockFiles(), 1)
+}
+
+func TestAnImportThatHasLostItsTurnLeavesNoRepository(t *testing.T) {
+	nodes, _ := limitedNodes(t, 1, 0, 4000)
+	n := nodes[0]
+	ledger, err := n.Ledger(t.Context(), loans.Tenant)
+	require.NoError(t, err)
+	arrive := func(name Name, meanwhile func()) error {
+		scratch := n.scratchPath()
+		gittest.Run(t, n.root, "init", "--bare", scratch)
+		return ledger.repo.submit(t.Context(), arrivalOf(bill{}, func() error {
+			meanwhile()
+			return ledger.repo.placeFenced(scratch, name.home())
+		}))
+	}
+	require.ErrorIs(t, arrive(numbered(0), func() {
+		_, err := fence.New(filepath.Dir(filepath.Dir(ledger.repo.stage.Path()))).Enter()
+		assert.NoError(t, err)
+	}), ErrBusy)
+	require.NoError(t, n.checkFree(numbered(0).home()))
+	require.NoError(t, arrive(numbered(0), func() {}))
+	require.ErrorIs(t, n.checkFree(numbered(0).home()), ErrExists)
 }

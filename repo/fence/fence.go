@@ -99,11 +99,27 @@ func evict(dir string) (unfinished bool, err error) {
 			return unfinished, nil
 		}
 		unfinished = true
-		if err = disk.RemoveAll(dir); err != nil && !errors.Is(err, syscall.ENOTEMPTY) {
+		if err = empty(dir); err != nil && !disk.Gone(err) && !errors.Is(err, syscall.ENOTEMPTY) {
 			break
 		}
 	}
 	return true, err
+}
+
+// empty renames a folder before it deletes what that holds, so that a late writer cannot take half of it out.
+func empty(dir string) error {
+	entries, err := disk.List(dir)
+	for _, e := range entries {
+		path := filepath.Join(dir, e.Name())
+		if err == nil && e.IsDir() {
+			spent := filepath.Join(dir, disk.UniqueName())
+			path, err = spent, disk.Rename(path, spent)
+		}
+		if err == nil {
+			err = disk.RemoveAll(path)
+		}
+	}
+	return err
 }
 
 // Abandon gives up the folder after a failed turn. What it holds tells the next writer to check the repository.

@@ -24,6 +24,8 @@ type Carriage struct {
 	Tenant, TenantID string
 	// Users has the names that users have in To, where those differ.
 	Users map[string]string
+	// Leaving, unless it is nil, is told of journals before they are copied.
+	Leaving func(context.Context, ...*Snapshot) error
 	// Copied is told of each repository.
 	Copied func(Name)
 }
@@ -42,6 +44,9 @@ func (c Carriage) Repositories(ctx context.Context) error {
 		if len(lacking) == 0 {
 			return c.check(ctx, originals)
 		}
+		if err := c.leave(ctx, lacking...); err != nil {
+			return err
+		}
 		for _, s := range lacking {
 			if err := c.repository(ctx, s.repo.home); err != nil {
 				return fmt.Errorf("copy %s: %w", s.repo.home, err)
@@ -50,6 +55,13 @@ func (c Carriage) Repositories(ctx context.Context) error {
 		}
 	}
 	return Errorf(ErrBusy, "Something keeps changing the repositories of %q in the git directory. Stop that, and run this again.", c.Tenant)
+}
+
+func (c Carriage) leave(ctx context.Context, journals ...*Snapshot) error {
+	if c.Leaving == nil {
+		return nil
+	}
+	return c.Leaving(ctx, journals...)
 }
 
 // Current reports whether the copies still have all that the tenant's repositories do.
@@ -144,6 +156,16 @@ func (c Carriage) renameDrafts(drafts string) error {
 // Ledger copies the tenant's ledger, and the journals of purged repositories that are still awaited.
 func (c Carriage) Ledger(ctx context.Context) error {
 	s, err := c.From.Ledger(ctx, c.Tenant)
+	purged, purgedErr := c.From.purged(c.Tenant)
+	journals := []*Snapshot{s}
+	for _, name := range purged {
+		if kept, err := c.From.Peek(ctx, name); err == nil { // otherwise it has just been delivered
+			journals = append(journals, kept)
+		}
+	}
+	if err = errors.Join(err, purgedErr); err == nil {
+		err = c.leave(ctx, journals...)
+	}
 	if err == nil {
 		err = c.repository(ctx, s.repo.home)
 	}

@@ -30,6 +30,8 @@ type Move struct {
 	Users map[string]string
 	// Settle is how long both cells serve the tenant, so that the directory has the new one before it loses the old.
 	Settle time.Duration
+	// Leaving, unless it is nil, is told of journals before they are copied.
+	Leaving func(context.Context, ...*repo.Snapshot) error
 	// Arrive adapts what else the new cell has of the tenant, before that takes changes. It gets the names that change.
 	Arrive func(ctx context.Context, renamed map[string]string) error
 	// Say is told of each step.
@@ -166,7 +168,7 @@ func (m *Move) copyOver(ctx context.Context) error {
 		return err
 	}
 	carriage := repo.Carriage{
-		From: m.From.dir, To: m.To.dir, Tenant: m.Tenant, TenantID: old.ID, Users: renamed,
+		From: m.From.dir, To: m.To.dir, Tenant: m.Tenant, TenantID: old.ID, Users: renamed, Leaving: m.Leaving,
 		Copied: func(name repo.Name) { m.Say("Copied %s.", name) },
 	}
 	for _, step := range []func() error{

@@ -30,6 +30,8 @@ func (r *records) comparePolicies(before *records, emit emitter) {
 		case t.Policy == old.Policy:
 		case t.Policy.State == Erasing:
 			emit(name, auditOnly+"tenant.lifecycle.v1.begin_erase", Label{t.ID, name})
+		case t.Policy.MovingTo != "" && t.Policy.Cell == t.Policy.MovingTo: // the new cell numbers the ledger's events by now
+			emit(name, auditOnly+"tenant.policy.v1.update", NamedPolicy{name, t.Policy})
 		case t.Policy.deleted() && !old.Policy.deleted():
 			emit(name, TopicTenantDelete, Label{t.ID, name})
 		case old.Policy.deleted() && !t.Policy.deleted():

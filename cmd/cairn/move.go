@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -10,12 +12,14 @@ import (
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/tenant/directory"
 	"github.com/cairnrepo/cairn/tenant/subscription"
+	"github.com/cairnrepo/cairn/watch/relay"
 )
 
 func moveCommand() *cobra.Command {
 	var from, to settings
 	var m tenant.Move
 	var cancel bool
+	var handover relay.Handover
 	cmd := &cobra.Command{
 		Use:   "move-tenant TENANT",
 		Short: "Move a tenant to another cell",
@@ -34,6 +38,8 @@ func moveCommand() *cobra.Command {
 			}
 			m.Tenant, m.From, m.To = args[0], tenant.Open(dirs[0], from.cell), tenant.Open(dirs[1], to.cell)
 			m.Say = func(format string, args ...any) { _, _ = fmt.Fprintf(cmd.OutOrStdout(), format+"\n", args...) }
+			handover.From, handover.To, m.Leaving = dirs[0], dirs[1], handover.Leave
+			handover.Late = sync.OnceFunc(func() { m.Say("The relay to JetStream is behind, so the stream may get the latest events twice.") })
 			m.Arrive = func(ctx context.Context, renamed map[string]string) error {
 				webhooks, err := subscription.Arrive(ctx, dirs[1], m.Tenant, renamed)
 				for _, name := range webhooks {
@@ -59,6 +65,7 @@ func moveCommand() *cobra.Command {
 	flags.StringVar(&to.gitDir, "to-git-dir", "", "that cell's git directory")
 	flags.StringToStringVar(&m.Users, "user", nil, "the account that a user gets in the new cell, as `NAME=NEW`")
 	flags.DurationVar(&m.Settle, "settle", 3*directory.Round, "how long both cells serve the tenant, so that no read fails")
+	flags.DurationVar(&handover.Patience, "relay-wait", time.Minute, "how long the old cell may take to relay the last events to JetStream")
 	flags.BoolVar(&cancel, "cancel", false, "give up a move that is not finished")
 	_, _ = cmd.MarkFlagRequired("to-cell"), cmd.MarkFlagRequired("to-git-dir") // they have just been added
 	return cmd

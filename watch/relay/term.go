@@ -68,7 +68,9 @@ func (t *term) follow(ctx context.Context) error {
 			for range len(entries) {
 				queue = append(queue, <-entries)
 			}
-			err = t.send(ctx, queue)
+			if queue, err = t.dropInherited(ctx, queue); err == nil {
+				err = t.send(ctx, queue)
+			}
 		case cause := <-unreadable:
 			t.complain("cannot read a journal; its events reach JetStream later", cause)
 		case <-look.C:

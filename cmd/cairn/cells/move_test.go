@@ -20,7 +20,7 @@ import (
 )
 
 func (w *world) moveArgs(name string, more ...string) []string {
-	return append([]string{"move-tenant", name, "--cell", "eu", "--git-dir", w.eu.Path(), "--to-cell", "us", "--to-git-dir", w.us.Path()}, more...)
+	return append([]string{"move-tenant", name, "--cell", "eu", "--git-dir", w.eu.Path(), "--to-cell", "us", "--to-git-dir", w.us.Path(), "--relay-wait", "0"}, more...)
 }
 
 // interrupt stops a move dead when it says something.

@@ -1,0 +1,35 @@
+package jetstream_test
+
+import (
+	"net/http"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
+)
+
+func TestAMovedTenantsEventsLandOnce(t *testing.T) {
+	t.Parallel()
+	b := newBroker(t).start()
+	old := prepare(t, 1, b.address).start()
+	next := &site{Cluster: tc.Start(t, tc.Options{Nodes: 1, Args: []string{"--nats-url", b.address, "--cell", "us"}}), t: t, js: old.js}
+	next.id = next.Admin.Get(tc.API+"/cluster").Field(t, "id")
+	old.save(0, old.loans, 20)
+	old.audit(0, old.loans)
+	said := tc.NewShell(t).Must("move-tenant", "default", "--git-dir", old.Path(), "--to-cell", "us", "--to-git-dir", next.Path(), "--settle", "0")
+	require.NotContains(t, said, "behind")
+	next.Admin.Post(tc.API+"/repos/default", tc.Object{"name": "more"}).Want(t, http.StatusCreated)
+	next.save(0, old.loans, 3)
+	next.await(0, old.loans)
+
+	counts, stream := map[string]int{}, next.stream()
+	for at := range stream.CachedInfo().State.LastSeq {
+		raw, err := stream.GetMsg(t.Context(), at+1)
+		require.NoError(t, err)
+		journal := raw.Header.Get("Cairn-Journal")
+		counts[journal]++
+		require.Equal(t, strconv.Itoa(counts[journal]), raw.Header.Get("Cairn-Sequence"), raw.Subject)
+	}
+}

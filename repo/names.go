@@ -24,7 +24,7 @@ var Control = Name{stateFolder, "control"}
 
 func (n Name) String() string { return n.Tenant + "/" + n.Repo }
 
-func (n Name) home() string { return n.String() + ".git" }
+func (n Name) home() string { return n.Tenant + "/" + n.Repo + ".git" }
 
 func nameAt(home string) Name {
 	tenant, repo, _ := strings.Cut(strings.TrimSuffix(home, ".git"), "/")

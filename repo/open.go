@@ -19,11 +19,16 @@ import (
 
 // Snapshot returns a repository as it is now.
 func (d *Directory) Snapshot(ctx context.Context, name Name) (*Snapshot, error) {
-	if name != Control && (!servable(name.Tenant) || !servable(name.Repo)) {
+	switch {
+	case name == Control:
+		return d.snapshotAt(ctx, controlHome)
+	case !servable(name.Tenant) || !servable(name.Repo):
 		return nil, noRepo(name)
 	}
 	return d.snapshotAt(ctx, name.home())
 }
+
+var controlHome = Control.home()
 
 // NotFound is the error for a repository that is not there, or must seem not to be.
 func (n Name) NotFound() error { return noRepo(n) }

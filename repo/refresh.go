@@ -28,6 +28,9 @@ type looks struct {
 	checked atomic.Uint64 // the last look that succeeded
 	local   bool          // whether the last one was quick
 	calm    disk.Calm     // the journal's folder, just before it was last read
+
+	// settled is calm, while the last look found it unchanged and was quick. Then a look needs no turn.
+	settled atomic.Pointer[disk.Calm]
 }
 
 func stalled() error {
@@ -45,6 +48,9 @@ func (r *Repo) Refresh(ctx context.Context) error {
 }
 
 func (r *Repo) look(ctx context.Context) error {
+	if calm := r.settled.Load(); calm != nil && r.dir.device.Still(*calm, string(r.Latest().journal)) && !r.forgotten() {
+		return nil
+	}
 	ticket := r.begun.Load()
 	if r.dir.device == 0 {
 		// On a busy node, this lets all the requests that are ready arrive before the next look.
@@ -90,30 +96,34 @@ func (r *Repo) look(ctx context.Context) error {
 func (r *Repo) lookNow() error {
 	number := r.begun.Add(1)
 	r.began.Store(uptime())
-	err := r.advanceIfChanged()
+	unchanged, err := r.advanceIfChanged()
 	if err == nil {
 		r.checked.Store(number)
 	}
 	r.local = time.Duration(uptime()-r.began.Swap(0)) < localLook
+	if unchanged && r.local {
+		r.settled.Store(new(r.calm))
+	} else {
+		r.settled.Store(nil)
+	}
 	<-r.checking
 	return err
 }
 
 // advanceIfChanged spares a journal on a local disk the look for its next segment, while its folder stays as it is.
-func (r *Repo) advanceIfChanged() error {
+func (r *Repo) advanceIfChanged() (unchanged bool, err error) {
 	from := r.Latest()
 	if from == nil || r.forgotten() {
-		return r.advance()
+		return false, r.advance()
 	}
 	calm, unchanged := r.dir.device.Since(r.calm, string(from.journal))
 	if unchanged {
-		return nil
+		return true, nil
 	}
-	err := r.advance()
-	if err == nil {
+	if err = r.advance(); err == nil {
 		r.calm = calm
 	}
-	return err
+	return false, err
 }
 
 func (r *Repo) forgotten() bool {

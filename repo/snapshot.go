@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cairnrepo/cairn/repo/journal"
 	"github.com/cairnrepo/cairn/repo/object"
@@ -23,6 +24,9 @@ type Snapshot struct {
 	state      *journal.State
 	tail       []Event // the last events up to state
 	superseded chan struct{}
+
+	headOnce sync.Once
+	head     View // of the default branch
 }
 
 // Repo is the repository that the snapshot is of.
@@ -118,7 +122,13 @@ func defaultBranch(state *journal.State) string {
 }
 
 // At returns the view of a branch, tag or commit id. An empty ref is the default branch.
-func (s *Snapshot) At(ref string) (View, error) { return s.repo.resolve(s.state, ref) }
+func (s *Snapshot) At(ref string) (View, error) {
+	if ref != "" {
+		return s.repo.resolve(s.state, ref)
+	}
+	s.headOnce.Do(func() { s.head, _ = s.repo.resolve(s.state, "") }) // the default branch is always found
+	return s.head, nil
+}
 
 func (r *Repo) resolve(state *journal.State, ref string) (View, error) {
 	if ref == "" {

@@ -140,8 +140,8 @@ func (v View) locate(path string) (*located, error) {
 	})
 }
 
-// sized returns an entry of a folder with its size, which for a large file is that of its real bytes.
-func sized(in *lazyTracker, stored object.Entry, blobSize func() (int64, error)) (e Entry, err error) {
+// withSize returns an entry of a folder with its size, which for a large file is that of its real bytes.
+func withSize(in *lazyTracker, stored object.Entry, blobSize func() (int64, error)) (e Entry, err error) {
 	if e = entryOf(stored); e.Type != File && e.Type != Symlink {
 		return e, nil
 	}
@@ -161,7 +161,7 @@ func (v View) Stat(path string) (Entry, string, error) {
 	if err != nil {
 		return Entry{}, "", err
 	}
-	e, err := sized(v.in(parentOf(found.stored)), found.Entry, func() (int64, error) { return v.repo.objects.Size(found.ID) })
+	e, err := withSize(v.in(parentOf(found.stored)), found.Entry, func() (int64, error) { return v.repo.objects.Size(found.ID) })
 	return e, showPath(found.stored), err
 }
 
@@ -219,7 +219,7 @@ func (v View) List(path, start string, limit int) (entries []Entry, next string,
 			}
 			break
 		}
-		e, err := sized(in, stored, func() (int64, error) { return v.repo.objects.SizeAt(tree, i) })
+		e, err := withSize(in, stored, func() (int64, error) { return v.repo.objects.SizeAt(tree, i) })
 		if err != nil {
 			return nil, "", err
 		}

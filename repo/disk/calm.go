@@ -31,25 +31,28 @@ type Calm struct {
 	changed unix.Timespec
 }
 
-// Since reports, with one system call, that the folder's names are as they were when
-// was was taken. Otherwise it returns what to pass once the caller has read the folder again.
-func (d Device) Since(was Calm, path string) (now Calm, unchanged bool) {
-	if d == 0 {
-		return Calm{}, false
-	}
+func (d Device) stateOf(path string) Calm {
 	var stat unix.Stat_t
-	asked := time.Now()
-	if retry("stat", path, func() error { return unix.Stat(path, &stat) }) != nil || Device(stat.Dev) != d {
-		return Calm{}, false
+	if d == 0 || retry("stat", path, func() error { return unix.Stat(path, &stat) }) != nil || Device(stat.Dev) != d {
+		return Calm{}
 	}
-	if now = (Calm{stat.Ino, stat.Ctim}); now == was {
-		return now, true
+	return Calm{stat.Ino, stat.Ctim}
+}
+
+// Still reports, with one system call, that the folder's names are as they were when was was taken.
+func (d Device) Still(was Calm, path string) bool { return was != Calm{} && d.stateOf(path) == was }
+
+// Since is Still, but otherwise returns what to pass once the caller has read the folder again.
+func (d Device) Since(was Calm, path string) (now Calm, unchanged bool) {
+	asked := time.Now()
+	if now = d.stateOf(path); now == (Calm{}) || now == was {
+		return now, now != Calm{}
 	}
 	grain := fineGrain
-	if stat.Ctim.Nsec == 0 {
+	if now.changed.Nsec == 0 {
 		grain = coarseGrain
 	}
-	if asked.Sub(time.Unix(stat.Ctim.Unix())) < grain || awaitRenames(path) != nil {
+	if asked.Sub(time.Unix(now.changed.Unix())) < grain || awaitRenames(path) != nil {
 		return Calm{}, false
 	}
 	return now, false

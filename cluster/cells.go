@@ -32,12 +32,9 @@ func (g *Gateway) Announce(verb string, data []byte) {
 
 // Call puts a request to one node of another cluster. It fails at once if none of them is connected.
 func (g *Gateway) Call(ctx context.Context, clusterID, verb string, data []byte) ([]byte, error) {
-	conn, err := g.connection()
+	conn, err := g.live()
 	if err != nil {
 		return nil, err
-	}
-	if !conn.IsConnected() {
-		return nil, errNoConnection
 	}
 	reply, err := conn.RequestWithContext(ctx, cellsPrefix+Escape(clusterID)+"."+verb, data)
 	if err != nil {

@@ -66,3 +66,12 @@ func pause(ctx context.Context, d time.Duration) {
 	case <-time.After(d):
 	}
 }
+
+// live is connection for a call that must not wait for NATS to come back.
+func (g *Gateway) live() (*nats.Conn, error) {
+	conn, err := g.connection()
+	if err == nil && !conn.IsConnected() {
+		return nil, errNoConnection
+	}
+	return conn, err
+}

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+
+	"github.com/cairnrepo/cairn/repo/disk"
 )
 
 // Peer is a running node, as seen from outside the cluster.
@@ -28,7 +30,7 @@ func Peers(cfg Config) ([]Peer, error) {
 		return nil, err
 	}
 	entries, err := (&roster{dir: cfg.Dir, now: cfg.Now, turn: make(chan struct{}, 1)}).entries()
-	if err != nil && !isGone(err) {
+	if err != nil && !disk.Gone(err) {
 		return nil, fmt.Errorf("list the nodes: %w", err)
 	}
 	var peers []Peer

@@ -8,8 +8,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
+
+	"github.com/cairnrepo/cairn/repo/disk"
 )
 
 const (
@@ -79,7 +80,7 @@ func (r *roster) refresh() ([]entry, error) {
 			return nil, nil
 		}
 		err := r.mark(beat{seen: r.now()})
-		if isGone(err) || r.cardLost {
+		if disk.Gone(err) || r.cardLost {
 			// The others cleared this node out while it was frozen or cut off.
 			err = r.register()
 		}
@@ -100,7 +101,7 @@ func (r *roster) leave() error {
 		r.left = true
 		return struct{}{}, r.mark(beat{seen: r.now(), stopped: true})
 	})
-	if isGone(err) {
+	if disk.Gone(err) {
 		return nil
 	}
 	return err
@@ -196,16 +197,11 @@ func (r *roster) read(id string, t trace) (entry, bool, error) {
 		return e, ok, nil
 	}
 	data, err := os.ReadFile(r.path(cardName(id)))
-	if isGone(err) {
+	if disk.Gone(err) {
 		return e, false, nil
 	} else if err != nil {
 		return e, false, err
 	}
 	// Cards are not flushed, so a power cut can leave a damaged one.
 	return e, json.Unmarshal(data, &e.card) == nil && e.ID == id, nil
-}
-
-// isGone reports whether a file was deleted, here or by another NFS client.
-func isGone(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ESTALE)
 }

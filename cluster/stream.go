@@ -46,12 +46,9 @@ type Stream struct {
 }
 
 func (g *Gateway) jetStream() (jetstream.JetStream, error) {
-	conn, err := g.connection()
+	conn, err := g.live()
 	if err != nil {
 		return nil, err
-	}
-	if !conn.IsConnected() {
-		return nil, errNoConnection
 	}
 	return jetstream.New(conn)
 }

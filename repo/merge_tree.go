@@ -25,51 +25,6 @@ const (
 // sideNames gives the order in which a pair has them.
 var sideNames = [2]Side{Target, Source}
 
-// Conflict is a path about which a merge cannot decide.
-type Conflict struct {
-	Path   string        `json:"path"`
-	Reason string        `json:"reason"`
-	Source *ConflictFile `json:"source,omitempty"` // nil if that side has no file
-	Target *ConflictFile `json:"target,omitempty"`
-	Hunks  []Hunk        `json:"hunks,omitempty"`
-
-	files [2]version
-	texts *[3]ObjectID // the base, the target and the source, if the conflict is within the content alone
-}
-
-// ConflictFile is what one side of a conflict has.
-type ConflictFile struct {
-	Path string `json:"path"`
-	ID   string `json:"id"`
-	Size int64  `json:"size"`
-}
-
-// Resolution settles a Conflict: for one side as a whole, or hunk by hunk.
-type Resolution struct {
-	Path  string   `json:"path"`
-	Side  Side     `json:"side,omitempty"`
-	Hunks []Choice `json:"hunks,omitzero"`
-}
-
-// ConflictError names the paths that stopped a merge.
-type ConflictError struct {
-	Paths  []string
-	advice string
-}
-
-func (e *ConflictError) Unwrap() error {
-	if len(e.Paths) == 0 {
-		return Errorf(ErrConflict, "%s", e.advice)
-	}
-	more := ""
-	if len(e.Paths) > 1 {
-		more = fmt.Sprintf(" and %d more", len(e.Paths)-1)
-	}
-	return Errorf(ErrConflict, "The changes conflict in %.200q%s. %s", e.Paths[0], more, e.advice)
-}
-
-func (e *ConflictError) Error() string { return e.Unwrap().Error() }
-
 // merger merges commits. It keeps the texts that it has merged, so that a merge
 // which is prepared outside the lock costs little to repeat under it.
 type merger struct {
@@ -164,33 +119,6 @@ func (m *merger) mergeTrees(base, target, source ObjectID, ofBases bool) (_ *tre
 	t.partFilesFromFolders()
 	t.listEdits()
 	return t, nil
-}
-
-// decide returns the side that the resolution of a conflict takes. Without one, it notes the conflict.
-func (t *treeMerge) decide(c Conflict, at string) (side int, resolved bool) {
-	c.Path = object.Show(at)
-	if side = slices.Index(sideNames[:], t.resolutions[c.Path].Side); side >= 0 && !t.ofBases {
-		return side, true
-	}
-	if earlier := t.conflicts[c.Path]; earlier != nil {
-		earlier.texts = nil
-	} else {
-		t.conflicts[c.Path] = &c
-	}
-	return 0, false
-}
-
-// choose returns one of two files for a path. While the conflict stands that is one which exists, so that all it may clash with shows at once.
-func (t *treeMerge) choose(c Conflict, at string) version {
-	side, resolved := t.decide(c, at)
-	chosen := c.files[side]
-	if !resolved && t.ofBases {
-		chosen = version{mode: object.FileMode, id: t.keep([]byte("\x00unresolved " + at)).id}
-	} else if !resolved && !chosen.exists() {
-		chosen = c.files[1]
-	}
-	chosen.path = at
-	return chosen
 }
 
 // mergeFile decides about a file of the base.
@@ -391,88 +319,4 @@ func (t *treeMerge) partFilesFromFolders() {
 			delete(t.kept, dropped)
 		}
 	}
-}
-
-func (t *treeMerge) listEdits() {
-	target, source := t.sides[0], t.sides[1]
-	for at, v := range t.kept {
-		if had := cmp.Or(target.is[at], source.was[at]); !had.equals(v) {
-			t.edits = append(t.edits, v)
-		}
-	}
-	for i, d := range t.sides {
-		for _, at := range d.paths {
-			if had := cmp.Or(target.is[at], source.was[at]); had.exists() && !t.kept[at].exists() && (i == 0 || !target.touches(at)) {
-				t.edits = append(t.edits, version{path: at})
-			}
-		}
-	}
-	slices.SortFunc(t.edits, func(a, b version) int { return strings.Compare(a.path, b.path) })
-}
-
-func (t *treeMerge) conflictPaths() []string {
-	return append([]string{}, slices.Sorted(maps.Keys(t.conflicts))...)
-}
-
-func (t *treeMerge) refuseConflicts(advice string) error {
-	if len(t.conflicts) == 0 {
-		return nil
-	}
-	return &ConflictError{t.conflictPaths(), advice}
-}
-
-// write adds the outcome to a batch, and returns its tree.
-func (t *treeMerge) write(objects *object.Batch) (ObjectID, error) {
-	for _, v := range t.edits {
-		if content := t.made[v.id]; content != nil {
-			objects.AddBlob(content.blob)
-			if err := checkGitFile(objects, object.Entry{Name: path.Base(v.path), Mode: v.mode, ID: v.id}, content); err != nil && !t.ofBases {
-				return ObjectID{}, err
-			}
-		}
-	}
-	root, err := rootOf(objects, t.sides[0].commit)
-	if err != nil || len(t.edits) == 0 {
-		return root.ID, err
-	}
-	tree, err := editTree(objects, root.ID, 0, t.edits)
-	if err != nil {
-		return ObjectID{}, err
-	}
-	return objects.AddTree(tree, root.ID), nil
-}
-
-// editTree applies sorted edits whose paths share their first bytes. Unlike a save, it keeps every spelling of a name as it is.
-func editTree(objects *object.Batch, id ObjectID, shared int, edits []version) (*object.Tree, error) {
-	tree, err := objects.Tree(id)
-	if err != nil {
-		return nil, err
-	}
-	entries := map[string]object.Entry{}
-	for len(edits) > 0 {
-		first, n := edits[0], 1
-		name, _, deeper := strings.Cut(first.path[shared:], "/")
-		e := object.Entry{Name: name, Mode: first.mode, ID: first.id}
-		if deeper {
-			prefix := first.path[:shared+len(name)+1]
-			for n < len(edits) && strings.HasPrefix(edits[n].path, prefix) {
-				n++
-			}
-			var old ObjectID
-			if i, found := tree.Search(name, true); found {
-				old = tree.At(i).ID
-			}
-			sub, err := editTree(objects, old, len(prefix), edits[:n])
-			if err != nil {
-				return nil, err
-			}
-			if e = (object.Entry{Name: name}); sub.Len() > 0 {
-				e.Mode, e.ID = object.DirMode, objects.AddTree(sub, old)
-			}
-		}
-		if edits = edits[n:]; !entries[name].Exists() { // a file may take the place of a folder, or the reverse
-			entries[name] = e
-		}
-	}
-	return tree.With(slices.Collect(maps.Values(entries))), nil
 }

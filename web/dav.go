@@ -144,7 +144,7 @@ func (r *request) xmlBody() ([]byte, error) {
 	case len(data) > dav.MaxBody:
 		return nil, repo.Errorf(repo.ErrTooLarge, "A WebDAV request can have at most %d MiB of XML.", dav.MaxBody>>20)
 	}
-	return data, nil
+	return data, r.readmit()
 }
 
 func (r *request) badXML(err error) error {

@@ -42,9 +42,6 @@ func (r *davRequest) activeLock(h repo.Hold, now time.Time) string {
 
 func (r *davRequest) lock() error {
 	body, err := r.xmlBody()
-	if err == nil {
-		err = r.readmit()
-	}
 	if err != nil {
 		return err
 	}

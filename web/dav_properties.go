@@ -222,9 +222,6 @@ func (r *davRequest) propfind() error {
 
 func (r *davRequest) proppatch() error {
 	body, err := r.xmlBody()
-	if err == nil {
-		err = r.readmit()
-	}
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize/english"
+	"golang.org/x/term"
 )
 
 // commands reports whether a terminal would obey a character, and not show it.
@@ -86,6 +87,8 @@ func table[T any](a *app, items []T, err error, header string, row func(T) []str
 	columns := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
 	if len(items) > 0 {
 		_, _ = fmt.Fprintln(columns, strings.ReplaceAll(header, " ", "\t"))
+	} else if term.IsTerminal(int(os.Stdout.Fd())) {
+		a.notice("There is nothing to list.")
 	}
 	for _, item := range items {
 		cells := row(item)

@@ -1,12 +1,23 @@
-import type { ButtonHTMLAttributes } from 'preact';
+import type { AnchorHTMLAttributes, ButtonHTMLAttributes } from 'preact';
 import { Icon, type IconName } from './Icon';
 
-type Props = ButtonHTMLAttributes & { icon: IconName; label: string };
+interface Face {
+  icon: IconName;
+  label: string;
+}
 
-export function IconButton({ icon, label, ...button }: Props) {
+export function IconButton({ icon, label, ...button }: ButtonHTMLAttributes & Face) {
   return (
     <button type="button" class="quiet" aria-label={label} title={label} {...button}>
       <Icon name={icon} />
     </button>
+  );
+}
+
+export function IconLink({ icon, label, ...link }: AnchorHTMLAttributes & Face) {
+  return (
+    <a class="button quiet" aria-label={label} title={label} {...link}>
+      <Icon name={icon} />
+    </a>
   );
 }

@@ -1,7 +1,7 @@
 import { useCallback, useLayoutEffect } from 'preact/hooks';
 import { deleteDraft, type Draft, draftUrl } from '../api/drafts';
 import type { RepoName } from '../api/repos';
-import { Icon } from '../components/Icon';
+import { IconLink } from '../components/IconButton';
 import { Row } from '../components/Row';
 import { Section } from '../components/Section';
 import { Time } from '../components/Time';
@@ -51,14 +51,12 @@ export function DraftList({ repo: { tenant, repo } }: { repo: RepoName }) {
               </>
             }
           >
-            <a
-              class="button quiet"
+            <IconLink
+              icon="download"
               href={draftUrl({ tenant, repo }, draft.id)}
               download={baseName(draft.path)}
-              aria-label={`Download the draft of ${draft.path}`}
-            >
-              <Icon name="download" />
-            </a>
+              label={`Download the draft of ${draft.path}`}
+            />
             <button
               aria-label={`Discard the draft of ${draft.path}`}
               onClick={() => askDiscard(draft.path, () => discard(draft))}

@@ -1,5 +1,5 @@
 import { downloadUrl, type Place } from '../../api/files';
-import { Icon } from '../../components/Icon';
+import { IconLink } from '../../components/IconButton';
 import { Menu } from '../../components/Menu';
 import { askDiscard } from '../../editor/discard';
 import type { OpenDocument } from '../../editor/documents';
@@ -25,16 +25,8 @@ export function FileActions({ repo, place, at, entry, writable, open, onMove }: 
   return (
     <div class="file-actions">
       {office && <button onClick={() => openInOffice(at, office)}>Open in Office</button>}
-      {!repo.empty && (
-        <a class="button quiet" href={links.place(place, 'history')} aria-label="History" title="History">
-          <Icon name="history" />
-        </a>
-      )}
-      {file && (
-        <a class="button quiet" href={downloadUrl(place)} download aria-label="Download" title="Download">
-          <Icon name="download" />
-        </a>
-      )}
+      {!repo.empty && <IconLink icon="history" href={links.place(place, 'history')} label="History" />}
+      {file && <IconLink icon="download" href={downloadUrl(place)} download label="Download" />}
       {writable && (entry ?? dirty) && (
         <Menu label="More actions">
           {file && (

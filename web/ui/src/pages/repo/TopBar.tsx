@@ -2,7 +2,7 @@ import { useState } from 'preact/hooks';
 import type { Place } from '../../api/files';
 import { copyLink } from '../../components/copyLink';
 import { Icon } from '../../components/Icon';
-import { IconButton } from '../../components/IconButton';
+import { IconButton, IconLink } from '../../components/IconButton';
 import { baseName, pathsDownTo } from '../../paths';
 import { links } from '../../routing/routes';
 import { useShortcut } from '../../state/useShortcut';
@@ -39,40 +39,21 @@ export function TopBar({ context, visitId, tree, details }: Props) {
             <span class="wide-only">Go to file</span>
           </button>
         )}
-        <a
-          class="button quiet"
+        <IconLink
+          icon="request"
           href={links.place({ ...place, path: '' }, 'requests')}
-          aria-label="Change requests"
-          title="Change requests"
-        >
-          <Icon name="request" />
-        </a>
-        <a
+          label="Change requests"
+        />
+        <IconLink
+          icon="tag"
           class="button quiet wide-only"
           href={links.place({ ...place, path: '' }, 'releases')}
-          aria-label="Releases"
-          title="Releases"
-        >
-          <Icon name="tag" />
-        </a>
+          label="Releases"
+        />
         <IconButton icon="link" label="Copy link" onClick={() => void copyLink(location.href)} />
-        <a
-          class="button quiet"
-          href={links.place({ ...place, path: '' }, 'activity')}
-          aria-label="Activity"
-          title="Activity"
-        >
-          <Icon name="pulse" />
-        </a>
+        <IconLink icon="pulse" href={links.place({ ...place, path: '' }, 'activity')} label="Activity" />
         {context.repo.role === 'admin' && (
-          <a
-            class="button quiet"
-            href={links.place({ ...place, path: '' }, 'access')}
-            aria-label="Access"
-            title="Access"
-          >
-            <Icon name="people" />
-          </a>
+          <IconLink icon="people" href={links.place({ ...place, path: '' }, 'access')} label="Access" />
         )}
         {details && (
           <IconButton icon="comment" label="Details" aria-expanded={details.open} onClick={details.toggle} />

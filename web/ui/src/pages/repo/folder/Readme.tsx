@@ -1,6 +1,7 @@
 import { useCallback, useMemo } from 'preact/hooks';
 import { type Entry, type Place, readFile } from '../../../api/files';
 import { Icon } from '../../../components/Icon';
+import { IconLink } from '../../../components/IconButton';
 import { lazy } from '../../../components/lazy';
 import { Loaded } from '../../../components/Loaded';
 import { decode } from '../../../editor/encoding';
@@ -31,9 +32,7 @@ function Shown({ folder, file }: { folder: Place; file: Entry }) {
       <div class="box-header">
         <Icon name="book" />
         <h2 class="grow">{file.name}</h2>
-        <a class="button quiet" href={links.place(place)} aria-label="Open this document" title="Open">
-          <Icon name="pencil" />
-        </a>
+        <IconLink icon="pencil" href={links.place(place)} label="Open this document" title="Open" />
       </div>
       <Loaded from={content}>
         {(text) =>

@@ -170,6 +170,9 @@ func (t *turn) save(s Save) (Result, error) {
 	if !parent.IsZero() {
 		commit.Parents = []ObjectID{parent}
 	}
+	if len(s.Changes) == 1 && s.Changes[0].Op == Put && len(changes) == 1 && changes[0].Kind() == Updated {
+		commit.OnlyFile = changes[0].Path
+	}
 	if err := t.objects.AddCommit(commit); err != nil {
 		return Result{}, err
 	}

@@ -29,6 +29,7 @@ type Batch struct {
 	objects []*pending
 	byID    map[ID]*pending
 	size    int
+	packed  Packed
 }
 
 type pending struct {
@@ -131,16 +132,17 @@ func (b *Batch) Pack() ([]byte, Packed, error) {
 		_, _ = w.Write(body) // finish reports the error
 		w.end(o.id, o.at)
 	}
-	packed, err := w.finish()
-	return out.Bytes(), packed, err
+	var err error
+	b.packed, err = w.finish()
+	return out.Bytes(), b.packed, err
 }
 
 // Published puts the newest objects in the cache once their pack is in place.
-// The versions that they replace leave it, or a storm of saves would flush all else.
 func (b *Batch) Published() {
+	b.store.holdIndex(b.packed)
 	for _, o := range b.objects {
 		if o.kind == TreeKind {
-			b.store.cache.drop(b.store.key(o.replaces))
+			b.store.cache.outdate(b.store.key(o.replaces))
 		}
 		b.store.cache.put(b.store.key(o.id), o.parsed, len(o.data)*9/8)
 	}

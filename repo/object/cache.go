@@ -14,6 +14,7 @@ import (
 const (
 	openPacks     = 128 // descriptors kept for all repositories together
 	entryOverhead = 200 // bytes that the cache spends on an entry beside its value
+	outdatedShare = 8   // a storm of saves flushes no more than one part in this many
 )
 
 // Cache keeps recently used objects within a memory budget, and recently used
@@ -29,6 +30,14 @@ type Cache struct {
 	used    int
 	budget  int
 	touched bool
+
+	outdated     []outdated // oldest first
+	outdatedCost int
+}
+
+type outdated struct {
+	key  cacheKey
+	cost int
 }
 
 // cacheKey includes its store or pack, so knowing an id never reveals another
@@ -63,7 +72,7 @@ func NewCache(budget int) *Cache {
 
 // reset starts a new map, because an emptied one keeps its memory.
 func (c *Cache) reset() {
-	c.used = 0
+	c.used, c.outdated, c.outdatedCost = 0, nil, 0
 	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ cacheKey, old cached) { c.used -= old.cost })
 }
 
@@ -112,8 +121,18 @@ func (c *Cache) put(key cacheKey, value any, size int) {
 	}
 }
 
-func (c *Cache) drop(key cacheKey) {
+// outdate marks a tree that a save has replaced. The indexes are about to compare it
+// with the new one, so it stays, but only within a share of the budget.
+func (c *Cache) outdate(key cacheKey) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.entries.Remove(key)
+	entry, held := c.entries.Peek(key)
+	if !held {
+		return
+	}
+	c.outdated, c.outdatedCost = append(c.outdated, outdated{key, entry.cost}), c.outdatedCost+entry.cost
+	for c.outdatedCost > c.budget/outdatedShare {
+		c.entries.Remove(c.outdated[0].key)
+		c.outdated, c.outdatedCost = c.outdated[1:], c.outdatedCost-c.outdated[0].cost
+	}
 }

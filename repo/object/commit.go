@@ -18,6 +18,8 @@ type Commit struct {
 	Parents           []ID
 	Author, Committer Signature
 	Message           string
+	// OnlyFile is the path of the one file that it updates, if this process made it and nothing else changed.
+	OnlyFile string
 }
 
 // encoded presents bytes with a known id to go-git's decoders, which would hash them again.
@@ -53,7 +55,7 @@ func (s *Store) Commit(id ID) (*Commit, error) {
 	if err := decoded.Decode(newEncoded(CommitKind, id, data)); err != nil {
 		return nil, asDamage(err, id.String())
 	}
-	c := &Commit{id, decoded.TreeHash, decoded.ParentHashes, decoded.Author, decoded.Committer, decoded.Message}
+	c := &Commit{ID: id, Tree: decoded.TreeHash, Parents: decoded.ParentHashes, Author: decoded.Author, Committer: decoded.Committer, Message: decoded.Message}
 	s.cache.put(s.key(id), c, len(data)+entryOverhead)
 	return c, nil
 }

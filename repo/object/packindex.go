@@ -2,10 +2,12 @@ package object
 
 import (
 	"bytes"
+	"crypto/sha1" //nolint:gosec // an index's checksum guards against damage only
 	"encoding/binary"
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"sort"
 	"sync"
 )
@@ -135,4 +137,36 @@ func (x *packIndex) rows() ([]indexed, error) {
 		rows[i] = indexed{ID(table[i*idSize:]), offset, binary.BigEndian.Uint32(table[x.count()*idSize+i*4:])}
 	}
 	return rows, nil
+}
+
+// encodeIndex sorts the rows of a pack, and returns its index. go-git's encoder
+// writes each number by reflection, which is too slow for work under the lock.
+func encodeIndex(rows []indexed, packSum ID) []byte {
+	slices.SortStableFunc(rows, func(a, b indexed) int { return bytes.Compare(a.id[:], b.id[:]) })
+	rows = slices.CompactFunc(rows, func(a, b indexed) bool { return a.id == b.id })
+	out := append(make([]byte, 0, indexHeader+int64(len(rows))*(idSize+8)+2*idSize), indexMagic...)
+	upTo := 0
+	for first := range 256 {
+		for upTo < len(rows) && int(rows[upTo].id[0]) == first {
+			upTo++
+		}
+		out = binary.BigEndian.AppendUint32(out, uint32(upTo))
+	}
+	for _, row := range rows {
+		out = append(out, row.id[:]...)
+	}
+	for _, row := range rows {
+		out = binary.BigEndian.AppendUint32(out, row.crc)
+	}
+	var far []byte
+	for _, row := range rows {
+		offset := uint64(row.offset)
+		if offset >= farOffset {
+			far, offset = binary.BigEndian.AppendUint64(far, offset), uint64(farOffset+len(far)/8)
+		}
+		out = binary.BigEndian.AppendUint32(out, uint32(offset))
+	}
+	out = append(append(out, far...), packSum[:]...)
+	sum := sha1.Sum(out) //nolint:gosec // it guards against damage only
+	return append(out, sum[:]...)
 }

@@ -14,23 +14,17 @@ func TestAnIndexFindsEvenAndUnevenIDs(t *testing.T) {
 	random := rand.NewChaCha8([32]byte{7})
 	for _, alike := range []int{1, 3, 12} { // how many bytes nearly all ids begin with alike
 		ids := make([]ID, 6000)
-		var w idxfile.Writer
-		require.NoError(t, w.OnHeader(uint32(len(ids)/2)))
+		var rows []indexed
 		for i := range ids {
 			if _, _ = random.Read(ids[i][:]); i%100 > 0 {
 				clear(ids[i][:alike])
 			}
 			if ids[i][0] = 0; i%2 == 0 {
-				w.Add(ids[i], uint64(packHeader+i), 0)
+				rows = append(rows, indexed{id: ids[i], offset: int64(packHeader + i)})
 			}
 		}
-		require.NoError(t, w.OnFooter(ID{}))
-		built, err := w.Index()
-		require.NoError(t, err)
-		var data bytes.Buffer
-		_, err = idxfile.NewEncoder(&data).Encode(built)
-		require.NoError(t, err)
-		x, err := parseIndex(bytes.NewReader(data.Bytes()), int64(data.Len()))
+		data := encodeIndex(rows, ID{})
+		x, err := parseIndex(bytes.NewReader(data), int64(len(data)))
 		require.NoError(t, err)
 
 		for i, id := range ids {
@@ -38,5 +32,29 @@ func TestAnIndexFindsEvenAndUnevenIDs(t *testing.T) {
 			require.NoError(t, err)
 			require.EqualValues(t, (packHeader+i)*(1-i%2), at)
 		}
+	}
+}
+
+func TestAnIndexIsTheOneThatGoGitWrites(t *testing.T) {
+	t.Parallel()
+	source := rand.NewChaCha8([32]byte{8})
+	random, packSum := rand.New(source), ID{9}
+	for _, count := range []int{0, 1, 2, 700} {
+		var w idxfile.Writer
+		rows := make([]indexed, count)
+		for i := range rows {
+			rows[i] = indexed{offset: packHeader + random.Int64N(4*farOffset), crc: random.Uint32()}
+			if _, _ = source.Read(rows[i].id[:]); i%50 == 49 {
+				rows[i].id = rows[i-1].id
+			}
+			w.Add(rows[i].id, uint64(rows[i].offset), rows[i].crc)
+		}
+		require.NoError(t, w.OnFooter(packSum))
+		built, err := w.Index()
+		require.NoError(t, err)
+		var want bytes.Buffer
+		_, err = idxfile.NewEncoder(&want).Encode(built)
+		require.NoError(t, err)
+		require.Equal(t, want.Bytes(), encodeIndex(rows, packSum))
 	}
 }

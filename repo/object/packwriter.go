@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/plumbing/format/idxfile"
 	"github.com/klauspost/compress/flate"
 )
 
@@ -28,14 +27,14 @@ type Packed struct {
 type packWriter struct {
 	out   io.Writer
 	sum   hash.Hash
-	index idxfile.Writer
+	rows  []indexed
 	at    int64
 	crc   uint32
 	err   error // the first one; later writes do nothing
 }
 
 func newPackWriter(out io.Writer, objects int) *packWriter {
-	w := &packWriter{out: out, sum: sha1.New()} //nolint:gosec // as above
+	w := &packWriter{out: out, sum: sha1.New(), rows: make([]indexed, 0, objects)} //nolint:gosec // as above
 	_, _ = w.Write(binary.BigEndian.AppendUint32([]byte("PACK\x00\x00\x00\x02"), uint32(objects)))
 	return w
 }
@@ -79,23 +78,14 @@ func (w *packWriter) begin(kind Kind, size, base int64) int64 {
 }
 
 // end closes the entry that began at an offset.
-func (w *packWriter) end(id ID, at int64) { w.index.Add(id, uint64(at), w.crc) }
+func (w *packWriter) end(id ID, at int64) { w.rows = append(w.rows, indexed{id, at, w.crc}) }
 
 func (w *packWriter) finish() (Packed, error) {
 	sum := ID(w.sum.Sum(nil))
 	if _, err := w.Write(sum[:]); err != nil {
 		return Packed{}, err
 	}
-	if err := w.index.OnFooter(sum); err != nil {
-		return Packed{}, err
-	}
-	index, err := w.index.Index()
-	if err != nil {
-		return Packed{}, err
-	}
-	encoded := bytes.NewBuffer(make([]byte, 0, 2*indexHeader))
-	_, err = idxfile.NewEncoder(encoded).Encode(index)
-	return Packed{"pack-" + sum.String(), w.at, encoded.Bytes()}, err
+	return Packed{"pack-" + sum.String(), w.at, encodeIndex(w.rows, sum)}, nil
 }
 
 var deflaters = sync.Pool{New: func() any {

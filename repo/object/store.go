@@ -75,6 +75,21 @@ func (s *Store) Expect(name string) {
 	}
 }
 
+// holdIndex spares the store reading back the index of a pack that it has just been told of.
+func (s *Store) holdIndex(made Packed) {
+	if len(made.Index) == 0 || len(made.Index) > maxIndexHeld {
+		return
+	}
+	for _, p := range slices.Backward(*s.packs.Load()) {
+		if p.name == made.Name {
+			if x, err := parseIndex(bytes.NewReader(made.Index), int64(len(made.Index))); err == nil {
+				p.index.Store(x)
+			}
+			return
+		}
+	}
+}
+
 // scan lists the packs again, and reports whether there are new ones.
 func (s *Store) scan() (bool, error) {
 	s.mu.Lock()

@@ -12,7 +12,7 @@ import (
 
 // A lookup reads one view of the store, in sets of serials. Bleve's own
 // searchers are not used: they cannot tell a certain match from a possible one.
-// The sets span all repositories, and a search reads them only at the serials
+// The sets may span all repositories, and a search reads them only at the serials
 // of the files that it may see.
 type lookup struct {
 	ctx      context.Context // once it ends, sets are incomplete
@@ -27,7 +27,8 @@ type lookup struct {
 
 type segment struct {
 	*scorch.SegmentSnapshot
-	serials  []uint32 // by document number
+	*numbering
+	only     []uint32 // the documents that a narrowed lookup reads, in order
 	terms    segmentapi.TermDictionary
 	list     segmentapi.PostingsList // reused, like postings
 	postings segmentapi.PostingsIterator
@@ -40,7 +41,7 @@ func (ix *indexer) look(ctx context.Context, work func(*lookup)) error {
 		for _, snapshot := range view.Segments() {
 			s := &segment{SegmentSnapshot: snapshot}
 			var err error
-			if s.serials, err = ix.store.serialsOf(snapshot); err != nil {
+			if s.numbering, err = ix.store.numberingOf(snapshot); err != nil {
 				return err
 			}
 			if s.terms, err = snapshot.Segment().Dictionary(textField); err != nil {
@@ -48,9 +49,9 @@ func (ix *indexer) look(ctx context.Context, work func(*lookup)) error {
 			}
 			l.segments = append(l.segments, s)
 		}
-		ix.store.serials.Range(func(id, _ any) bool {
+		ix.store.numberings.Range(func(id, _ any) bool {
 			if !slices.ContainsFunc(l.segments, func(s *segment) bool { return s.Id() == id }) {
-				ix.store.serials.Delete(id)
+				ix.store.numberings.Delete(id)
 			}
 			return true
 		})
@@ -58,22 +59,6 @@ func (ix *indexer) look(ctx context.Context, work func(*lookup)) error {
 		work(l)
 		return l.err
 	})
-}
-
-func (s *store) serialsOf(segment *scorch.SegmentSnapshot) ([]uint32, error) {
-	if known, ok := s.serials.Load(segment.Id()); ok {
-		return known.([]uint32), nil
-	}
-	serials := make([]uint32, segment.FullSize())
-	for number := range serials {
-		id, err := segment.DocID(uint64(number))
-		if err != nil {
-			return nil, err
-		}
-		serials[number] = serialIn(id)
-	}
-	s.serials.Store(segment.Id(), serials)
-	return serials, nil
 }
 
 func (l *lookup) live() bool { return l.err == nil && l.ctx.Err() == nil }
@@ -159,8 +144,9 @@ func (l *lookup) eachPosting(s *segment, term string, scored bool, visit func(se
 	if s.list, l.err = s.terms.PostingsList([]byte(term), s.Deleted(), s.list); l.err != nil {
 		return
 	}
-	for s.postings = s.list.Iterator(scored, scored, false, s.postings); ; {
-		posting, err := s.postings.Next()
+	s.postings = s.list.Iterator(scored, scored, false, s.postings)
+	for left := s.only; ; {
+		posting, err := s.next(&left)
 		if posting == nil || err != nil {
 			l.fail(err)
 			return

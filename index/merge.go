@@ -16,6 +16,11 @@ const (
 	mergePoll   = 50 * time.Millisecond
 )
 
+// mergePolicy keeps the cost of merging level under steady saves. By default all segments
+// below 2,000 documents count as equal, and the one with the most deleted documents is merged
+// first, so the versions that saves replace have ever larger segments rewritten again and again.
+var mergePolicy = map[string]any{"FloorSegmentFileSize": smallestSegment, "FloorSegmentSize": 8, "ReclaimDeletesWeight": 0.5}
+
 func (s *store) stats() *scorch.Stats { return s.engine.Stats().(*scorch.Stats) }
 
 // mergeCanWait leaves the processor to the files that cannot be found yet.

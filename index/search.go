@@ -179,7 +179,11 @@ func (ix *indexer) matches(ctx context.Context, q *query, sources []*source) (fo
 	if len(sources) == 0 {
 		return nil, true, nil
 	}
-	if err := ix.look(ctx, func(l *lookup) { found = l.candidates(q, sources) }); err != nil {
+	err = ix.look(ctx, func(l *lookup) {
+		l.narrow(sources)
+		found = l.candidates(q, sources)
+	})
+	if err != nil {
 		return nil, false, err
 	}
 	found, complete = ix.confirm(ctx, found)

@@ -71,8 +71,7 @@ type store struct {
 	bulkJobs   atomic.Int64 // that are writing one batch after another
 	compacting atomic.Bool
 
-	// serials holds, by segment, the serial of each document in it.
-	serials sync.Map
+	numberings sync.Map // by segment
 
 	inUse  sync.RWMutex
 	closed bool
@@ -90,10 +89,8 @@ func openStore(folder string, readOnly bool) (*store, error) {
 			"eventCallbackName":      callbackName,
 			"asyncErrorCallbackName": callbackName,
 			// A crash may lose the last batches, whose contents are then indexed again.
-			"unsafe_batch": true,
-			// By default segments are sized in documents, and a save of one file
-			// is merged with thousands of others.
-			"scorchMergePlanOptions": map[string]any{"FloorSegmentFileSize": smallestSegment},
+			"unsafe_batch":           true,
+			"scorchMergePlanOptions": mergePolicy,
 		}, s.queue)
 		if err != nil {
 			return err

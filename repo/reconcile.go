@@ -25,6 +25,8 @@ const (
 	surveyEvery = 3 * time.Second
 	// A reader waits this long for the journal to catch up, and then goes on without.
 	surveyPatience = 2 * time.Second
+	// A survey of more refs is likely to be overtaken by a save, and too slow to repeat under the lock for that.
+	manyRefs = 256
 	// A branch that moved by more commits gets one reset event, not events for its files.
 	maxReplayedCommits = 10_000
 )
@@ -42,6 +44,13 @@ func (r *Repo) Survey(ctx context.Context) ([]string, error) {
 
 func (r *Repo) surveyRefs(ctx context.Context) ([]string, error) {
 	began := uptime()
+	var before *journal.State
+	if s := r.Latest(); s != nil && s.state.Refs.Len() > manyRefs {
+		if err := r.Refresh(ctx); err != nil {
+			return nil, err
+		}
+		before = r.Latest().state
+	}
 	survey, err := r.refs.Survey()
 	if err != nil && !disk.Gone(err) {
 		return nil, err
@@ -50,6 +59,9 @@ func (r *Repo) surveyRefs(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	state := r.Latest().state
+	if before != nil && before != state {
+		overtake(survey, before, state)
+	}
 	if expired, _ := state.Expired(r.dir.Now()); len(expired) > 0 || !agrees(state, survey) {
 		patience := surveyPatience
 		if r.stuck.Load() {
@@ -68,6 +80,24 @@ func (r *Repo) surveyRefs(ctx context.Context) ([]string, error) {
 	}
 	r.surveyed.Store(began)
 	return survey.Dirs, nil
+}
+
+// overtake gives a survey the refs that turns have set while it was made. Those turns compared them later than it began.
+func overtake(survey refs.Survey, before, after *journal.State) {
+	before.Refs.Scan(func(name string, _ journal.Ref) bool {
+		if _, kept := after.Refs.Get(name); !kept {
+			delete(survey.Loose, name)
+		}
+		return true
+	})
+	after.Refs.Scan(func(name string, ref journal.Ref) bool {
+		if old, _ := before.Refs.Get(name); ref != old {
+			if survey.Loose[name] = ref.Stamp; ref.Stamp == 0 {
+				delete(survey.Loose, name)
+			}
+		}
+		return true
+	})
 }
 
 // agrees reports whether every file that holds refs is the one that the journal knows.

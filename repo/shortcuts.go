@@ -16,7 +16,7 @@ import (
 
 const (
 	openLineages = 256
-	// A repository's index is extended after this many events, while their trees are still in memory.
+	// A repository's index is extended after this many commits, while their trees are still in memory.
 	prepareEvery = 256
 	// The index of a repository that has been out of use for this long is deleted.
 	lineageLife = 30 * 24 * time.Hour
@@ -27,13 +27,18 @@ type lineages struct {
 	folder    string
 	opening   sync.Mutex
 	open      *lru.Cache[string, *openLineage]
-	extending sync.Mutex // one at a time, which leaves the other processors to requests
+	extending sync.Mutex   // one at a time, which leaves the other processors to requests
+	waiting   atomic.Int64 // how many are being extended, or wait to be
 }
 
 type openLineage struct {
 	*lineage.Index
-	asked    atomic.Bool   // it is being extended, or waits to be
-	prepared atomic.Uint64 // the sequence number at which PrepareHistory is next due
+	asked atomic.Bool              // it is being extended, or waits to be
+	next  atomic.Pointer[ObjectID] // the last tip of the default branch that was due
+
+	preparing sync.Mutex
+	seen      ObjectID // the default branch's tip at the last PrepareHistory
+	room      int      // how many commits may follow that before it is due
 }
 
 func newLineages() *lineages {
@@ -69,23 +74,54 @@ func (r *Repo) lineage() *openLineage {
 // PrepareHistory has the default branch's new commits indexed in the background, so
 // that nobody has to wait for a walk through them. It is cheap to call after each change.
 func (s *Snapshot) PrepareHistory() {
-	if l := s.repo.lineage(); s.Sequence() >= l.prepared.Load() {
-		l.prepared.Store(s.Sequence() + prepareEvery)
-		l.extend(s.repo, tip(s.state, s.DefaultBranch()))
+	l, head := s.repo.lineage(), tip(s.state, s.DefaultBranch())
+	if l.due(firstParents{s.repo}, head) && l.lacks(s.repo, head) {
+		l.next.Store(&head)
+		l.extend(s.repo, head)
 	}
 }
 
+// HistoriesBehind is the number of repositories whose history this node is indexing, or has yet to.
+func (d *Directory) HistoriesBehind() int { return int(d.lineages.waiting.Load()) }
+
+// due counts commits, since one event of a push can stand for any number of them.
+func (l *openLineage) due(h firstParents, head ObjectID) bool {
+	l.preparing.Lock()
+	defer l.preparing.Unlock()
+	at := head
+	for ; at != l.seen && !at.IsZero() && l.room > 0; l.room-- {
+		at, _ = h.Parent(at) // zero for a commit that cannot be read
+	}
+	due := at != l.seen
+	if l.seen = head; due {
+		l.room = prepareEvery
+	}
+	return due
+}
+
+func (l *openLineage) lacks(r *Repo, from ObjectID) bool {
+	gap, _ := l.Gap(firstParents{r}, from) // a commit that cannot be read is reported by the walk that needs it
+	return !gap.IsZero()
+}
+
+// extend does nothing if the index is being extended already, but that work goes on to l.next.
 func (l *openLineage) extend(r *Repo, from ObjectID) {
-	// A commit that cannot be read is reported by the walk that needs it.
-	if gap, _ := l.Gap(firstParents{r}, from); gap.IsZero() || l.asked.Swap(true) {
+	if l.asked.Swap(true) {
 		return
 	}
+	ls := r.dir.lineages
+	ls.waiting.Add(1)
 	r.dir.spawn(func() {
-		defer l.asked.Store(false)
-		r.dir.lineages.extending.Lock()
-		defer r.dir.lineages.extending.Unlock()
-		if err := l.Extend(r.dir.closing, firstParents{r}, from); err != nil && r.dir.closing.Err() == nil && !disk.Gone(err) {
+		defer ls.waiting.Add(-1)
+		ls.extending.Lock()
+		err := l.Extend(r.dir.closing, firstParents{r}, from)
+		ls.extending.Unlock()
+		if err != nil && r.dir.closing.Err() == nil && !disk.Gone(err) {
 			r.dir.log.Warn("cannot index history", "repo", r.name, "error", err)
+		}
+		l.asked.Store(false)
+		if next := l.next.Load(); next != nil && *next != from {
+			l.extend(r, *next)
 		}
 	})
 }
@@ -135,7 +171,9 @@ func (s *shortcuts) skip(cursor *lineage.Cursor, from *object.Commit, prefix str
 	} else if s.unknown++; s.unknown == 1 {
 		s.since = from.ID
 	} else if s.unknown > lineage.Stretch {
-		s.index.extend(s.repo, s.since)
+		if s.index.lacks(s.repo, s.since) {
+			s.index.extend(s.repo, s.since)
+		}
 		s.unknown = 0
 	}
 	if to == from.ID {

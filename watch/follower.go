@@ -13,15 +13,18 @@ const (
 	// Cairn's own saves trip fsnotify too, so a burst of its events leads to one look.
 	// On NFS a look costs many round trips, so the burst is given longer.
 	localSettle, remoteSettle = 200 * time.Millisecond, time.Second
+	restFactor                = 20
 	// A request looks for itself, so the repositories with no stream and no lock that will expire share this many looks a second.
 	spareLooks = 32
 )
 
-func settleFor() time.Duration {
+// settleFor is longer where the last look took long, as one does among thousands of branches.
+func settleFor(lastLook time.Duration) time.Duration {
+	settle := localSettle
 	if disk.Remote.Load() {
-		return remoteSettle
+		settle = remoteSettle
 	}
-	return localSettle
+	return max(settle, min(restFactor*lastLook, pollEvery))
 }
 
 // follower keeps one repository's journal read, and in step with stock git.
@@ -38,6 +41,7 @@ type follower struct {
 func (f *follower) run() {
 	h := f.hub
 	var watched []string
+	var lastLook time.Duration
 	defer func() { h.files.replace(watched, nil, f.touched) }()
 	poll, touched, seen := time.NewTimer(0), f.touched, f.repo.Latest().Sequence()
 	defer poll.Stop()
@@ -54,7 +58,7 @@ func (f *follower) run() {
 			err = f.repo.Refresh(h.ctx)
 		case <-touched:
 			touched = nil
-			poll.Reset(settleFor())
+			poll.Reset(settleFor(lastLook))
 			// Until the look, more events would only cost time.
 			h.files.replace(watched, nil, f.touched)
 			watched = nil
@@ -64,9 +68,10 @@ func (f *follower) run() {
 			}
 			if touched == nil || failing || h.mayPoll(f) {
 				var dirs []string
+				began := time.Now()
 				if dirs, err = f.repo.Survey(h.ctx); err == nil {
 					h.files.replace(watched, dirs, f.touched)
-					watched = dirs
+					watched, lastLook = dirs, time.Since(began)
 				}
 			}
 			if err == nil {

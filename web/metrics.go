@@ -64,6 +64,8 @@ func (s *Server) addGauges() {
 	add := promauto.With(s.Metrics.registry)
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "cairn_index_lag_seconds", Help: "Age of the oldest indexing work that is not done."},
 		func() float64 { return s.Index.Lag().Seconds() })
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "cairn_histories_behind", Help: "Repositories whose history is being indexed, or waits to be."},
+		func() float64 { return float64(s.Dir.HistoriesBehind()) })
 	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "cairn_nats_connected", Help: "1 while this node is connected to NATS."},
 		func() float64 { return map[bool]float64{true: 1}[s.Cluster.Connected()] })
 }

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/cairnrepo/cairn/repo"
 )
 
@@ -42,6 +44,8 @@ const (
 	forwardedKey = "forwarded"
 	// A node that stops between a change and its events leaves them for others to find this soon.
 	forwardEvery = 5 * time.Second
+	// One commit can concern thousands of tenants, and each ledger waits for its own flushes.
+	ledgersAtOnce = 32
 )
 
 // derived is an event that a commit of the control repository implies.
@@ -83,24 +87,39 @@ func (a *Accounts) forward(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, tenant := range slices.Backward(slices.Sorted(maps.Keys(byTenant))) {
-		err := a.dir.Transact(ctx, tenant, func(tx *repo.Tx) error {
-			var known uint64
-			_, err := tx.Get(forwardedKey, &known)
-			for _, e := range byTenant[tenant] {
-				inherited := e.tenantID != "" && e.tenantID != a.dir.LatestTerms(tenant).TenantID
-				if e.after > known && !inherited && !strings.HasPrefix(e.topic, auditOnly) {
-					tx.Emit(e.topic, e.actor, e.data)
-				}
-			}
-			tx.Set(forwardedKey, max(known, control.Sequence()))
-			return err
-		})
-		if err != nil && (tenant == repo.NoTenant || !errors.Is(err, repo.ErrNotFound)) { // an erased tenant has no ledger
-			return err
+	var ledgers errgroup.Group
+	ledgers.SetLimit(ledgersAtOnce)
+	for tenant, events := range byTenant {
+		if tenant == repo.NoTenant {
+			continue
 		}
+		ledgers.Go(func() error {
+			if err := a.forwardTo(ctx, tenant, events, control.Sequence()); !errors.Is(err, repo.ErrNotFound) { // an erased tenant has no ledger
+				return err
+			}
+			return nil
+		})
 	}
-	return nil
+	if err := ledgers.Wait(); err != nil {
+		return err
+	}
+	return a.forwardTo(ctx, repo.NoTenant, byTenant[repo.NoTenant], control.Sequence())
+}
+
+// forwardTo gives a ledger those that it lacks of its events up to a sequence number.
+func (a *Accounts) forwardTo(ctx context.Context, tenant string, events []derived, upTo uint64) error {
+	return a.dir.Transact(ctx, tenant, func(tx *repo.Tx) error {
+		var known uint64
+		_, err := tx.Get(forwardedKey, &known)
+		for _, e := range events {
+			inherited := e.tenantID != "" && e.tenantID != a.dir.LatestTerms(tenant).TenantID
+			if e.after > known && !inherited && !strings.HasPrefix(e.topic, auditOnly) {
+				tx.Emit(e.topic, e.actor, e.data)
+			}
+		}
+		tx.Set(forwardedKey, max(known, upTo))
+		return err
+	})
 }
 
 // deriveAfter returns, by tenant, the events of the commits that follow a sequence number.

@@ -1,13 +1,14 @@
 package audit
 
 import (
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"path/filepath"
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 )
@@ -39,7 +40,8 @@ func Open(path string, now func() time.Time) *Log {
 func dayOf(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
 // Write has entries on disk when it returns. It gives those that lack them an id and the time.
-func (l *Log) Write(entries ...Entry) (err error) {
+func (l *Log) Write(entries ...Entry) error {
+	const trailsAtOnce = 32 // each waits for its own flushes
 	type place struct{ trail, day string }
 	lines := map[place][]byte{}
 	for _, e := range entries {
@@ -51,10 +53,12 @@ func (l *Log) Write(entries ...Entry) (err error) {
 			}
 		}
 	}
+	var trails errgroup.Group
+	trails.SetLimit(trailsAtOnce)
 	for at, data := range lines {
-		err = cmp.Or(err, l.append(at.trail, at.day, data))
+		trails.Go(func() error { return l.append(at.trail, at.day, data) })
 	}
-	return err
+	return trails.Wait()
 }
 
 func (l *Log) complete(e Entry) Entry {

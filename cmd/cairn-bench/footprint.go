@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 
 	"github.com/prometheus/procfs"
@@ -34,6 +35,33 @@ func (t *trial) recordPeak(name string, peak func() (uint64, error)) {
 	} else {
 		t.record(measure{Name: name, Unit: "MB", Better: lower}, float64(resident)/1e6)
 	}
+}
+
+// removeTree is os.RemoveAll with many folders at a time. Where the disk is told of each block that is freed, that is many times quicker.
+func removeTree(dir string) error {
+	places := make(chan struct{}, 64)
+	var remove func(dir string)
+	remove = func(dir string) {
+		var folders sync.WaitGroup
+		entries, _ := os.ReadDir(dir) // what is left shows below
+		for _, entry := range entries {
+			path := filepath.Join(dir, entry.Name())
+			if !entry.IsDir() {
+				_ = os.Remove(path)
+				continue
+			}
+			select {
+			case places <- struct{}{}:
+				folders.Go(func() { remove(path); <-places })
+			default:
+				remove(path)
+			}
+		}
+		folders.Wait()
+		_ = os.Remove(dir)
+	}
+	remove(dir)
+	return os.RemoveAll(dir)
 }
 
 // diskUse returns the bytes of disk that each file and folder under dir takes. Hard links count once.

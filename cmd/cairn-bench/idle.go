@@ -26,7 +26,7 @@ func idles(ctx context.Context, t *trial) error {
 		if err := t.measureRestart(ctx, s, with); err != nil {
 			return err
 		}
-		if calls, err := fileCallsAMinute(ctx, s.nodes[0].PID(), 5*t.duration, filepath.Join(s.dir, "calls")); err != nil {
+		if calls, err := fileCallsAMinute(ctx, s.nodes[0].PID(), 4*t.duration, filepath.Join(s.dir, "calls")); err != nil {
 			t.note("Calls on the file system were not counted, which takes strace: %v.", err)
 		} else {
 			t.record(measure{Name: "calls on the file system, " + with, Unit: "/min", Better: lower}, calls)
@@ -51,12 +51,12 @@ func (t *trial) measureRestart(ctx context.Context, s *cairn, with string) error
 
 func (t *trial) measureIdle(ctx context.Context, s *cairn, with string) error {
 	t.settle(ctx)
-	if err := t.rest(ctx); err != nil {
+	if err := sleep(ctx, 3*t.duration); err != nil {
 		return err
 	}
 	before, _ := usageOf(s.pids()) // the second call says why not
 	began := time.Now()
-	if err := t.rest(ctx); err != nil {
+	if err := sleep(ctx, 4*t.duration); err != nil {
 		return err
 	}
 	if used, err := usageOf(s.pids()); err != nil {

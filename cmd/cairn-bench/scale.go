@@ -12,6 +12,9 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
+// A node's memory budget, as docs/operations.md states it.
+const budgetMB, budgetMBPerFile = 256, 0.004
+
 // tenfold measures the everyday calls on a repository of some size, and on one that
 // is ten times that in one way. The larger size is a share of --scale.
 func tenfold(share float64, grow func(s *shape, size int)) func(context.Context, *trial) error {
@@ -37,19 +40,24 @@ func (t *trial) everyday(ctx context.Context, s *cairn, sh shape, at string) err
 		return err
 	}
 	peak := watchMemory(s.nodes[0].PID())
-	if _, err := s.load(ctx, generated); err != nil {
+	searchable, err := s.load(ctx, generated)
+	if err != nil {
 		return err
 	}
-	c := newClient(s.nodes[0].URL)
+	c, began := newClient(s.nodes[0].URL), time.Now()
 	defer c.close()
-	for i := range sh.locks {
-		if _, err := c.do(http.MethodPut, fmt.Sprint(cairnRepo, "/locks/held/", i), nil, s.auth); err != nil {
-			return err
-		}
+	if err := awaitHistory(ctx, c); err != nil {
+		return err
 	}
-	began := time.Now()
+	t.record(measure{Name: "until files and history are indexed" + at, Unit: "s"}, (searchable + time.Since(began)).Seconds())
+	err = s.sideBySide(ctx, sh.locks, func(c *client, i int) error {
+		_, err := c.do(http.MethodPut, fmt.Sprint(cairnRepo, "/locks/held/", i), nil, s.auth)
+		return err
+	})
+	if err != nil {
+		return err
+	}
 	t.settle(ctx)
-	t.record(measure{Name: "until at rest" + at, Unit: "s"}, time.Since(began).Seconds())
 
 	random := rand.New(rand.NewPCG(2, 2))
 	anyFile := func() string { return sh.path(random.IntN(sh.files)) }
@@ -84,12 +92,26 @@ func (t *trial) everyday(ctx context.Context, s *cairn, sh shape, at string) err
 		{"lock and unlock", func() error { return s.lockAndUnlock(c, anyFile()) }},
 		{"save", e.edit},
 	} {
-		o := drive(ctx, []worker{{c, call.step}}, t.duration/2)
+		o := drive(ctx, []worker{{c, call.step}}, t.duration/5)
 		if o.failure != nil {
 			return o.failure
 		}
 		t.record(measure{Name: call.name + at + ", p50", Unit: "ms"}, millis(percentile(o.latencies, 50)))
 	}
 	t.recordPeak("peak memory"+at, peak)
+	t.record(measure{Name: "memory budget" + at, Unit: "MB"}, budgetMB+budgetMBPerFile*float64(sh.files))
 	return nil
+}
+
+// awaitHistory returns when a node has indexed the history of the repositories that it knows.
+func awaitHistory(ctx context.Context, c *client) error {
+	for {
+		gauge, err := gauges(c)
+		if err != nil || gauge("cairn_histories_behind") == 0 {
+			return err
+		}
+		if err := sleep(ctx, 100*time.Millisecond); err != nil {
+			return err
+		}
+	}
 }

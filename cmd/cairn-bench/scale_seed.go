@@ -40,21 +40,19 @@ func ruleText(file, version int) string {
 }
 
 // generate makes a bare repository, in which each commit after the first changes one file, picked at random.
+// Its branches are loose files in one folder, as those are that Cairn makes.
 func (s shape) generate(ctx context.Context, gitDir string) error {
 	if _, err := git(ctx, gitDir, "init", "--bare", "--initial-branch=main"); err != nil {
 		return err
 	}
 	load := exec.CommandContext(ctx, "git", "--git-dir="+gitDir, "-c", "pack.compression=1", "fast-import", "--quiet")
-	load.Stderr = os.Stderr
+	// Left alone, glibc gives zlib's buffers back to the system after each object, which takes two thirds of the time.
+	load.Env, load.Stderr = append(os.Environ(), "MALLOC_TOP_PAD_=67108864"), os.Stderr
 	stream, err := load.StdinPipe()
 	if err := errors.Join(err, load.Start()); err != nil {
 		return err
 	}
-	if err := errors.Join(s.write(stream), stream.Close(), load.Wait()); err != nil {
-		return err
-	}
-	_, err = git(ctx, gitDir, "pack-refs", "--all")
-	return err
+	return errors.Join(s.write(stream), stream.Close(), load.Wait())
 }
 
 func (s shape) write(to io.Writer) error {
@@ -76,7 +74,7 @@ func (s shape) write(to io.Writer) error {
 		}
 	}
 	for i := range s.branches {
-		say("reset refs/heads/topic/%d\nfrom refs/heads/main\n", i)
+		say("reset refs/heads/topic-%d\nfrom refs/heads/main\n", i)
 	}
 	return stream.Flush()
 }

@@ -11,7 +11,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -36,7 +35,7 @@ func (t *trial) apart(ctx context.Context, work func(own *trial, dir string) err
 	if err == nil {
 		err = work(&own, dir)
 	}
-	return errors.Join(err, s.stop(), os.RemoveAll(dir))
+	return errors.Join(err, s.stop(), removeTree(dir))
 }
 
 // searchManyFiles indexes one large repository, and searches it.

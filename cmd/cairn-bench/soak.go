@@ -7,12 +7,13 @@ import (
 	"time"
 )
 
-// A soak is cut into windows. The first fills the caches, so the second is compared with the last.
+// A soak is cut into windows. The first fills the caches, so the second stands for the start.
 const (
 	soakWindows = 6
-	earlyWindow = 1
 	fullSoak    = 30 * time.Minute
 )
+
+var reportedWindows = map[int]string{1: "early", 3: "midway", soakWindows - 1: "late"}
 
 // A window is what a stretch of the soak came to.
 type window struct {
@@ -42,7 +43,7 @@ func soaks(ctx context.Context, t *trial) error {
 			for node, samples := range w.vitals {
 				t.log.Printf("  node %s: %+v", nodeName(node), summarize(samples))
 			}
-			if name := map[int]string{earlyWindow: "early", soakWindows - 1: "late"}[i]; name != "" {
+			if name := reportedWindows[i]; name != "" {
 				m.recordWindow(w, name)
 			}
 		}

@@ -87,7 +87,15 @@ func (m *mix) prepare(ctx context.Context) error {
 	for i, f := range m.seed.files {
 		shares[i%len(shares)] = append(shares[i%len(shares)], f)
 	}
+	// The work must be the same early and late. So each editor goes through its files within the first
+	// window, and the first of those who save through so few that their pages of history are full by then.
+	const oftenSaved = 1
 	for i, d := range doors {
+		turns := int(m.soak / soakWindows / d.every)
+		if i == oftenSaved {
+			turns /= 2 * historyPage
+		}
+		shares[i] = shares[i][:min(len(shares[i]), max(turns, 1))]
 		e, err := newEditor(d.system, newClient(d.url), shares[i])
 		if err != nil {
 			return err
@@ -95,13 +103,12 @@ func (m *mix) prepare(ctx context.Context) error {
 		m.editors, m.chores = append(m.editors, e), append(m.chores, chore{worker{e.client, e.edit}, d.kind, d.every})
 	}
 	for i, url := range urls {
-		m.addQueries(url, shares[len(doors)+i], shares[1])
+		m.addQueries(url, shares[len(doors)+i], shares[oftenSaved])
 	}
 	return nil
 }
 
-// addQueries adds one node's chores that save nothing. History is asked of
-// files that are saved often, so that a page is as full early as late.
+// addQueries adds one node's chores that save nothing.
 func (m *mix) addQueries(url string, unedited, oftenSaved []file) {
 	add := func(kind string, every time.Duration, step func(c *client, round int) error) {
 		c, round := newClient(url), 0

@@ -15,19 +15,25 @@ const sampleEvery = 2 * time.Second
 // vitals are what a node's metrics say of it at one moment.
 type vitals struct{ residentMB, heapMB, descriptors, goroutines, lagMillis float64 }
 
+// gauges reads a node's metrics, and returns them by name.
+func gauges(c *client) (func(name string) float64, error) {
+	body, err := c.do(http.MethodGet, "/metrics", nil)
+	page := string(body)
+	return func(name string) (value float64) {
+		_, rest, _ := strings.Cut(page, "\n"+name+" ")
+		_, _ = fmt.Sscan(rest, &value) // what this system does not report is zero
+		return value
+	}, err
+}
+
 // sampleVitals reads a node's metrics at once, and then now and again until ctx ends.
 func sampleVitals(ctx context.Context, url string) (samples []vitals, err error) {
 	c := newClient(url)
 	defer c.close()
 	for again := true; again; again = sleep(ctx, sampleEvery) == nil {
-		page, err := c.do(http.MethodGet, "/metrics", nil)
+		gauge, err := gauges(c)
 		if err != nil {
 			return samples, err
-		}
-		gauge := func(name string) (value float64) {
-			_, rest, _ := strings.Cut(string(page), "\n"+name+" ")
-			_, _ = fmt.Sscan(rest, &value) // what this system does not report is zero
-			return value
 		}
 		samples = append(samples, vitals{
 			residentMB: math.Round(gauge("process_resident_memory_bytes") / 1e6), heapMB: math.Round(gauge("go_memstats_heap_alloc_bytes") / 1e6),

@@ -6,15 +6,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 )
 
 const (
-	setUpClients = 16
-	tenantFile   = "/files/rates.txt"
-	jsonBody     = "Content-Type: application/json"
+	setUpClients  = 48
+	adoptedAtOnce = 500
+	tenantFile    = "/files/rates.txt"
+	jsonBody      = "Content-Type: application/json"
 )
 
 // manyTenants measures a node with one tenant, and again with --tenants. Each
@@ -30,10 +34,12 @@ func manyTenants(ctx context.Context, t *trial) error {
 		if err := t.measureTenants(ctx, s, member, "1 tenant"); err != nil {
 			return err
 		}
+		began := time.Now()
 		if err := s.addTenants(ctx, t.tenants-1); err != nil {
 			return err
 		}
 		t.settle(ctx) // until all are indexed
+		t.log.Printf("made the tenants in %s", time.Since(began).Round(time.Second))
 		if err := t.measureTenants(ctx, s, member, fmt.Sprint(t.tenants, " tenants")); err != nil {
 			return err
 		}
@@ -70,15 +76,21 @@ func (s *cairn) fillTenant(c *client, tenant string) error {
 
 func tenantName(i int) string { return fmt.Sprint("tenant-", i) }
 
+// addTenants makes folders, which an operator's listing turns into tenants in one commit.
 func (s *cairn) addTenants(ctx context.Context, n int) error {
-	return s.sideBySide(ctx, n, s.addTenant)
-}
-
-func (s *cairn) addTenant(c *client, i int) error {
-	if _, err := c.do(http.MethodPost, "/api/v1/tenants", fmt.Appendf(nil, `{"name":%q}`, tenantName(i)), s.auth, jsonBody); err != nil {
-		return err
+	c := newClient(s.nodes[0].URL)
+	defer c.close()
+	for i := 1; i <= n; i++ {
+		if err := os.Mkdir(filepath.Join(s.dir, "git", tenantName(i)), 0o700); err != nil {
+			return err
+		}
+		if i%adoptedAtOnce == 0 || i == n {
+			if _, err := c.do(http.MethodGet, "/api/v1/tenants?limit=1", nil, s.auth); err != nil {
+				return err
+			}
+		}
 	}
-	return s.fillTenant(c, tenantName(i))
+	return s.sideBySide(ctx, n, func(c *client, i int) error { return s.fillTenant(c, tenantName(i)) })
 }
 
 // sideBySide does work for 1 to n on the first node, with so many clients that they share flushes.
@@ -107,7 +119,7 @@ func (t *trial) measureAfterUse(ctx context.Context, s *cairn) error {
 		return err
 	})
 	if err == nil {
-		err = sleep(ctx, 25*t.duration)
+		err = sleep(ctx, 20*t.duration) // by default, for as long as a node watches a repository after its use
 	}
 	if err != nil {
 		return err
@@ -139,7 +151,7 @@ func (t *trial) measureTenants(ctx context.Context, s *cairn, member, with strin
 				err = fmt.Errorf("%s answered %.200q", call.target, answer)
 			}
 			return err
-		}}}, t.duration)
+		}}}, t.duration/3)
 		if o.failure != nil {
 			return o.failure
 		}

@@ -95,7 +95,11 @@ func decodeJSON(body io.Reader, limit int64, into any) error {
 	case !utf8.Valid(data) || hasLoneSurrogate(data): // the decoder would replace those in silence
 		return invalid("The body has text that is not valid Unicode. Send content of other encodings as content_base64.")
 	}
-	err = json.Unmarshal(data, into)
+	if own, ok := into.(interface{ decodeFrom(data []byte) error }); ok {
+		err = own.decodeFrom(data)
+	} else {
+		err = json.Unmarshal(data, into)
+	}
 	if _, explained := errors.AsType[*repo.Error](err); explained {
 		return err
 	}

@@ -4,7 +4,12 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"net/http"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/cairnrepo/cairn/repo"
 )
@@ -34,26 +39,57 @@ type commitBody struct {
 	Changes changeList `json:"changes"`
 }
 
-func (b *commitBody) UnmarshalJSON(data []byte) error {
-	type plain commitBody
-	return strictly(data).Decode((*plain)(b))
-}
+func (b *commitBody) decodeFrom(data []byte) error { return b.Changes.decodeAmong(data, b) }
 
-// changeList stops one change past the limit, which the save then reports.
 type changeList []change
 
-func (l *changeList) UnmarshalJSON(data []byte) error {
-	decoder := strictly(data)
+// decodeAmong decodes an object's changes, and its other members into rest. The library
+// would scan all their content again at each level that limits or checks something.
+func (l *changeList) decodeAmong(data []byte, rest any) error {
+	decoder, others := strictly(data), map[string]json.RawMessage{}
+	if start, _ := decoder.Token(); start != json.Delim('{') {
+		return json.Unmarshal(data, rest) // it says what is wrong
+	}
+	for decoder.More() {
+		var value json.RawMessage
+		token, err := decoder.Token()
+		if name, _ := token.(string); err == nil && strings.EqualFold(name, "changes") {
+			err = l.decode(decoder)
+		} else if err == nil {
+			err = decoder.Decode(&value)
+			others[name] = value
+		}
+		if err != nil {
+			return err
+		}
+		if len(others) > maxMembers {
+			return errors.New("it has too many members")
+		}
+	}
+	if _, err := decoder.Token(); err != nil || len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
+		return errors.New("it does not end with its object")
+	}
+	data, _ = json.Marshal(others) // the decoder has checked each
+	return strictly(data).Decode(rest)
+}
+
+const maxMembers = 100
+
+func (l *changeList) decode(decoder *json.Decoder) error {
 	if start, _ := decoder.Token(); start != json.Delim('[') {
 		return invalid("changes must be a list.")
 	}
-	for decoder.More() && len(*l) <= repo.MaxChanges {
-		*l = append(*l, change{})
-		if err := decoder.Decode(&(*l)[len(*l)-1]); err != nil {
+	for decoder.More() {
+		var c change
+		if err := decoder.Decode(&c); err != nil {
 			return err
 		}
+		if *l = append(*l, c); len(*l) > repo.MaxChanges {
+			return repo.Errorf(repo.ErrTooLarge, "The list has over %d changes. Split it into several commits.", repo.MaxChanges)
+		}
 	}
-	return nil
+	_, err := decoder.Token()
+	return err
 }
 
 func commit(r *request) error {
@@ -87,6 +123,15 @@ func commit(r *request) error {
 func (r *request) saveOf(body commitBody) (repo.Save, error) {
 	save := r.newSave(make([]repo.Change, len(body.Changes))...)
 	save.Message = cmp.Or(body.Message, save.Message)
+	var packing errgroup.Group
+	packing.SetLimit(runtime.GOMAXPROCS(0))
+	defer func() { _ = packing.Wait() }() // none fails
+	pack := func(i int, content []byte) {
+		packing.Go(func() error {
+			save.Changes[i].Content = repo.Bytes(content)
+			return nil
+		})
+	}
 	for i, c := range body.Changes {
 		save.Changes[i] = repo.Change{Op: c.Op, Path: c.Path, From: c.From, Commit: c.Commit, IfMatch: versions(c.IfMatch), Executable: c.Executable}
 		switch given := c.Content != nil || c.Base64 != nil; {
@@ -97,9 +142,9 @@ func (r *request) saveOf(body commitBody) (repo.Save, error) {
 		case c.Executable != nil && c.Op != repo.Put:
 			return save, invalid("The change of %.200q has executable, which only a put takes.", c.Path)
 		case c.Content != nil:
-			save.Changes[i].Content = repo.Bytes([]byte(*c.Content))
+			pack(i, []byte(*c.Content))
 		case given:
-			save.Changes[i].Content = repo.Bytes(*c.Base64)
+			pack(i, *c.Base64)
 		}
 	}
 	return save, nil

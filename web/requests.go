@@ -113,10 +113,7 @@ type proposalBody struct {
 	Changes                             changeList
 }
 
-func (b *proposalBody) UnmarshalJSON(data []byte) error {
-	type plain proposalBody
-	return strictly(data).Decode((*plain)(b))
-}
+func (b *proposalBody) decodeFrom(data []byte) error { return b.Changes.decodeAmong(data, b) }
 
 func propose(r *request) error {
 	if err := r.bufferWhole(r.Request().ContentLength); err != nil {

@@ -11,10 +11,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/cairnrepo/cairn/repo/disk"
 )
@@ -22,16 +25,16 @@ import (
 // Audit is one check of a store's objects. It only reads, and packs may come and go meanwhile.
 type Audit struct {
 	store   *Store
+	mu      sync.Mutex  // for sound, while a pack is checked
 	sound   map[ID]Kind // those whose content has their hash
 	reached map[ID]bool
-	buffer  []byte
 	// Bytes is the size of the files that were checked.
 	Bytes int64
 }
 
 // NewAudit begins a check of the store.
 func (s *Store) NewAudit() *Audit {
-	return &Audit{store: s, sound: map[ID]Kind{}, reached: map[ID]bool{}, buffer: make([]byte, 32<<10)}
+	return &Audit{store: s, sound: map[ID]Kind{}, reached: map[ID]bool{}}
 }
 
 // Objects is the number of objects found sound so far.
@@ -115,16 +118,46 @@ func (a *Audit) pack(ctx context.Context, p *pack) (path string, err error) {
 		return p.idx.path, err
 	}
 	slices.SortFunc(rows, func(a, b indexed) int { return cmp.Compare(a.offset, b.offset) })
-	fault := a.packBytes(p, rows, packSum)
-	for _, row := range rows {
-		if disk.Gone(fault) || ctx.Err() != nil {
-			break
+	var checks errgroup.Group
+	checks.SetLimit(runtime.GOMAXPROCS(0))
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	faults := make([]error, 1+(len(rows)+rowsInARun-1)/rowsInARun)
+	checks.Go(func() error {
+		if faults[0] = a.packBytes(p, rows, packSum); disk.Gone(faults[0]) {
+			stop()
 		}
-		if err := a.hasher(row.id).packed(p, row.offset); err != nil && fault == nil {
-			fault = fmt.Errorf("object %s: %w", row.id, err)
+		return nil
+	})
+	for i := range len(faults) - 1 {
+		checks.Go(func() error {
+			faults[1+i] = a.hashRun(ctx, p, rows[i*rowsInARun:min((i+1)*rowsInARun, len(rows))])
+			return nil
+		})
+	}
+	_ = checks.Wait() // they leave their faults
+	return p.data.path, cmp.Or(faults...)
+}
+
+// Neighbours in a pack share the bases of their deltas, so one processor takes a run of them.
+const rowsInARun = 64
+
+func (a *Audit) hashRun(ctx context.Context, p *pack, rows []indexed) (fault error) {
+	for i := 0; i < len(rows) && ctx.Err() == nil; i++ {
+		if err := a.hasher(rows[i].id).packed(p, rows[i].offset); err != nil && fault == nil {
+			fault = fmt.Errorf("object %s: %w", rows[i].id, err)
 		}
 	}
-	return p.data.path, fault
+	return fault
+}
+
+var auditBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
+func copyPooled(to io.Writer, from io.Reader) error {
+	buffer := auditBuffers.Get().(*[32 << 10]byte)
+	defer auditBuffers.Put(buffer)
+	_, err := io.CopyBuffer(to, from, buffer[:])
+	return err
 }
 
 // index returns an index's rows, and the checksum that it expects of its pack.
@@ -167,7 +200,7 @@ func (a *Audit) packBytes(p *pack, rows []indexed, want []byte) error {
 		if i+1 < len(rows) {
 			end = rows[i+1].offset
 		}
-		if _, err := io.CopyBuffer(crc, io.TeeReader(io.LimitReader(in, end-row.offset), sum), a.buffer); err != nil {
+		if err := copyPooled(crc, io.TeeReader(io.LimitReader(in, end-row.offset), sum)); err != nil {
 			return err
 		}
 		if crc.Sum32() != row.crc {
@@ -185,12 +218,14 @@ func (a *Audit) packBytes(p *pack, rows []indexed, want []byte) error {
 func (a *Audit) hasher(id ID) finder {
 	check := func(kind Kind, size int64, content io.Reader) error {
 		h := plumbing.NewHasher(kind, size)
-		if _, err := io.CopyBuffer(h, content, a.buffer); err != nil {
+		if err := copyPooled(h, content); err != nil {
 			return err
 		}
 		if got := h.Sum(); got != id {
 			return fmt.Errorf("its content has the hash %s", got)
 		}
+		a.mu.Lock()
+		defer a.mu.Unlock()
 		a.sound[id] = kind
 		return nil
 	}

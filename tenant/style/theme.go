@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Theme is a few colours, as #rgb or #rrggbb, and a font. What is empty stays as Cairn has it.
@@ -36,7 +37,7 @@ const legible = 4.5
 
 var (
 	colourPattern = regexp.MustCompile(`^#([0-9a-fA-F]{3}){1,2}$`)
-	familyPattern = regexp.MustCompile(`^[\pL\pM\pN][\pL\pM\pN _.-]{0,99}$`)
+	familyPattern = regexp.MustCompile(`^[\pL\pM\pN][\pL\pM\pN _.-]*$`) // with a count, it takes megabytes to compile
 	genericFonts  = []string{"serif", "sans-serif", "monospace", "cursive", "fantasy", "system-ui", "ui-serif", "ui-sans-serif", "ui-monospace", "ui-rounded"}
 )
 
@@ -184,7 +185,7 @@ func fontList(text string) (string, error) {
 		switch {
 		case slices.Contains(genericFonts, strings.ToLower(family)), family == "-apple-system":
 			families[i] = family
-		case familyPattern.MatchString(family):
+		case familyPattern.MatchString(family) && utf8.RuneCountInString(family) <= 100:
 			families[i] = `"` + family + `"`
 		default:
 			return "", fmt.Errorf("font must name families, such as Georgia, serif, and %.40q is none", family)

@@ -4,9 +4,7 @@ package doors
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -54,33 +52,22 @@ type seat struct {
 }
 
 var common struct {
-	once     sync.Once
-	cluster  *tc.Cluster
-	err      error
+	tc.Common
+	users    sync.Once
 	ana, bob tc.Client
-	repos    atomic.Int32
 }
 
-func TestMain(m *testing.M) {
-	tc.Main(m)
-	if c := common.cluster; c != nil && c.Close() != nil {
-		os.Exit(1)
-	}
-}
+func TestMain(m *testing.M) { common.Main(m) }
 
 // seats returns ana on one node and bob on the other, in a new repository that keeps *.bin in LFS.
 func seats(t *testing.T) (ana, bob seat) {
 	t.Parallel()
-	common.once.Do(func() {
-		if common.cluster, common.err = tc.Prepare(tc.Options{}); common.err == nil {
-			common.err = common.cluster.StartAll()
-		}
-		require.NoError(t, common.err)
-		common.ana = common.cluster.AddUser(t, "ana-lima", "default", "editor")
-		common.bob = common.cluster.AddUser(t, "bob-berg", "default", "editor").On(1)
+	cluster := common.Cluster(t)
+	common.users.Do(func() {
+		common.ana = cluster.AddUser(t, "ana-lima", "default", "editor")
+		common.bob = cluster.AddUser(t, "bob-berg", "default", "editor").On(1)
 	})
-	require.NoError(t, common.err)
-	repo := common.cluster.AddRepo(t, "default", fmt.Sprint("r", common.repos.Add(1)))
+	repo := cluster.AddRepo(t, "default", fmt.Sprint("r", common.Next()))
 	common.ana.Put(repo.File(".gitattributes"), "*.bin filter=lfs diff=lfs merge=lfs -text\n").Want(t, http.StatusCreated)
 	return seat{t, common.ana, repo, "main"}, seat{t, common.bob, repo, "main"}
 }

@@ -17,7 +17,7 @@ func TestEveryDoorHoldsTheCeilings(t *testing.T) {
 		for _, kind := range map[string][]string{"rest": {".txt", ".bin"}, "dav": {".txt", ".bin"}, "cli": {".txt"}, "git": {".txt"}, "lfs": {".bin"}}[d.name] {
 			t.Run(d.name+kind, func(t *testing.T) {
 				s, _ := seats(t)
-				c, name := common.cluster, s.repo.Name
+				c, name := common.Cluster(t), s.repo.Name
 				tenant := tc.API + "/tenants/" + name
 				c.Admin.Post(tc.API+"/tenants", tc.Object{"name": name}).Want(t, http.StatusCreated)
 				c.Admin.Put(tenant+"/members/"+s.user.Name, tc.Object{"role": "editor"}).Want(t, http.StatusOK)

@@ -7,10 +7,8 @@ package e2e
 import (
 	"fmt"
 	"net/http"
-	"os"
 	"regexp"
 	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -24,41 +22,12 @@ const api = tc.API
 type object = tc.Object
 
 // common is the cluster of all the tests that need none of their own.
-var common struct {
-	once    sync.Once
-	cluster *tc.Cluster
-	err     error
-	failed  atomic.Bool
-	names   atomic.Int32
-}
+var common tc.Common
 
-func TestMain(m *testing.M) {
-	tc.Main(m)
-	if c := common.cluster; c != nil {
-		if common.failed.Load() {
-			fmt.Print(c.Output())
-		}
-		if err := c.Close(); err != nil {
-			fmt.Println(err)
-			os.Exit(1)
-		}
-	}
-}
-
-func commonCluster(t *testing.T) *tc.Cluster {
-	t.Helper()
-	common.once.Do(func() {
-		if common.cluster, common.err = tc.Prepare(tc.Options{}); common.err == nil {
-			common.err = common.cluster.StartAll()
-		}
-	})
-	require.NoError(t, common.err)
-	t.Cleanup(func() { common.failed.CompareAndSwap(false, t.Failed()) })
-	return common.cluster
-}
+func TestMain(m *testing.M) { common.Main(m) }
 
 // unique returns a name that no other test has.
-func unique(stem string) string { return fmt.Sprint(stem, common.names.Add(1)) }
+func unique(stem string) string { return fmt.Sprint(stem, common.Next()) }
 
 // scene is a tenant of one test's own, with an empty repository and two editors.
 type scene struct {
@@ -73,7 +42,7 @@ type scene struct {
 func newScene(t *testing.T) *scene {
 	t.Helper()
 	t.Parallel()
-	return sceneOn(t, commonCluster(t))
+	return sceneOn(t, common.Cluster(t))
 }
 
 func sceneOn(t *testing.T, c *tc.Cluster) *scene {

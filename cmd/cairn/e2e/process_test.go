@@ -103,7 +103,7 @@ func TestStartsWithDefaultsAndWithoutGit(t *testing.T) {
 
 func TestRefusesToStart(t *testing.T) {
 	t.Parallel()
-	taken := strings.TrimPrefix(commonCluster(t).Nodes[0].URL, "http://")
+	taken := strings.TrimPrefix(common.Cluster(t).Nodes[0].URL, "http://")
 	for want, configure := range map[string]func(*nodeproc.Options){
 		"16 characters": func(o *nodeproc.Options) { o.AdminToken = "short" },
 		"--public-url":  func(o *nodeproc.Options) { o.Args = []string{"--public-url", "example.com"} },

@@ -4,9 +4,6 @@ package subscriptions
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,19 +19,9 @@ const (
 var loopbackAllowed = tc.Options{Args: []string{"--allow-outbound", "127.0.0.1"}}
 
 // common is the cluster of the tests that stop no node. Each has a tenant of its own there.
-var common struct {
-	once    sync.Once
-	cluster *tc.Cluster
-	err     error
-	tenants atomic.Int32
-}
+var common = tc.Common{Options: loopbackAllowed}
 
-func TestMain(m *testing.M) {
-	tc.Main(m)
-	if c := common.cluster; c != nil && c.Close() != nil {
-		os.Exit(1)
-	}
-}
+func TestMain(m *testing.M) { common.Main(m) }
 
 // scene is a tenant with the repository loans.
 type scene struct {
@@ -46,13 +33,7 @@ type scene struct {
 
 func newScene(t *testing.T) scene {
 	t.Parallel()
-	common.once.Do(func() {
-		if common.cluster, common.err = tc.Prepare(loopbackAllowed); common.err == nil {
-			common.err = common.cluster.StartAll()
-		}
-	})
-	require.NoError(t, common.err)
-	c, tenant := common.cluster, fmt.Sprint("t", common.tenants.Add(1))
+	c, tenant := common.Cluster(t), fmt.Sprint("t", common.Next())
 	c.Admin.Post(tc.API+"/tenants", tc.Object{"name": tenant}).Want(t, http.StatusCreated)
 	return scene{c, t, tenant, c.AddRepo(t, tenant, "loans")}
 }

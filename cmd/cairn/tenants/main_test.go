@@ -4,36 +4,16 @@ package tenants
 import (
 	"fmt"
 	"net/http"
-	"os"
-	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
 )
 
-var common struct {
-	cluster *tc.Cluster
-	tenants atomic.Int32
-}
+var common = tc.Common{Options: tc.Options{Args: []string{"--allow-outbound", "127.0.0.1"}}}
 
-// startCommon starts the cluster of the tests that stop no node.
-var startCommon = sync.OnceValue(func() (err error) {
-	if common.cluster, err = tc.Prepare(tc.Options{Args: []string{"--allow-outbound", "127.0.0.1"}}); err != nil {
-		return err
-	}
-	return common.cluster.StartAll()
-})
-
-func TestMain(m *testing.M) {
-	tc.Main(m)
-	if c := common.cluster; c != nil && c.Close() != nil {
-		os.Exit(1)
-	}
-}
+func TestMain(m *testing.M) { common.Main(m) }
 
 // scene is a tenant whose repository has the file rates, and its admin on the second node.
 type scene struct {
@@ -46,12 +26,11 @@ type scene struct {
 
 func newScene(t *testing.T) scene {
 	t.Parallel()
-	require.NoError(t, startCommon())
-	return sceneIn(t, common.cluster)
+	return sceneIn(t, common.Cluster(t))
 }
 
 func sceneIn(t *testing.T, c *tc.Cluster) scene {
-	name := fmt.Sprintf("tenant%dx", common.tenants.Add(1))
+	name := fmt.Sprintf("tenant%dx", common.Next())
 	c.Admin.Post(tc.API+"/tenants", tc.Object{"name": name}).Want(t, http.StatusCreated)
 	s := scene{c, t, name, tc.API + "/tenants/" + name, c.AddRepo(t, name, "loans"), c.AddUser(t, "ana-"+name, name, "admin").On(1)}
 	s.ana.Put(s.loans.File("rates"), "four percent").Want(t, http.StatusCreated)

@@ -10,8 +10,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"sync"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -19,19 +17,9 @@ import (
 	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
 )
 
-var common struct {
-	once    sync.Once
-	cluster *tc.Cluster
-	err     error
-	names   atomic.Int32
-}
+var common tc.Common
 
-func TestMain(m *testing.M) {
-	tc.Main(m)
-	if c := common.cluster; c != nil && c.Close() != nil {
-		os.Exit(1)
-	}
-}
+func TestMain(m *testing.M) { common.Main(m) }
 
 // scene is a tenant of one test's own, with an empty repository and two editors on different nodes.
 type scene struct {
@@ -44,17 +32,11 @@ type scene struct {
 
 func newScene(t *testing.T) *scene {
 	t.Parallel()
-	common.once.Do(func() {
-		if common.cluster, common.err = tc.Prepare(tc.Options{}); common.err == nil {
-			common.err = common.cluster.StartAll()
-		}
-	})
-	require.NoError(t, common.err)
-	return sceneOn(t, common.cluster)
+	return sceneOn(t, common.Cluster(t))
 }
 
 func sceneOn(t *testing.T, c *tc.Cluster) *scene {
-	n := fmt.Sprint(common.names.Add(1))
+	n := fmt.Sprint(common.Next())
 	c.Admin.Post(tc.API+"/tenants", tc.Object{"name": "t" + n}).Want(t, http.StatusCreated)
 	s := &scene{t: t, cluster: c, Repo: c.AddRepo(t, "t"+n, "r")}
 	s.anaREST, s.bobREST = c.AddUser(t, "ana"+n, s.Tenant, "editor"), c.AddUser(t, "bob"+n, s.Tenant, "editor").On(1)

@@ -4,6 +4,8 @@ package faults
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -61,31 +64,72 @@ func (r *rig) keepReading(nodes ...*member) (stop func()) {
 	}
 }
 
+// settledRPCs waits for a pause in a client's calls, so that the release of the file lock, which follows the answer, is counted.
+func settledRPCs(t *testing.T, mount string) map[string]int {
+	for last := countRPCs(t, mount).sent; ; {
+		time.Sleep(30 * time.Millisecond)
+		now := countRPCs(t, mount).sent
+		if maps.Equal(now, last) {
+			return now
+		}
+		last = now
+	}
+}
+
+// queueSaves has a number of saves wait on one node, while another client holds the file lock. Its result lets them through.
+func (r *rig) queueSaves(m, other *member, count int) (finish func()) {
+	segments := func() int {
+		names, _ := filepath.Glob(filepath.Join(atServer(r.repo.Dir), "cairn", "journal", "*", "[0-9]*")) // the pattern is valid
+		return len(names)
+	}
+	held := flock.New(filepath.Join(other.repoDir(), "cairn.lock"), flock.SetFlag(os.O_RDWR))
+	require.NoError(r.t, held.Lock())
+	before := segments()
+	var saving sync.WaitGroup
+	for i := range count {
+		c := r.history.newSave("ana", fmt.Sprintf("batch-%d/%d.txt", before, i), "")
+		saving.Go(func() { assert.Equal(r.t, succeeded, r.do(m, c).outcome) })
+	}
+	time.Sleep(2 * time.Second) // nothing shows that they have queued; the count of segments does afterwards
+	return func() {
+		require.NoError(r.t, held.Unlock())
+		saving.Wait()
+		require.Equal(r.t, before+1, segments(), "the saves were not one batch")
+	}
+}
+
 func TestNFSRoundTrips(t *testing.T) {
 	inLab(t, nil, func() {
 		r := startUnsupervised(t, 3)
 		node := r.nodes[0]
 		stop := r.keepReading(r.nodes[1:]...)
 		changes := r.changes(node)
+		one := func(next func() call) func() func() {
+			return func() func() {
+				c := next()
+				return func() { r.must(node, c) }
+			}
+		}
 		for _, test := range []struct {
-			name  string
-			next  func() call
-			limit int
+			name    string
+			prepare func() (measured func())
+			limit   int
 		}{
-			{"read", func() call { return call{kind: read, user: "ana", path: quietFile} }, 2},
-			{"save", changes[0], 40},
-			{"lock", changes[1], 30},
+			{"read", one(func() call { return call{kind: read, user: "ana", path: quietFile} }), 2},
+			{"save", one(changes[0]), 40},
+			{"32 saves", func() func() { return r.queueSaves(node, r.nodes[1], 32) }, 40},
+			{"lock", one(changes[1]), 30},
 		} {
 			// The node's background work adds to some samples, so the least counts.
 			var totals []int
 			byTotal := map[int]map[string]int{}
-			for range 15 {
-				c := test.next()
-				before := countRPCs(t, node.mount())
-				r.must(node, c)
+			for range 11 {
+				measured := test.prepare()
+				before := settledRPCs(t, node.mount())
+				measured()
 				total, ops := 0, map[string]int{}
-				for op, sent := range countRPCs(t, node.mount()).sent {
-					if n := sent - before.sent[op]; n > 0 {
+				for op, sent := range settledRPCs(t, node.mount()) {
+					if n := sent - before[op]; n > 0 {
 						total, ops[op] = total+n, n
 					}
 				}

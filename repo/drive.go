@@ -70,27 +70,37 @@ func (d Drive) refuseSave() error { return d.view.repo.refuseSave(d.state, d.vie
 
 // Find returns what is at a path, without its size.
 func (d Drive) Find(at string) (Item, error) {
-	segments, err := splitPath(at)
+	e, stored, rest, err := d.descend(at)
 	if err != nil {
 		return Item{}, err
 	}
-	e, stored, err := descend(d.objects, d.view.Commit, segments)
-	if err != nil {
-		return Item{}, err
-	}
-	item := Item{Path: showPath(append(stored, segments[len(stored):]...)), stored: e.Exists() && !isKeeper(e)}
+	item := Item{Path: showPath(append(stored, rest...)), stored: e.Exists() && !isKeeper(e)}
 	switch {
 	case item.stored:
 		if !d.movedAside(item.Path, e.ID) {
 			item.Entry = entryOf(e)
 		}
-	case len(stored) == len(segments)-1:
+	case len(rest) == 1:
 		item = d.unstored(item.Path)
 	}
 	if !d.reaches(item) && (!item.IsFolder() || !samePath(item.Path, folderOf(d.Only))) {
 		return Item{Path: item.Path, stored: item.stored, scratch: item.scratch}, nil
 	}
 	return item, nil
+}
+
+// descend also returns the segments that the branch lacks.
+func (d Drive) descend(at string) (e object.Entry, stored, rest []string, err error) {
+	if _, inTurn := d.objects.(*object.Batch); !inTurn {
+		if found, err := d.view.locate(at); err == nil {
+			return found.Entry, found.stored, nil, nil
+		}
+	}
+	segments, err := splitPath(at)
+	if err == nil {
+		e, stored, err = descend(d.objects, d.view.Commit, segments)
+	}
+	return e, stored, segments[len(stored):], err
 }
 
 // unstored returns what is at a path that the branch lacks.

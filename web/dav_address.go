@@ -94,13 +94,19 @@ func (m mount) pathOf(u *url.URL) (string, error) {
 	if !ok || rest != "" && rest[0] != '/' {
 		return "", errElsewhere
 	}
-	if raw := strings.Split(u.EscapedPath(), "/"); strings.Contains(strings.ToUpper(strings.Join(raw[max(len(raw)-strings.Count(rest, "/"), 0):], "/")), "%2F") {
+	if u.RawPath != "" && escapesSlash(u.EscapedPath(), strings.Count(rest, "/")) {
 		return "", invalid("A name cannot hold a slash. Percent-encode a path segment by segment.")
 	}
 	if rest = m.folder + strings.TrimSuffix(rest, "/"); m.folder == "" {
 		rest = strings.TrimPrefix(rest, "/")
 	}
 	return rest, nil
+}
+
+// escapesSlash reports whether one of the last segments of an encoded path holds a slash.
+func escapesSlash(path string, last int) bool {
+	raw := strings.Split(path, "/")
+	return strings.Contains(strings.ToUpper(strings.Join(raw[max(len(raw)-last, 0):], "/")), "%2F")
 }
 
 // hrefOf returns the URL of a path on the drive. A lock's root may lie above what a link shows.

@@ -311,10 +311,17 @@ func (p *pack) errLoop() error {
 }
 
 // size returns the size of the object at an offset without applying any delta.
-func (p *pack) size(at int64) (size int64, err error) {
+func (p *pack) size(at int64) (int64, error) {
 	e, err := p.entryAt(at)
-	if err != nil || !e.kind.IsDelta() {
-		return e.size, err
+	if err != nil {
+		return 0, err
+	}
+	return p.sizeOf(e)
+}
+
+func (p *pack) sizeOf(e entry) (size int64, err error) {
+	if !e.kind.IsDelta() {
+		return e.size, nil
 	}
 	err = p.inflate(e, func(r io.Reader) error {
 		size, err = deltaResultSize(bufio.NewReaderSize(r, 2*binary.MaxVarintLen64))

@@ -252,10 +252,45 @@ func (s *Store) Read(id ID) (Kind, []byte, error) {
 
 func (s *Store) readKind(id ID, want Kind) ([]byte, error) {
 	kind, data, err := s.Read(id)
-	if err == nil && kind != want {
-		return nil, fmt.Errorf("%s is a %s, not a %s: %w", id, kind, want, ErrMissing)
+	if err != nil {
+		return nil, err
 	}
-	return data, err
+	return whole{kind, data}.as(id, want)
+}
+
+func (w whole) as(id ID, want Kind) ([]byte, error) {
+	if w.kind != want {
+		return nil, fmt.Errorf("%s is a %s, not a %s: %w", id, w.kind, want, ErrMissing)
+	}
+	return w.data, nil
+}
+
+// readIfSmall returns an object's size and, up to SmallBlob, the object, for one search.
+func (s *Store) readIfSmall(id ID) (object whole, size int64, err error) {
+	err = s.find(id, finder{
+		packed: func(p *pack, at int64) error {
+			e, err := p.entryAt(at)
+			if err == nil {
+				size, err = p.sizeOf(e)
+			}
+			switch {
+			case err != nil || size > SmallBlob:
+			case e.kind.IsDelta():
+				object, err = p.read(at)
+			default:
+				object.kind = e.kind
+				object.data, err = p.body(e)
+			}
+			return err
+		},
+		loose: func(f *os.File, r *objfile.Reader, kind Kind, stated int64) (err error) {
+			if object.kind, size = kind, stated; size <= SmallBlob {
+				object.data, err = readExactly(r, size)
+			}
+			return errors.Join(err, r.Close(), f.Close())
+		},
+	})
+	return object, size, err
 }
 
 func (s *Store) key(id ID) cacheKey { return cacheKey{owner: s.owner, id: id} }
@@ -308,7 +343,7 @@ func (heldBlob) Close() error { return nil }
 func (s *Store) OpenBlob(id ID) (io.ReadSeekCloser, int64, error) {
 	data, ok := s.cache.get(s.key(id)).([]byte)
 	if !ok {
-		size, err := s.Size(id)
+		object, size, err := s.readIfSmall(id)
 		if err != nil {
 			return nil, 0, err
 		}
@@ -316,7 +351,7 @@ func (s *Store) OpenBlob(id ID) (io.ReadSeekCloser, int64, error) {
 			stream := &blobStream{store: s, id: id, size: size}
 			return stream, size, stream.rewind()
 		}
-		if data, err = s.readKind(id, BlobKind); err != nil {
+		if data, err = object.as(id, BlobKind); err != nil {
 			return nil, 0, err
 		}
 		s.cache.put(s.key(id), data, cap(data))

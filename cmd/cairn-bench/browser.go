@@ -65,7 +65,17 @@ func (b *browser) open(address, condition string) (time.Duration, error) {
 	if err := b.visit(address); err != nil {
 		return 0, err
 	}
-	elapsed, err := b.evaluate(whenPainted(condition, "performance.now()"))
+	return b.elapsed(whenPainted(condition, "performance.now()"))
+}
+
+// act runs a script in the open page, and returns the time from its start until condition is on the screen.
+func (b *browser) act(script, condition string) (time.Duration, error) {
+	return b.elapsed("{ const began = performance.now(); " + script + "; " + whenPainted(condition, "performance.now() - began") + " }")
+}
+
+// elapsed returns the milliseconds that a script promises.
+func (b *browser) elapsed(script string) (time.Duration, error) {
+	elapsed, err := b.evaluate(script)
 	return time.Duration(elapsed * float64(time.Millisecond)), err
 }
 

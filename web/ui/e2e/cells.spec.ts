@@ -62,6 +62,7 @@ test('one sign-on reaches the tenants of two cells at one address', async ({ bro
     await expect(locks.getByRole('button', { name: 'Switch tenant: globex' })).toBeVisible();
     await locks.goto('locks');
     await expect(locks.getByRole('main')).toContainText('Locked by you');
+    await expect(locks.getByRole('main')).toContainText('These are the locks in the cell us.');
     await locks.close();
     expect(await asAdmin(far, 'GET', 'repos/globex/of-globex/locks')).toMatchObject({
       locks: [{ owner: expect.stringMatching(/^zoe./) }],

@@ -2,7 +2,7 @@ import { expect, type Page } from '@playwright/test';
 import { expectAccessible } from './support/accessible';
 import { asAdmin, password } from './support/api';
 import { test as base } from './support/fixtures';
-import { button, choose, editor, expectEditable, link, openFile, save } from './support/ui';
+import { button, choose, delay, editor, expectEditable, link, openFile, save } from './support/ui';
 
 let admins = 0;
 const test = base.extend<{ admin: Page }>({
@@ -47,6 +47,7 @@ test('the holder declines, then hands over in one click, and later merges their 
   expect(await repo.locks()).toEqual(['ben a.txt']);
 
   await expectEditable(ben);
+  await expect(editor(ben)).toBeFocused();
   await ben.keyboard.press('Control+End');
   await ben.keyboard.type('ben');
   await save(ben);
@@ -59,7 +60,12 @@ test('the holder declines, then hands over in one click, and later merges their 
 test('the holder saves and hands over', async ({ repo, ana, ben }) => {
   await openFile(ana, repo.page('a.txt'));
   await ana.keyboard.type('ana ');
-  await ben.goto(repo.page('a.txt'));
+  await ben.goto(repo.page());
+  const text = await delay(ben, 'GET', /\/files\//);
+  await link(ben, 'a.txt').click();
+  // Asked for now, it would be the lock of a download, which no save ends.
+  await expect(button(ben, 'Ask for the lock')).toBeDisabled();
+  await text.release();
   await button(ben, 'Ask for the lock').click();
   await button(ana, 'Save and hand over').click();
   await expect(editor(ben)).toContainText('ana one');
@@ -172,6 +178,20 @@ test('the page of all locks is live, names each door, and lets an admin release'
   await button(here(admin), 'Release plan.docx').click();
   await button(admin, 'Release it').click();
   await expect(here(ben).getByRole('listitem')).toHaveCount(1);
+});
+
+test('a long list of locks comes in parts, and is filtered', async ({ repo, ben }) => {
+  const lock = { repo: `default/${repo.name}`, ref: 'main', hold: '', since: new Date().toISOString() };
+  const locks = Array.from({ length: 10_000 }, (_, i) => ({ ...lock, path: `f${i}`, owner: `user${i % 7}` }));
+  await ben.route('**/api/v1/locks', (route) => route.fulfill({ json: { locks } }));
+  await ben.goto('locks');
+  const rows = ben.locator('.lock-list > li');
+  await expect(rows).toHaveCount(200);
+  await ben.getByText('Show more of 10,000 locks').click();
+  await expect(rows).toHaveCount(400);
+  await ben.getByLabel('Find a file or a person').fill('F9999');
+  await expect(rows).toHaveText([/^f9999Locked by user3/]);
+  await expect(ben.getByText('in the cell')).toBeHidden();
 });
 
 test('“Open in Office” gives a link that locks the file without a password', async ({ repo, ana, ben }) => {

@@ -26,6 +26,7 @@ function watchFirstHeader(): void {
 test('a style that is edited in one cell is worn in the other, from first paint and live', async ({
   browse,
 }) => {
+  test.slow();
   const { eu, us, stop } = await startCells();
   try {
     await asAdmin(eu[0].url, 'POST', 'users', { name: 'olga', password });

@@ -7,7 +7,6 @@ import { Loaded } from './components/Loaded';
 import { Page } from './components/Section';
 import { ToastHost } from './components/Toast';
 import { Header } from './Header';
-import { LocksPage } from './locks/LocksPage';
 import { useLook } from './look/useLook';
 import { Home } from './pages/home/Home';
 import { RepoPage } from './pages/repo/RepoPage';
@@ -24,6 +23,7 @@ const Account = lazy(async () => (await import('./pages/Account')).Account);
 const BlocksPage = lazy(async () => (await import('./pages/blocks/BlocksPage')).BlocksPage);
 const AuditPage = lazy(async () => (await import('./pages/audit/Audit')).AuditPage);
 const Cells = lazy(async () => (await import('./pages/admin/Cells')).Cells);
+const LocksPage = lazy(async () => (await import('./locks/LocksPage')).LocksPage);
 const Nodes = lazy(async () => (await import('./pages/admin/Nodes')).Nodes);
 const SubscriptionsPage = lazy(
   async () => (await import('./pages/subscriptions/SubscriptionsPage')).SubscriptionsPage,

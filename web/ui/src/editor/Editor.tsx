@@ -11,6 +11,7 @@ import { TextDocument } from './document';
 import { findDocument } from './documents';
 import './editor.css';
 import { Notices } from './Notices';
+import type { Version } from './remote';
 import { Review } from './Review';
 import { SaveForm, Status } from './SaveBar';
 import { takesTyping } from './state';
@@ -20,8 +21,8 @@ export interface EditorProps {
   user: string;
   /** Where the file was when it was opened. The editor follows it from there. */
   place: Required<Place>;
-  /** A commit that has the file there. A new file has none. */
-  seenIn?: string;
+  /** The version that the page found there. A new file has none. */
+  seen?: Version;
   onBranch: boolean;
   writable: boolean;
   onMove: (path: string) => void;
@@ -30,10 +31,10 @@ export interface EditorProps {
 }
 
 /** Shows a file's document, which is opened if it is not open in a tab already. */
-function useDocument({ place, seenIn, user, onBranch, writable }: EditorProps): TextDocument {
+function useDocument({ place, seen, user, onBranch, writable }: EditorProps): TextDocument {
   const [open] = useState(() => {
     const known = findDocument(place);
-    return known instanceof TextDocument ? known : new TextDocument(place, user, onBranch, seenIn);
+    return known instanceof TextDocument ? known : new TextDocument(place, user, onBranch, seen);
   });
   useLayoutEffect(() => {
     open.enter();

@@ -16,4 +16,15 @@ export async function readContent(remote: Remote, path: string, version: Version
   return decode(await remote.read(path, version)) ?? 'binary';
 }
 
+/** Begins to fetch a small file, so that it need not wait for the session's own look at its version. */
+export function readAhead(remote: Remote, path: string, seen: Version): void {
+  if (seen.size > smallBytes) return;
+  const read = remote.read.bind(remote);
+  const ahead = read(path, seen).catch(() => undefined);
+  remote.read = async (...asked) => {
+    remote.read = read;
+    return (asked[1].id === seen.id ? await ahead : undefined) ?? read(...asked);
+  };
+}
+
 export const textOf = (content?: Content) => (typeof content === 'object' ? content.text : undefined);

@@ -7,8 +7,9 @@ import { newId } from '../ids';
 import { holdsOn, watchLocks } from '../locks/useLocks';
 import { baseName } from '../paths';
 import { currentUser } from '../state/user';
+import { readAhead } from './content';
 import { documents, type OpenDocument } from './documents';
-import { remoteFor } from './remote';
+import { remoteFor, type Version } from './remote';
 import { EditSession } from './session';
 import { isSafe, takesTyping } from './state';
 import { TextBuffer } from './textBuffer';
@@ -44,11 +45,12 @@ export class TextDocument implements OpenDocument {
     private opened: Required<Place>,
     user: string,
     onBranch: boolean,
-    seenIn?: string,
+    seen?: Version,
   ) {
     const remote = remoteFor(() => this.opened);
     if (!onBranch) remote.drafts = () => Promise.resolve([]);
-    this.session = new EditSession(newId(), remote, this.buffer, user, opened.path, seenIn);
+    if (seen) readAhead(remote, opened.path, seen);
+    this.session = new EditSession(newId(), remote, this.buffer, user, opened.path, seen?.commit);
     this.buffer.onEdit = () => this.session.edited();
     this.unwatch = this.watch();
     this.followState();

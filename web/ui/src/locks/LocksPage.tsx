@@ -1,15 +1,17 @@
-import { useCallback, useEffect } from 'preact/hooks';
+import { useCallback, useEffect, useMemo, useState } from 'preact/hooks';
 import type { User } from '../api/accounts';
 import { handOver, listAllLocks, type Lock } from '../api/locks';
 import { fullName, listRepos, type RepoName } from '../api/repos';
 import { listTenants } from '../api/tenants';
 import { Blank } from '../components/Blank';
+import { Filter, passes } from '../components/Filter';
 import { Loaded } from '../components/Loaded';
 import { Row } from '../components/Row';
 import { Page, Section } from '../components/Section';
 import { Time } from '../components/Time';
 import { subscribeToSignals } from '../events/subscribe';
 import { isAbout } from '../events/types';
+import { plural } from '../format';
 import { links } from '../routing/routes';
 import { useLoad } from '../state/useLoad';
 import { useRefresh } from '../state/useRefresh';
@@ -17,10 +19,14 @@ import { learnNameIn, nameIn } from '../state/user';
 import { askBreak, attempt, placeOf, release } from './actions';
 import { doorOf, nameUsers } from './describe';
 import './locks.css';
+import { useCoveredCell } from './useCoveredCell';
 
 /** The event connection, which all tabs share, carries 100 repositories. The others are polled. */
 const maxWatched = 50;
 const pollMs = 2000;
+/** A poll that takes long is followed by a pause this many times as long. */
+const pollRest = 10;
+const rowsAtOnce = 200;
 
 async function findRepos(user: string) {
   const tenants = (await listTenants(user)).filter(({ state }) => state === 'active');
@@ -37,21 +43,24 @@ async function findRepos(user: string) {
     .map(({ name }) => name);
   return {
     repos: repos.flat().map(({ name }) => name),
-    administered,
+    administered: new Set(administered),
     many: Math.max(tenants.length, repos.flat().length) > maxWatched,
   };
 }
 
 async function findLocks() {
-  const locks = await listAllLocks();
-  const tenants = new Set(locks.map(({ repo }) => repo.split('/')[0] ?? ''));
+  const began = performance.now();
+  const all = await listAllLocks();
+  const tookMs = performance.now() - began;
+  const tenants = new Set(all.map(({ repo }) => repo.split('/')[0] ?? ''));
   await Promise.all([...tenants].map(learnNameIn));
-  return locks;
+  return { all, tookMs };
 }
 
 export function LocksPage({ user }: { user: User }) {
   const locks = useLoad(findLocks);
   const scope = useLoad(useCallback(() => findRepos(user.name), [user.name])).data;
+  const cell = useCoveredCell(user);
   const { reload } = locks;
 
   useEffect(() => {
@@ -64,37 +73,71 @@ export function LocksPage({ user }: { user: User }) {
       for (const stop of stops) stop();
     };
   }, [scope, reload]);
-  useRefresh(reload, scope?.many ? pollMs : undefined);
+  useRefresh(reload, scope?.many ? Math.max(pollMs, pollRest * (locks.data?.tookMs ?? 0)) : undefined);
 
   return (
     <Page title="Locks">
+      {cell && (
+        <p class="muted">
+          These are the locks in the cell <strong>{cell}</strong>. For another cell’s, switch to one of its
+          tenants, or sign in there.
+        </p>
+      )}
       <Loaded from={locks}>
-        {(all) =>
+        {({ all }) =>
           all.length === 0 ? (
             <Blank icon="unlock" title="Nothing is locked">
               <p>A file shows here while somebody edits it, in the browser or in any other program.</p>
             </Blank>
           ) : (
-            [...Map.groupBy(all, (lock) => lock.repo)].map(([name, held]) => {
-              const [tenant = '', repo = ''] = name.split('/');
-              const isAdmin = !!scope?.administered.some((place) => place === name || place === tenant);
-              return (
-                <Section key={name} title={name}>
-                  <ul class="box lock-list">
-                    {held.map((lock) => (
-                      <LockRow
-                        key={[lock.path, lock.ref, lock.owner, lock.hold].join('\0')}
-                        {...{ repo: { tenant, repo }, lock, me: nameIn(tenant), isAdmin, onChange: reload }}
-                      />
-                    ))}
-                  </ul>
-                </Section>
-              );
-            })
+            <LockLists all={all} administered={scope?.administered} onChange={reload} />
           )
         }
       </Loaded>
     </Page>
+  );
+}
+
+interface ListsProps {
+  all: (Lock & { repo: string })[];
+  /** Names of tenants and of repositories. */
+  administered?: Set<string>;
+  onChange: () => void;
+}
+
+function LockLists({ all, administered, onChange }: ListsProps) {
+  const [filter, setFilter] = useState('');
+  const [count, setCount] = useState(rowsAtOnce);
+  const found = useMemo(
+    () => all.filter(({ repo, path, owner }) => passes(filter, `${repo}/${path}`, owner)),
+    [all, filter],
+  );
+  return (
+    <>
+      <Filter label="Find a file or a person" among={all} value={filter} onInput={setFilter} />
+      {found.length === 0 && <p class="muted">No lock has that in its path or its holder’s name.</p>}
+      {[...Map.groupBy(found.slice(0, count), (lock) => lock.repo)].map(([name, held]) => {
+        const [tenant = '', repo = ''] = name.split('/');
+        const isAdmin = [name, tenant].some((place) => administered?.has(place));
+        return (
+          <Section key={name} title={name}>
+            <ul class="box lock-list">
+              {held.map((lock) => (
+                <LockRow
+                  key={[lock.path, lock.ref, lock.owner, lock.hold].join('\0')}
+                  {...{ repo: { tenant, repo }, lock, me: nameIn(tenant), isAdmin, onChange }}
+                />
+              ))}
+            </ul>
+          </Section>
+        );
+      })}
+      {found.length > count && (
+        <button class="show-more" onClick={() => setCount(count + rowsAtOnce)}>
+          Show more of {plural(found.length, 'lock')}
+        </button>
+      )}
+    </>
   );
 }
 

@@ -47,6 +47,7 @@ export function FilePage({ file, ...context }: RepoContext & { file?: Stat }) {
   useRename(place);
   useStore(documents);
   const open = inEditor ? findDocument(at) : undefined;
+  const opening = inEditor && (!open || open.session.state.value.content === 'loading');
   const locks = useLocks(place, at.ref).filter((lock) => onBranch && guards(lock, place.path));
 
   const follow = (path: string) => correctAddress(links.place({ ...place, path }) + location.hash);
@@ -66,7 +67,7 @@ export function FilePage({ file, ...context }: RepoContext & { file?: Stat }) {
     if (inEditor) {
       return (
         <Editor
-          {...{ user: user.name, place: at, seenIn: file?.commit, onBranch, writable }}
+          {...{ user: user.name, place: at, seen: file, onBranch, writable }}
           onMove={follow}
           otherwise={(reason) => <NoPreview {...props} title={notShown[reason]} />}
         />
@@ -82,7 +83,7 @@ export function FilePage({ file, ...context }: RepoContext & { file?: Stat }) {
         {onBranch && <People place={at} locks={locks} me={user.name} />}
         <FileActions {...props} open={open} onMove={followMove} />
       </div>
-      <LockNotices {...props} locks={locks} open={open} />
+      <LockNotices {...props} locks={locks} open={open} opening={opening} />
       {writable && <Elsewhere at={at} me={user.name} />}
       {body()}
     </>

@@ -16,6 +16,8 @@ interface Props extends RepoContext {
   /** The locks that guard the file. */
   locks: Lock[];
   open?: OpenDocument;
+  /** It is not known yet if the file can be edited here, which decides the kind of lock to ask for. */
+  opening: boolean;
 }
 
 /** Says who has the file locked and through which door, and offers the ways to get it or to let it go. */
@@ -38,7 +40,7 @@ export function LockNotices(props: Props) {
   );
 }
 
-function Others({ at, lock, open, user, repo, writable }: Props & { lock: Lock }) {
+function Others({ at, lock, open, opening, user, repo, writable }: Props & { lock: Lock }) {
   const [declined, setDeclined] = useState(false);
   const waiting = !!lock.requests?.some((request) => request.user === user.name);
   useRepoSignals(at, (signal) => {
@@ -64,8 +66,15 @@ function Others({ at, lock, open, user, repo, writable }: Props & { lock: Lock }
   };
   const actions = (
     <>
-      {repo.role === 'admin' && <button onClick={take}>Take the lock</button>}
-      <button onClick={waiting ? () => attempt(at, 'The request is still open', dropRequest(at)) : ask}>
+      {repo.role === 'admin' && (
+        <button disabled={opening} onClick={take}>
+          Take the lock
+        </button>
+      )}
+      <button
+        disabled={opening}
+        onClick={waiting ? () => attempt(at, 'The request is still open', dropRequest(at)) : ask}
+      >
         {waiting ? 'Stop asking' : 'Ask for the lock'}
       </button>
     </>

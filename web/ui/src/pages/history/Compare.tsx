@@ -1,4 +1,4 @@
-import { useCallback } from 'preact/hooks';
+import { useCallback, useState } from 'preact/hooks';
 import { listBranches } from '../../api/repos';
 import { Blank } from '../../components/Blank';
 import { Loaded } from '../../components/Loaded';
@@ -11,6 +11,8 @@ import { compareLink, type Side, subjectOf, useVersions } from './useVersions';
 
 type Choice = Side & { label: string };
 
+const branchesAtFirst = 200;
+
 const moment = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short' });
 
 /** Two versions, which the address names. Without them, what the latest one changed. */
@@ -18,13 +20,14 @@ export function Compare({ place, params }: RepoContext) {
   const { tenant, repo } = place;
   const history = useVersions(place);
   const branches = useLoad(useCallback(() => listBranches({ tenant, repo }), [tenant, repo])).data ?? [];
+  const [listed, setListed] = useState(branchesAtFirst);
   const commits = history.data?.flatMap((page) => page.commits) ?? [];
   const choices: Record<string, Choice[]> = {
     Versions: commits.map((commit) => ({
       ...commit,
       label: `${moment.format(new Date(commit.time))} · ${commit.author} · ${subjectOf(commit).slice(0, 80)}`,
     })),
-    Branches: branches.map(({ name }) => ({ id: name, label: name })),
+    Branches: branches.slice(0, listed).map(({ name }) => ({ id: name, label: name })),
   };
 
   const older = params.from ? { id: params.from, path: params.was ?? place.path } : undefined;
@@ -34,7 +37,8 @@ export function Compare({ place, params }: RepoContext) {
       <Loaded from={history}>{() => <Blank icon="history" title="Nothing has been saved here" />}</Loaded>
     );
   }
-  const pickers = { choices, more: history.more };
+  const allBranches = branches.length > listed ? () => setListed(Infinity) : undefined;
+  const pickers = { choices, more: history.more, allBranches };
   const show = (from: Side | undefined, to: Side = newer) => correctAddress(compareLink(place, from, to));
 
   return (
@@ -65,16 +69,18 @@ interface PickerProps {
   label: string;
   choices: Record<string, Choice[]>;
   more?: () => void;
+  allBranches?: () => void;
   side?: Side;
   /** What it means to choose nothing, if that is allowed. */
   none?: string;
   onPick: (side?: Side) => void;
 }
 
-/** No branch can have this name. */
+/** No branch can have these names. */
 const earlier = '..';
+const others = '...';
 
-function Picker({ label, choices, more, side, none, onPick }: PickerProps) {
+function Picker({ label, choices, more, allBranches, side, none, onPick }: PickerProps) {
   const find = (wanted: string) =>
     Object.values(choices)
       .flat()
@@ -86,7 +92,11 @@ function Picker({ label, choices, more, side, none, onPick }: PickerProps) {
       <select
         id={id}
         value={side?.id ?? ''}
-        onChange={({ currentTarget: { value } }) => (value === earlier ? more?.() : onPick(find(value)))}
+        onChange={({ currentTarget: { value } }) => {
+          if (value === earlier) more?.();
+          else if (value === others) allBranches?.();
+          else onPick(find(value));
+        }}
       >
         {none && <option value="">{none}</option>}
         {side && !find(side.id) && (
@@ -102,6 +112,7 @@ function Picker({ label, choices, more, side, none, onPick }: PickerProps) {
           </optgroup>
         ))}
         {more && <option value={earlier}>List earlier versions…</option>}
+        {allBranches && <option value={others}>List all branches…</option>}
       </select>
     </div>
   );

@@ -2,6 +2,7 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import type { Entry } from '../../../api/files';
 import type { Tag } from '../../../api/notes';
 import { plural } from '../../../format';
+import { locksByEntry } from '../../../locks/describe';
 import { useLocks } from '../../../locks/useLocks';
 import { childOf } from '../../../paths';
 import { useWindow } from '../../../state/useWindow';
@@ -34,6 +35,7 @@ function countOf(entries: Entry[]): string {
 export function Listing({ context, all, entries, tags }: Props) {
   const { repo, place, entry: folder, onBranch } = context;
   const locks = useLocks(place, place.ref ?? repo.default_branch);
+  const locksOf = useMemo(() => locksByEntry(locks, place.path), [locks, place.path]);
   const latest = useLatest(place, folder?.id);
   const tagsOf = useMemo(() => tagsByPath(tags), [tags]);
   const count = useMemo(() => countOf(entries), [entries]);
@@ -92,7 +94,7 @@ export function Listing({ context, all, entries, tags }: Props) {
             entry={entry}
             position={first + index + 1}
             of={entries.length}
-            locks={onBranch ? locks : []}
+            locks={onBranch ? locksOf(entry.name) : []}
             tags={tagsOf.get(childOf(place.path, entry.name))}
             latest={latest}
             ticked={ticked.has(entry.name)}

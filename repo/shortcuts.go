@@ -3,6 +3,7 @@ package repo
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -142,6 +143,16 @@ func (h firstParents) Parent(id ObjectID) (ObjectID, error) {
 }
 
 func (h firstParents) Changes(from, to ObjectID, visit func(path string)) error {
+	c, err := h.objects.Commit(to)
+	if err != nil {
+		return err
+	}
+	if c.OnlyFile != "" && c.Parents[0] == from {
+		for end := len(c.OnlyFile); end > 0; end = strings.LastIndexByte(c.OnlyFile[:end], '/') {
+			visit(c.OnlyFile[:end])
+		}
+		return nil
+	}
 	before, after, err := rootsOf(h.objects, from, to)
 	if err != nil {
 		return err

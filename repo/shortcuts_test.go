@@ -79,3 +79,25 @@ func TestIndexedHistoryMatchesGit(t *testing.T) {
 		}
 	}
 }
+
+func TestASaveTellsTheIndexWhatItsTreesWould(t *testing.T) {
+	t.Parallel()
+	n := emptyRepo(t)
+	last := n.save(create("d/é/a", "1"), create("d/b", "1"), create("c", "1")).Commit
+	for _, changes := range [][]Change{
+		{replace("d/e\u0301/a", "2")},
+		{replace("c", "2")},
+		{create("d/new/e", "2")},
+		{replace("d/b", "3"), replace("c", "3")},
+		{{Op: Move, From: "d/b", Path: "b"}},
+	} {
+		next := n.save(changes...).Commit
+		paths := func(n node) (paths []string) {
+			require.NoError(t, firstParents{n.view("").repo}.Changes(last, next, func(path string) { paths = append(paths, path) }))
+			return paths
+		}
+		require.NotEmpty(t, paths(n))
+		require.ElementsMatch(t, paths(openNode(t, n.root)), paths(n))
+		last = next
+	}
+}

@@ -215,6 +215,11 @@ func (u *userRecord) compare(old *userRecord, emit emitter) {
 }
 
 func (t *tenantRecord) compare(old *tenantRecord, emit emitter) {
+	if tell := emit; t.Policy.MovingTo != "" { // it arrives with a ledger that has all this
+		emit = func(tenant, topic string, data any) {
+			tell(tenant, auditOnly+strings.TrimPrefix(topic, "cairn."), data)
+		}
+	}
 	if old == nil {
 		old = &tenantRecord{}
 		emit(t.Name, TopicTenantCreate, Label{t.ID, t.Name})

@@ -16,6 +16,7 @@ func TestAMovedTenantsEventsLandOnce(t *testing.T) {
 	old := prepare(t, 1, b.address).start()
 	next := &site{Cluster: tc.Start(t, tc.Options{Nodes: 1, Args: []string{"--nats-url", b.address, "--cell", "us"}}), t: t, js: old.js}
 	next.id = next.Admin.Get(tc.API+"/cluster").Field(t, "id")
+	old.AddUser(t, "ana", "default", "editor")
 	old.save(0, old.loans, 20)
 	old.audit(0, old.loans)
 	said := tc.NewShell(t).Must("move-tenant", "default", "--git-dir", old.Path(), "--to-cell", "us", "--to-git-dir", next.Path(), "--settle", "0")
@@ -31,5 +32,8 @@ func TestAMovedTenantsEventsLandOnce(t *testing.T) {
 		journal := raw.Header.Get("Cairn-Journal")
 		counts[journal]++
 		require.Equal(t, strconv.Itoa(counts[journal]), raw.Header.Get("Cairn-Sequence"), raw.Subject)
+		counts[raw.Subject]++
 	}
+	require.Equal(t, 1, counts["cairn.tenant.lifecycle.v1.create.default._"])
+	require.Equal(t, 1, counts["cairn.identity.member.v1.add.default._"])
 }

@@ -57,7 +57,11 @@ type View struct {
 
 // UploadPack answers one request of a fetch.
 func (v View) UploadPack(ctx context.Context, version int, request []byte, answer io.Writer) error {
-	return v.run(ctx, fmt.Sprint("GIT_PROTOCOL=version=", version), bytes.NewReader(request), answer, "upload-pack", "--stateless-rpc", "--strict", ".")
+	args := []string{"upload-pack", "--stateless-rpc", "--strict", "."}
+	if wire.WantsAll(request) { // upkeep has found nearly all the deltas that a search would
+		args = append([]string{"-c", "pack.window=0"}, args...)
+	}
+	return v.run(ctx, fmt.Sprint("GIT_PROTOCOL=version=", version), bytes.NewReader(request), answer, args...)
 }
 
 // IndexPack writes an index beside a pack, and returns the pack's name. It fails

@@ -89,6 +89,21 @@ func (o Offer) Request() (out []byte) {
 	return appendLine(append(out, flush...), "done")
 }
 
+// WantsAll reports whether the request of a fetch is for whole histories, as that of a plain clone is.
+func WantsAll(request []byte) bool {
+	for packets := (&reader{from: bytes.NewReader(request)}); ; {
+		packet, err := packets.packet()
+		if err != nil {
+			return true
+		}
+		for _, limit := range []string{"have ", "deepen", "shallow ", "filter "} {
+			if bytes.HasPrefix(packet, []byte(limit)) {
+				return false
+			}
+		}
+	}
+}
+
 // Pack returns the pack in the answer to Request.
 func (o Offer) Pack(answer io.Reader) (io.Reader, error) {
 	packets := &reader{from: answer}

@@ -69,3 +69,11 @@ func FuzzRequests(f *testing.F) {
 		require.Equal(t, 1+len(push.Commands), lines)
 	})
 }
+
+func TestOnlyAPlainCloneWantsAll(t *testing.T) {
+	want := append(appendLine(nil, "want 1 thin-pack deepen-since filter"), flush...)
+	require.True(t, WantsAll(appendLine(want, "done")))
+	for _, line := range []string{"have 2", "deepen 1", "filter blob:none"} {
+		require.False(t, WantsAll(appendLine(appendLine(want, line), "done")), line)
+	}
+}

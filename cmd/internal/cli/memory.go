@@ -1,8 +1,7 @@
 package cli
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -63,10 +62,11 @@ func (r *record) add(o origin) {
 	}
 }
 
-// memory keeps a small file for each record, so that commands can run side by side.
+// memory keeps records in a log for each local folder.
 // A record that is lost costs a refusal or an upload, and never any content.
 type memory struct {
-	dir string
+	dir  string
+	logs *sync.Map // by the key of the folder
 	// warn is told the first failure.
 	warn func(error)
 }
@@ -76,7 +76,7 @@ const forgetAfter = 30 * 24 * time.Hour
 
 func (a *app) openMemory() memory {
 	var once sync.Once
-	m := memory{warn: func(err error) {
+	m := memory{logs: new(sync.Map), warn: func(err error) {
 		once.Do(func() { a.notice("Versions cannot be remembered, so a later put may be refused: %v", err) })
 	}}
 	state := os.Getenv("XDG_STATE_HOME")
@@ -93,14 +93,15 @@ func (a *app) openMemory() memory {
 	return m
 }
 
-func (m memory) file(local string) string {
-	sum := sha256.Sum256([]byte(local))
-	return filepath.Join(m.dir, hex.EncodeToString(sum[:16]))
+func (m memory) logOf(local string) *folderLog {
+	key := keyOf(filepath.Dir(local))
+	log, _ := m.logs.LoadOrStore(key, &folderLog{file: filepath.Join(m.dir, key)})
+	return log.(*folderLog)
 }
 
 func (m memory) recall(local string) (r record) {
-	if m.dir == "" || local == "" || load(m.file(local), &r) != nil {
-		r = record{}
+	if m.dir != "" && local != "" {
+		r = m.logOf(local).recall(local)
 	}
 	r.Local = local
 	return r
@@ -108,7 +109,7 @@ func (m memory) recall(local string) (r record) {
 
 func (m memory) keep(r record) {
 	if m.dir != "" && r.Local != "" {
-		if err := store(m.file(r.Local), r); err != nil {
+		if err := m.logOf(r.Local).keep(r); err != nil {
 			m.warn(err)
 		}
 	}
@@ -124,12 +125,13 @@ func (m memory) sweep() {
 	}
 	entries, _ := os.ReadDir(m.dir) // there may be none yet
 	for _, e := range entries {
-		var r record
-		if file := filepath.Join(m.dir, e.Name()); old(file) {
-			_ = load(file, &r) // a damaged one names no file, and goes
-			if _, err := os.Lstat(r.Local); errors.Is(err, fs.ErrNotExist) {
-				_ = os.Remove(file)
-			}
+		if log := (&folderLog{file: filepath.Join(m.dir, e.Name())}); old(log.file) {
+			log.load(func(data []byte) bool {
+				var r record
+				_ = json.Unmarshal(data, &r) // a damaged one names no file, and goes
+				_, err := os.Lstat(r.Local)
+				return !errors.Is(err, fs.ErrNotExist)
+			})
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -10,37 +11,89 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"sync"
+	"runtime"
+	"syscall"
 )
 
-// placing makes a look at a name and the rename onto it one step: on some disks, two names are one file.
-var placing sync.Mutex
+// Files are downloaded in rounds, and flushed at the end of each before they get their names.
+const (
+	roundFiles, roundBytes = 2000, 128 << 20
+	// From this many files on, it is quicker to flush their whole disk.
+	manyToFlush = 100
+)
+
+// A delivery is a download under a name of its own. It has a sum once it is whole.
+type delivery struct {
+	*arrival
+	part, sum string
+}
 
 func (g *getting) receiveAll(arrivals []*arrival, total int64) error {
 	bar := newMeter("Downloading", total)
 	defer bar.close()
-	return each(g.ctx, arrivals, func(ctx context.Context, f *arrival) error {
-		part := path.Join(path.Dir(f.name), partName())
-		sum, err := g.receive(ctx, f, part, bar)
-		if err == nil {
-			err = g.place(f, part)
+	for len(arrivals) > 0 {
+		var round []*delivery
+		for size := int64(0); len(arrivals) > 0 && len(round) < roundFiles && size < roundBytes; arrivals = arrivals[1:] {
+			f := arrivals[0]
+			size, round = size+f.size, append(round, &delivery{arrival: f, part: path.Join(path.Dir(f.name), partName())})
 		}
-		if err != nil {
-			_ = g.root.Remove(part)
-			return fmt.Errorf("%s: %w", f.Local, err)
+		if err := g.receiveRound(round, bar); err != nil {
+			return err
 		}
-		placed, err := g.root.Lstat(f.name)
-		modeless := err == nil && executable(placed.Mode()) != executable(f.mode())
-		if f.before != nil {
-			modeless = modeless || g.memory.recall(filepath.Join(g.dir, f.name)).Modeless
-		}
-		g.memory.keep(record{Local: filepath.Join(g.dir, f.name), Origins: []origin{g.originOf(f, sum)}, Modeless: modeless})
-		return nil
-	})
+	}
+	return nil
 }
 
-// receive downloads a file under a name of its own, and returns its SHA-256 once it is whole and on disk.
-func (g *getting) receive(ctx context.Context, f *arrival, part string, bar meter) (string, error) {
+// receiveRound keeps the files that are whole, even if others fail or the user interrupts it.
+func (g *getting) receiveRound(round []*delivery, bar meter) error {
+	top, err := g.root.Open(".") // it hears of the disk's failures from now on
+	if err != nil {
+		return err
+	}
+	defer top.Close()
+	together := len(round) >= manyToFlush && runtime.GOOS == "linux"
+	failure := each(g.ctx, round, func(ctx context.Context, d *delivery) (err error) {
+		var sum string
+		if sum, err = g.receive(ctx, d.arrival, d.part, bar, top, together); err != nil {
+			return fmt.Errorf("%s: %w", d.Local, err)
+		}
+		d.sum = sum
+		return nil
+	})
+	if together {
+		err = flushDisk(top)
+	}
+	for _, d := range round {
+		if err == nil && d.sum != "" {
+			if err = g.settle(d); err == nil {
+				continue
+			}
+		}
+		_ = g.root.Remove(d.part) // it may never have been made
+	}
+	return cmp.Or(failure, err)
+}
+
+func (g *getting) settle(d *delivery) error {
+	if err := g.place(d.arrival, d.part); err != nil {
+		return fmt.Errorf("%s: %w", d.Local, err)
+	}
+	local := filepath.Join(g.dir, d.name)
+	placed, err := g.root.Lstat(d.name)
+	modeless := err == nil && executable(placed.Mode()) != executable(d.mode()) || d.before != nil && g.memory.recall(local).Modeless
+	g.memory.keep(record{Local: local, Origins: []origin{g.originOf(d.arrival, d.sum)}, Modeless: modeless})
+	return nil
+}
+
+func onOneDisk(a, b *os.File) bool {
+	first, err := a.Stat()
+	second, otherErr := b.Stat()
+	return err == nil && otherErr == nil && first.Sys().(*syscall.Stat_t).Dev == second.Sys().(*syscall.Stat_t).Dev
+}
+
+// receive downloads a file under a name of its own, and returns its SHA-256 once it is whole.
+// It flushes the file, unless that is left for the disk that top is on.
+func (g *getting) receive(ctx context.Context, f *arrival, part string, bar meter, top *os.File, together bool) (string, error) {
 	d, err := g.pinned.Open(ctx, f.Path)
 	if err != nil {
 		return "", err
@@ -59,16 +112,15 @@ func (g *getting) receive(ctx context.Context, f *arrival, part string, bar mete
 	if err == nil && f.before != nil {
 		err = out.Chmod(mode) // whatever the umask is
 	}
-	if err == nil {
+	if err == nil && (!together || !onOneDisk(top, out)) {
 		err = out.Sync()
 	}
 	return hex.EncodeToString(sum.Sum(nil)), errors.Join(err, out.Close())
 }
 
 // place gives a download its name, unless what has that name was changed meanwhile.
+// One runs at a time, because on some disks two names are one file.
 func (g *getting) place(f *arrival, part string) error {
-	placing.Lock()
-	defer placing.Unlock()
 	if now, err := g.root.Lstat(f.name); err == nil && (f.before == nil || !sameState(f.before, now)) {
 		return conflict("%s was written during the download, or another name is the same file on this disk. It was left as it is.", f.Local)
 	}

@@ -1,0 +1,10 @@
+//go:build !linux
+
+package cli
+
+import (
+	"errors"
+	"os"
+)
+
+func flushDisk(*os.File) error { return errors.ErrUnsupported }

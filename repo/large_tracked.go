@@ -2,6 +2,7 @@ package repo
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/object"
@@ -51,10 +52,13 @@ func (t tracker) enter(folder object.Entry) (tracker, error) {
 
 func (t tracker) pathOf(name string) []string { return append(slices.Clip(t.path), name) }
 
+func (t tracker) ruled() bool {
+	return slices.ContainsFunc(t.files, func(a *lfs.Attributes) bool { return a != nil })
+}
+
 // tracks reports whether a file of that name in the folder belongs in LFS. Those that git itself reads never do.
 func (t tracker) tracks(name string) bool {
-	ruled := slices.ContainsFunc(t.files, func(a *lfs.Attributes) bool { return a != nil })
-	return ruled && name != lfs.AttributesName && name != ".gitmodules" && lfs.Tracked(t.files, t.pathOf(name))
+	return t.ruled() && name != lfs.AttributesName && name != ".gitmodules" && lfs.Tracked(t.files, t.pathOf(name))
 }
 
 // walk visits an entry of the folder and all that is under it.
@@ -92,11 +96,16 @@ type lazyTracker struct {
 	view   View
 	folder []string
 	found  tracker
+	// unruled, if given, remembers from one request to the next that no attributes apply.
+	unruled *atomic.Bool
 }
 
 func (v View) in(folder []string) *lazyTracker { return &lazyTracker{view: v, folder: folder} }
 
 func (l *lazyTracker) tracks(name string) (bool, error) {
+	if l.unruled != nil && l.unruled.Load() {
+		return false, nil
+	}
 	if l.found.objects == nil {
 		root, err := rootOf(l.view.repo.objects, l.view.Commit)
 		if err == nil {
@@ -104,6 +113,9 @@ func (l *lazyTracker) tracks(name string) (bool, error) {
 		}
 		if err != nil {
 			return false, err
+		}
+		if l.unruled != nil && !l.found.ruled() {
+			l.unruled.Store(true)
 		}
 	}
 	return l.found.tracks(name), nil

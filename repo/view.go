@@ -129,7 +129,7 @@ func findPath(objects object.Source, commit ObjectID, path string) (object.Entry
 type located struct {
 	object.Entry
 	stored []string
-	plain  atomic.Bool // it is known not to be a large file's pointer
+	plain  atomic.Bool // it is known not to be a large file's pointer or, for a folder, to hold none
 }
 
 // locate is findPath for the paths that are asked for again and again.
@@ -206,7 +206,7 @@ func (v View) List(path, start string, limit int) (entries []Entry, next string,
 	if err != nil {
 		return nil, "", err
 	}
-	in := v.in(folder.stored)
+	in := &lazyTracker{view: v, folder: folder.stored, unruled: &folder.plain}
 	i, _ := tree.Search(strings.CutSuffix(start, "/"))
 	for entries = make([]Entry, 0, min(limit, tree.Len()-i)); i < tree.Len(); i++ {
 		stored := tree.At(i)

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"encoding/hex"
 	"net/http"
 
 	"github.com/cairnrepo/cairn/repo"
@@ -15,7 +16,12 @@ type entry struct {
 	Executable bool `json:"executable,omitempty"`
 }
 
-func entryOf(e repo.Entry) entry { return entry{e.Name, e.Type, e.Size, e.ID.String(), e.Executable} }
+func entryOf(e repo.Entry) entry { return entry{e.Name, e.Type, e.Size, hexOf(e.ID), e.Executable} }
+
+// hexOf is id.String() for one allocation in place of two.
+func hexOf(id repo.ObjectID) string {
+	return string(hex.AppendEncode(make([]byte, 0, 2*len(id)), id[:]))
+}
 
 func (r *request) view() (repo.View, error) { return r.snapshot.At(r.query.Get("ref")) }
 

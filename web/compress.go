@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"regexp"
 	"strconv"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 )
@@ -28,15 +29,23 @@ func gzipped(data []byte, level int) []byte {
 	return packed.Bytes()
 }
 
+var listings = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // listing sends JSON that may be long, and that holds no secret which its compressed size could give away.
 func (r *request) listing(body any, err error) error {
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(body)
-	if err != nil {
+	buffer := listings.Get().(*bytes.Buffer)
+	defer func() {
+		if buffer.Reset(); buffer.Cap() <= compressAbove {
+			listings.Put(buffer)
+		}
+	}()
+	if err := json.NewEncoder(buffer).Encode(body); err != nil {
 		return err
 	}
+	data := bytes.TrimSuffix(buffer.Bytes(), []byte("\n"))
 	if len(data) > compressAbove && acceptsGzip(r.Request()) {
 		r.Response().Header().Set("Content-Encoding", "gzip")
 		data = gzipped(data, gzip.BestSpeed)

@@ -74,6 +74,7 @@ func (ix *indexer) watch() {
 	ix.spawn(c.followNotices)
 	c.list(math.MaxInt, ix.dir.Peek) // which is no use of them, so none is watched for it
 	ix.unvisited.Store(false)
+	ix.store.releaseSegments() // which were read for the ids of their documents
 	for {
 		select {
 		case <-ix.ctx.Done():

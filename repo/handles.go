@@ -40,7 +40,7 @@ func (d *Directory) wake(home string) *Repo {
 func (d *Directory) restHandles() int {
 	var rested []*Repo
 	d.mu.Lock()
-	maps.DeleteFunc(d.resting, func(_ string, p weak.Pointer[Repo]) bool { return p.Value() == nil })
+	d.resting = stillAlive(d.resting)
 	if len(d.repos) > keptHandles {
 		for home, r := range d.repos {
 			if !r.wanted.Swap(false) && r.Idle() > DormantAfter && r.name != Control {
@@ -49,12 +49,29 @@ func (d *Directory) restHandles() int {
 			}
 		}
 	}
+	if len(rested) > keptHandles {
+		d.repos = maps.Collect(maps.All(d.repos))
+	}
 	d.mu.Unlock()
+	d.accounts.forgetFreed()
 	for _, r := range rested {
 		r.objects.Close()
 	}
 	return len(rested)
 }
+
+// stillAlive drops the pointers to what has been freed. After many it returns another map, since a map never shrinks.
+func stillAlive[T any](all map[string]weak.Pointer[T]) map[string]weak.Pointer[T] {
+	before := len(all)
+	maps.DeleteFunc(all, func(_ string, p weak.Pointer[T]) bool { return p.Value() == nil })
+	if before-len(all) > keptHandles {
+		return maps.Collect(maps.All(all))
+	}
+	return all
+}
+
+// Doze makes a repository dormant until its next use, of which the observer then hears.
+func (r *Repo) Doze() { r.used.Store(0) }
 
 // Resting reports whether many handles have been let go that may not be freed yet.
 func (d *Directory) Resting() bool {

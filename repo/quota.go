@@ -49,7 +49,15 @@ func (t Terms) checkFile(size int64) error {
 // terms are those of the repository's tenant. They cost no look at the directory.
 func (r *Repo) terms() Terms { return r.dir.LatestTerms(r.name.Owner()) }
 
-func (r *Repo) account() *account { return r.dir.account(r.name.Owner()) }
+// account is that of a tenant with a ceiling, which the node keeps.
+func (r *Repo) account() *account {
+	all, tenant := &r.dir.accounts.byTenant, r.name.Owner()
+	a, ok := all.Load(tenant)
+	if !ok {
+		a, _ = all.LoadOrStore(tenant, r.dir.account(tenant))
+	}
+	return a.(*account)
+}
 
 // bill is the distinct contents that a job adds to its repository, with their sizes in all.
 type bill struct {

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+	"weak"
 
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
@@ -28,7 +29,9 @@ const (
 
 // accounts are a node's, one for each tenant that it has counted or held to a ceiling.
 type accounts struct {
-	byTenant sync.Map
+	byTenant sync.Map // the latter
+	finding  sync.Mutex
+	alive    map[string]weak.Pointer[account] // all of them
 	mu       sync.Mutex
 	loaded   []*account // those with an inventory, the last used last
 }
@@ -48,11 +51,25 @@ type account struct {
 }
 
 func (d *Directory) account(tenant string) *account {
-	a, ok := d.accounts.byTenant.Load(tenant)
-	if !ok {
-		a, _ = d.accounts.byTenant.LoadOrStore(tenant, &account{dir: d, tenant: tenant, counting: make(chan struct{}, 1), funding: make(chan struct{}, 1)})
+	all := &d.accounts
+	all.finding.Lock()
+	defer all.finding.Unlock()
+	a := all.alive[tenant].Value()
+	if a == nil {
+		if all.alive == nil {
+			all.alive = map[string]weak.Pointer[account]{}
+		}
+		a = &account{dir: d, tenant: tenant, counting: make(chan struct{}, 1), funding: make(chan struct{}, 1)}
+		all.alive[tenant] = weak.Make(a)
 	}
-	return a.(*account)
+	return a
+}
+
+// forgetFreed drops what is left of the accounts that were only counted, and have lost their inventories.
+func (all *accounts) forgetFreed() {
+	all.finding.Lock()
+	defer all.finding.Unlock()
+	all.alive = stillAlive(all.alive)
 }
 
 // touch frees the inventories that were used longest ago, beyond a number.

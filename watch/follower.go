@@ -29,11 +29,12 @@ func settleFor(lastLook time.Duration) time.Duration {
 
 // follower keeps one repository's journal read, and in step with stock git.
 type follower struct {
-	hub     *Hub
-	repo    *repo.Repo
-	noticed chan struct{} // another node has written
-	touched chan struct{} // a ref file has changed on this host
-	streams int           // guarded by the hub's mutex
+	hub       *Hub
+	repo      *repo.Repo
+	noticed   chan struct{} // another node has written
+	touched   chan struct{} // a ref file has changed on this host
+	dismissed chan struct{}
+	streams   int // guarded by the hub's mutex
 
 	watchers watchers
 }
@@ -49,6 +50,8 @@ func (f *follower) run() {
 		var err error
 		select {
 		case <-h.ctx.Done():
+			return
+		case <-f.dismissed:
 			return
 		case <-f.repo.Gone():
 			h.retire(f, true)

@@ -12,6 +12,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"sync"
+	"time"
 
 	"golang.org/x/time/rate"
 
@@ -19,6 +20,9 @@ import (
 )
 
 const noticeTopic = "changed"
+
+// Of more followers, some would retire before they had one of the spare looks.
+const maxFollowers = spareLooks * int(repo.DormantAfter/time.Second)
 
 // Bus carries messages to the other nodes, at most once.
 type Bus interface {
@@ -117,12 +121,31 @@ func (h *Hub) follow(r *repo.Repo, streams int) *follower {
 	defer h.mu.Unlock()
 	f := h.followers[r.Name()]
 	if f == nil || f.repo != r {
-		f = &follower{hub: h, repo: r, noticed: make(chan struct{}, 1), touched: make(chan struct{}, 1)}
+		h.makeRoom()
+		f = &follower{hub: h, repo: r, dismissed: make(chan struct{}), noticed: make(chan struct{}, 1), touched: make(chan struct{}, 1)}
 		h.followers[r.Name()] = f
 		go f.run()
 	}
 	f.streams += streams
 	return f
+}
+
+// makeRoom dismisses some follower that has no stream, if there are too many. The caller holds the mutex.
+func (h *Hub) makeRoom() {
+	if len(h.followers) < maxFollowers {
+		return
+	}
+	tries := 16
+	for name, f := range h.followers {
+		if f.streams == 0 {
+			delete(h.followers, name)
+			f.repo.Doze()
+			close(f.dismissed)
+			return
+		} else if tries--; tries == 0 {
+			return
+		}
+	}
 }
 
 // retire reports whether a follower's work is over, and if so forgets it.

@@ -15,6 +15,8 @@ import (
 // A node's memory budget, as docs/operations.md states it.
 const budgetMB, budgetMBPerFile = 256, 0.004
 
+const filesInUse = 1000
+
 // tenfold measures the everyday calls on a repository of some size, and on one that
 // is ten times that in one way. The larger size is a share of --scale.
 func tenfold(share float64, grow func(s *shape, size int)) func(context.Context, *trial) error {
@@ -60,7 +62,18 @@ func (t *trial) everyday(ctx context.Context, s *cairn, sh shape, at string) err
 	t.settle(ctx)
 
 	random := rand.New(rand.NewPCG(2, 2))
-	anyFile := func() string { return sh.path(random.IntN(sh.files)) }
+	// As many files are in use at both sizes, from all over the repository.
+	used := random.Perm(sh.files)[:min(sh.files, filesInUse)]
+	anyFile := func() string { return sh.path(used[random.IntN(len(used))]) }
+	var firstReads []time.Duration
+	for _, i := range used {
+		c.waited = 0
+		if _, err := s.read(c, sh.path(i)); err != nil {
+			return err
+		}
+		firstReads = append(firstReads, c.waited)
+	}
+	t.record(measure{Name: "first read of a file" + at + ", p50", Unit: "ms"}, millis(percentile(firstReads, 50)))
 	history := func(path string, least int) error {
 		n, err := s.history(c, path, historyPage)
 		if err == nil && n < least {

@@ -2,6 +2,7 @@ package disk
 
 import (
 	"errors"
+	"hash/maphash"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -74,26 +75,50 @@ func ReadFresh(path string) ([]byte, error) {
 
 // seenFolders holds the paths that a listing has shown to be folders, so that
 // asking after each of many costs one listing and not one each.
-var seenFolders sync.Map
+var seenFolders = pathSet{seed: maphash.MakeSeed(), hashes: map[uint64]struct{}{}}
+
+// A pathSet keeps only hashes, since there are several paths for each tenant.
+type pathSet struct {
+	seed   maphash.Seed
+	mu     sync.RWMutex
+	hashes map[uint64]struct{}
+}
+
+func (s *pathSet) has(path string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	_, found := s.hashes[maphash.String(s.seed, path)]
+	return found
+}
+
+func (s *pathSet) set(path string, present bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if hash := maphash.String(s.seed, path); present {
+		s.hashes[hash] = struct{}{}
+	} else {
+		delete(s.hashes, hash)
+	}
+}
 
 // NoteFolder spares IsFolder the listing for a folder that this process has just put at path.
-func NoteFolder(path string) { seenFolders.Store(path, true) }
+func NoteFolder(path string) { seenFolders.set(path, true) }
 
 // IsFolder reports whether path is, at this moment, a folder and not a link to one.
 func IsFolder(path string) (bool, error) {
 	parent := filepath.Dir(path)
-	if _, seen := seenFolders.Load(path); seen && Revalidate(parent) == nil {
+	if seenFolders.has(path) && Revalidate(parent) == nil {
 		if info, err := os.Lstat(path); err == nil && info.IsDir() {
 			return true, nil
 		}
 	}
-	if seenFolders.Delete(path); !Remote.Load() && errors.Is(Exists(path), fs.ErrNotExist) {
+	if seenFolders.set(path, false); !Remote.Load() && errors.Is(Exists(path), fs.ErrNotExist) {
 		return false, nil
 	}
 	entries, err := List(parent)
 	for _, entry := range entries {
 		if entry.IsDir() {
-			seenFolders.Store(filepath.Join(parent, entry.Name()), true)
+			seenFolders.set(filepath.Join(parent, entry.Name()), true)
 		}
 	}
 	if Gone(err) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/cairnrepo/cairn/repo"
@@ -95,7 +96,9 @@ func (g *Gate) Admit(ctx context.Context, r Request) (*Ticket, error) {
 	t := &Ticket{gate: g, user: g.account(key{User: r.User}), holds: [holdings]bool{true, r.Transfer}}
 	if t.payer = t.user; r.TenantID != "" {
 		t.payer = g.account(key{Tenant: r.TenantID})
-		t.payer.name = r.Tenant
+		if t.payer.name != r.Tenant {
+			t.payer.name = strings.Clone(r.Tenant) // and not the request that it is part of
+		}
 		t.payer.adopt(r.Ceilings)
 	}
 	g.used(t.payer).Requests++

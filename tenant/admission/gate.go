@@ -55,6 +55,7 @@ type Gate struct {
 
 	mu       sync.Mutex
 	accounts map[key]*account
+	unused   []account
 	usage    map[*account]struct{} // those with something to drain
 	lanes
 	peers
@@ -92,10 +93,17 @@ func New(s Settings) *Gate {
 // now is a reading of the monotonic clock.
 func (g *Gate) now() time.Duration { return time.Since(g.born) }
 
+// Accounts last, and one that lay among a request's garbage would keep that page from the system.
+const accountsAtOnce = 128
+
 func (g *Gate) account(k key) *account {
 	a := g.accounts[k]
 	if a == nil {
-		a = &account{key: k, refusals: bucket{rate: promptRefusals}}
+		if len(g.unused) == 0 {
+			g.unused = make([]account, accountsAtOnce)
+		}
+		a, g.unused = &g.unused[0], g.unused[1:]
+		a.key, a.refusals = k, bucket{rate: promptRefusals}
 		if k.User != "" {
 			s := g.settings
 			a.buckets = [flows]bucket{requests: {rate: s.UserRequests}, upload: {rate: s.UserUploadBytes}, download: {rate: s.UserDownloadBytes}}

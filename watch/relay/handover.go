@@ -34,7 +34,7 @@ func (h *Handover) Leave(ctx context.Context, journals ...*repo.Snapshot) error 
 			return err
 		}
 		p, err := loadProgress(ledger.Entries())
-		if err != nil || p.Created == 0 { // it has never had a stream
+		if err != nil {
 			return err
 		}
 		behind := false
@@ -47,7 +47,9 @@ func (h *Handover) Leave(ctx context.Context, journals ...*repo.Snapshot) error 
 			}
 			continue
 		}
-		if behind {
+		if p.Created == 0 { // it has never had a stream
+			return nil
+		} else if behind {
 			h.Late()
 		}
 		return h.To.Transact(ctx, repo.NoTenant, func(tx *repo.Tx) error {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/cairnrepo/cairn/cmd/internal/nodeproc"
+	"github.com/cairnrepo/cairn/repo"
 	api "github.com/cairnrepo/cairn/web/client"
 )
 
@@ -89,8 +90,8 @@ func (s *cairn) awaitIndex(ctx context.Context, node *nodeproc.Process) error {
 		if looking := api.Code(err) == api.NotFound && time.Since(began) < time.Minute; !looking && !answer.Behind {
 			return err
 		}
-		if err := sleep(ctx, 20*time.Millisecond); err != nil {
-			return fmt.Errorf("wait for the index: %w", err)
+		if !repo.Sleep(ctx, 20*time.Millisecond) {
+			return fmt.Errorf("wait for the index: %w", ctx.Err())
 		}
 	}
 }

@@ -14,7 +14,10 @@ import (
 	"time"
 )
 
-const requestTimeout = 2 * time.Minute
+const (
+	requestTimeout = 2 * time.Minute
+	jsonType       = "Content-Type: application/json"
+)
 
 // A client is one keep-alive connection to one node. The load generator shares
 // its processors with the servers, so a request is written and its answer read

@@ -16,6 +16,7 @@ import (
 	"github.com/cairnrepo/cairn/cluster"
 	"github.com/cairnrepo/cairn/cmd/internal/nodeproc"
 	"github.com/cairnrepo/cairn/cmd/internal/testnats"
+	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/tenant/directory"
 )
@@ -44,7 +45,7 @@ func withCells(work func(context.Context, *trial, cellPair) error) func(context.
 		defer c.close()
 		err = p.owner.fillTenant(c, tenant.DefaultName)
 		for i := 1; i < t.tenants && err == nil; i++ {
-			_, err = c.do(http.MethodPost, "/api/v1/tenants", fmt.Appendf(nil, `{"name":"tenant-%d"}`, i), p.owner.auth, jsonBody)
+			_, err = c.do(http.MethodPost, "/api/v1/tenants", fmt.Appendf(nil, `{"name":"tenant-%d"}`, i), p.owner.auth, jsonType)
 			err = cmp.Or(err, ctx.Err())
 		}
 		if err == nil {
@@ -99,8 +100,8 @@ func awaitCompleted(ctx context.Context, d *directory.Directory) error {
 		if err != nil || slices.ContainsFunc(cells, func(s directory.Status) bool { return s.Name == tenant.DefaultName && s.Completed }) {
 			return err
 		}
-		if err := sleep(ctx, 20*time.Millisecond); err != nil {
-			return fmt.Errorf("wait for the marker: %w", err)
+		if !repo.Sleep(ctx, 20*time.Millisecond) {
+			return fmt.Errorf("wait for the marker: %w", ctx.Err())
 		}
 	}
 }
@@ -118,8 +119,8 @@ func lookups(ctx context.Context, t *trial, p cellPair) error {
 
 	owner, _ := d.Cell(ctx, tenant.DefaultName)
 	for began := time.Now(); len(d.List(ctx, tenant.TenantKind, owner)[0].Entries) < t.tenants && time.Since(began) < requestTimeout; {
-		if err := sleep(ctx, 20*time.Millisecond); err != nil { // a cell that was alone publishes in the background
-			return err
+		if !repo.Sleep(ctx, 20*time.Millisecond) { // a cell that was alone publishes in the background
+			return ctx.Err()
 		}
 	}
 

@@ -139,7 +139,12 @@ func (t *trial) tour(ctx context.Context, node *cairn, in *input, name string, t
 	if err := os.Mkdir(out, 0o700); err != nil {
 		return err
 	}
+	var unsettled bool
 	for _, s := range tour {
+		if unsettled && s.feature != "" {
+			t.settle(ctx)
+			unsettled = false
+		}
 		for i, do := range []action{s.do, s.floor} {
 			if do == nil {
 				continue
@@ -152,9 +157,7 @@ func (t *trial) tour(ctx context.Context, node *cairn, in *input, name string, t
 			if s.feature != "" {
 				timed(s, []string{cairnName, floorName}[i], took)
 			}
-			if i == 0 && took > heavyStep && len(in.file) > 1<<20 {
-				t.settle(ctx)
-			}
+			unsettled = unsettled || i == 0 && took > heavyStep && len(in.file) > 1<<20
 		}
 	}
 	return nil

@@ -39,18 +39,21 @@ func newRepo(suffix string) action {
 
 // tour is a repository's life, in order. $IN is the input's work tree, and $OUT a folder for results.
 var tour = []step{
-	{do: all(newRepo(""), newRepo("-zip"), newRepo("-put"), shell("git init -q --bare --initial-branch=main $OUT/bare.git"))},
+	{do: all(newRepo(""), newRepo("-zip"), newRepo("-put"), newRepo("-dav"), newRepo("-cli"), shell("git init -q --bare --initial-branch=main $OUT/bare.git"))},
 	{"Push a folder", viaGit, shell("git push -q $GIT main"), shell("git -c core.fsync=all push -q $OUT/bare.git main")},
 	{"Clone", viaGit, shell("git clone -q --bare $GIT $OUT/clone.git"), shell("git clone -q --bare --no-local $OUT/bare.git $OUT/floor.git")},
 	{"Shallow clone", viaGit, shell("git clone -q --bare --depth=1 $GIT $OUT/shallow.git"), nil},
 	{"Import", viaREST, all(ask(`POST /api/v1/tenants/default/imports {"name":"$N-import","url":"$OUT/bare.git"}`), keep("ID", "id"),
 		whileShown(`"running"`, ask("GET /api/v1/tenants/default/imports/$ID")), shows(`"done"`)), nil},
+	{do: discard("-import")},
 	{"Save a folder as a ZIP", viaREST, ask("POST $R-zip/batch/tree @zip", "Content-Type: application/zip"), nil},
+	{do: discard("-zip")},
 	{"Save a folder", viaCLI, shell("cairn put $IN/tree default/$N-put/tree"), nil},
-	{"Save an unchanged folder", viaCLI, shell("cairn put $IN/tree default/$N-put/tree"), nil},
+	{do: discard("-put")},
 	{"Get a folder as a ZIP", viaREST, all(ask("GET $R/archive/tree"), isTheFolder), shell("git archive --format=zip -1 HEAD:tree")},
 	{"Get a folder", viaCLI, shell("cairn get default/$N/tree $OUT/got"), shell("git checkout-index -a --prefix=$OUT/checkout/")},
 	{"Get an unchanged folder", viaCLI, shell("cairn get default/$N/tree $OUT/got"), nil},
+	{"Save an unchanged folder", viaCLI, shell("cairn put $OUT/got"), nil},
 
 	{"List", viaREST, all(ask("GET $R/tree/tree"), shows(`"type"`)), nil},
 	{"List", viaDAV, all(ask("PROPFIND $DAV/tree/", "Depth: 1"), shows("getetag")), nil},
@@ -59,8 +62,8 @@ var tour = []step{
 	{"Find a path", viaREST, all(ask("GET $R/paths?q=tree"), shows("tree/")), nil},
 
 	{"Save a file", viaREST, all(ask("PUT $R/files/file @file"), keep("FIRST", "commit")), writeAndFlush},
-	{"Save a file", viaDAV, ask("PUT $DAV-zip/file @file"), nil},
-	{"Save a file", viaCLI, shell("cairn put $IN/file default/$N-put/file"), nil},
+	{"Save a file", viaDAV, ask("PUT $DAV-dav/file @file"), nil},
+	{"Save a file", viaCLI, shell("cairn put $IN/file default/$N-cli/file"), nil},
 	{"Read a file", viaREST, all(ask("GET $R/files/file"), isTheFile), nil},
 	{"Read a file", viaDAV, all(ask("GET $DAV/file"), isTheFile), nil},
 	{"Read a file", viaCLI, all(shell("cairn get default/$N/file -"), isTheFile), nil},
@@ -112,10 +115,10 @@ var tour = []step{
 	{do: all(ask("GET $R"), keep("LAST", "sequence"))},
 	{"Replay those", "events", replayAll, nil},
 
-	{do: all(ask("DELETE $R-zip"), ask("DELETE $R-put"), ask("DELETE $R-import"))},
-	{"Verify four repositories", viaCLI, shell("cairn verify --git-dir $DATA"), nil},
-	{"Back them up", viaCLI, shell("cairn backup $OUT/backup --git-dir $DATA"), nil},
-	{do: all(ask("DELETE $R"), emptyTrash)},
+	{do: all(discard("-dav"), discard("-cli"))},
+	{"Verify", viaCLI, shell("cairn verify --git-dir $DATA"), nil},
+	{"Back up", viaCLI, shell("cairn backup $OUT/backup --git-dir $DATA"), nil},
+	{do: discard("")},
 }
 
 func writeAndFlush(v *visit) error { return disk.Write(v.expand("$OUT/file"), v.file) }
@@ -197,7 +200,9 @@ func replayAll(v *visit) error {
 	return replay(v.c, v.names["R"], v.tree.auth, total)
 }
 
-// emptyTrash leaves the next tour's backup only its own repositories.
+// discard ends the indexing of a repository, and keeps it out of the backup.
+func discard(suffix string) action { return all(ask("DELETE $R"+suffix), emptyTrash) }
+
 func emptyTrash(v *visit) error {
 	c, err := v.node.client(v.node.nodes[0])
 	if err != nil {

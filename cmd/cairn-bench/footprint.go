@@ -11,6 +11,8 @@ import (
 	"syscall"
 
 	"github.com/prometheus/procfs"
+
+	"github.com/cairnrepo/cairn/repo"
 )
 
 // watchMemory returns a function that gives the most resident bytes that a process has had since this call.
@@ -27,7 +29,10 @@ func watchMemory(pid int) (peak func() (uint64, error)) {
 }
 
 // rest lets go what indexing and earlier workloads have left in memory.
-func (t *trial) rest(ctx context.Context) error { return sleep(ctx, 5*t.duration) }
+func (t *trial) rest(ctx context.Context) error {
+	repo.Sleep(ctx, 5*t.duration)
+	return ctx.Err()
+}
 
 func (t *trial) recordPeak(name string, peak func() (uint64, error)) {
 	if resident, err := peak(); err != nil {

@@ -40,7 +40,7 @@ func (s *gitea) save(c *client, path string, old, content []byte) error {
 	}
 	body, err := json.Marshal(change)
 	if err == nil {
-		_, err = c.do(method, s.api+"/contents/"+escapePath(path), body, s.auth, "Content-Type: application/json")
+		_, err = c.do(method, s.api+"/contents/"+escapePath(path), body, s.auth, jsonType)
 	}
 	return err
 }

@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"time"
+
+	"github.com/cairnrepo/cairn/repo"
 )
 
 // idles restarts a node on --idle-repos repositories of one tenant, and watches it do nothing.
@@ -51,13 +53,13 @@ func (t *trial) measureRestart(ctx context.Context, s *cairn, with string) error
 
 func (t *trial) measureIdle(ctx context.Context, s *cairn, with string) error {
 	t.settle(ctx)
-	if err := sleep(ctx, 3*t.duration); err != nil {
-		return err
+	if !repo.Sleep(ctx, 3*t.duration) {
+		return ctx.Err()
 	}
 	before, _ := usageOf(s.pids()) // the second call says why not
 	began := time.Now()
-	if err := sleep(ctx, 4*t.duration); err != nil {
-		return err
+	if !repo.Sleep(ctx, 4*t.duration) {
+		return ctx.Err()
 	}
 	if used, err := usageOf(s.pids()); err != nil {
 		t.note("Memory was not measured: %v.", err)

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
+
+	"github.com/cairnrepo/cairn/repo"
 )
 
 const (
@@ -67,10 +69,10 @@ func (t *trial) settle(ctx context.Context) {
 	before, err := usageOf(pids)
 	if err != nil {
 		t.note("Background work cannot be watched here, so it was given a fixed time to end: %v.", err)
-		_ = sleep(ctx, t.duration) // the caller notices a cancelled run
+		repo.Sleep(ctx, t.duration) // the caller notices a cancelled run
 		return
 	}
-	for began := time.Now(); sleep(ctx, restWindow) == nil; {
+	for began := time.Now(); repo.Sleep(ctx, restWindow); {
 		now, err := usageOf(pids)
 		if err != nil || (now.cpu-before.cpu).Abs() <= restCPU {
 			return

@@ -12,6 +12,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"github.com/cairnrepo/cairn/repo"
 )
 
 // Each round merges one branch. The target has changed another line in every tenth of that branch's files.
@@ -29,8 +31,6 @@ type reviewHost interface {
 	// merge makes a merge commit. Only the time of that is left in c.waited.
 	merge(ctx context.Context, c *client, address, commit string) error
 }
-
-const jsonType = "Content-Type: application/json"
 
 // numbered posts JSON, and returns the address that merges the request in the answer.
 func numbered(c *client, target, auth, body string) (string, error) {
@@ -59,8 +59,8 @@ func whileRefused(ctx context.Context, status string, call func() error) error {
 		if err == nil || !strings.Contains(err.Error(), status) || time.Since(began) > requestTimeout {
 			return err
 		}
-		if err := sleep(ctx, 100*time.Millisecond); err != nil {
-			return err
+		if !repo.Sleep(ctx, 100*time.Millisecond) {
+			return ctx.Err()
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 const roomyQuota = 100 << 30
 
 func (s *cairn) setQuota(c *client, bytes int64) error {
-	_, err := c.do(http.MethodPatch, "/api/v1/tenants/default", fmt.Appendf(nil, `{"max_retained_bytes":%d}`, bytes), s.auth, "Content-Type: application/json")
+	_, err := c.do(http.MethodPatch, "/api/v1/tenants/default", fmt.Appendf(nil, `{"max_retained_bytes":%d}`, bytes), s.auth, jsonType)
 	return err
 }
 

@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/cairnrepo/cairn/repo"
 )
 
 const (
@@ -35,8 +37,8 @@ func searchAfterSave(ctx context.Context, t *trial) error {
 				seeker.waited = seeker.answered.Sub(saver.answered)
 				return err
 			}
-			if err := sleep(ctx, findEvery); err != nil {
-				return err
+			if !repo.Sleep(ctx, findEvery) {
+				return ctx.Err()
 			}
 		}
 		return fmt.Errorf("a saved word was not found within %s", findTimeout)
@@ -72,7 +74,7 @@ func savesBesideIndexing(ctx context.Context, t *trial) error {
 	}
 	defer disconnect()
 	post := func(target, body string) error {
-		_, err := clients[0].do(http.MethodPost, target, []byte(body), s.auth, "Content-Type: application/json")
+		_, err := clients[0].do(http.MethodPost, target, []byte(body), s.auth, jsonType)
 		return err
 	}
 	unsearched := *t

@@ -154,10 +154,10 @@ func searchManyRepos(ctx context.Context, t *trial) error {
 func (s *cairn) createRepo(c *client, name string, changes []map[string]any) error {
 	commit, err := json.Marshal(map[string]any{"message": "Fill", "changes": changes})
 	if err == nil {
-		_, err = c.do(http.MethodPost, "/api/v1/repos/default", fmt.Appendf(nil, `{"name":%q}`, name), s.auth, "Content-Type: application/json")
+		_, err = c.do(http.MethodPost, "/api/v1/repos/default", fmt.Appendf(nil, `{"name":%q}`, name), s.auth, jsonType)
 	}
 	if err == nil {
-		_, err = c.do(http.MethodPost, "/api/v1/repos/default/"+name+"/commits", commit, s.auth, "Content-Type: application/json")
+		_, err = c.do(http.MethodPost, "/api/v1/repos/default/"+name+"/commits", commit, s.auth, jsonType)
 	}
 	return err
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/cairnrepo/cairn/repo"
 )
 
 const sampleEvery = 2 * time.Second
@@ -30,7 +32,7 @@ func gauges(c *client) (func(name string) float64, error) {
 func sampleVitals(ctx context.Context, url string) (samples []vitals, err error) {
 	c := newClient(url)
 	defer c.close()
-	for again := true; again; again = sleep(ctx, sampleEvery) == nil {
+	for again := true; again; again = repo.Sleep(ctx, sampleEvery) {
 		gauge, err := gauges(c)
 		if err != nil {
 			return samples, err

@@ -1,6 +1,10 @@
 package main
 
-import "context"
+import (
+	"context"
+
+	"github.com/cairnrepo/cairn/repo"
+)
 
 // bringUp starts a system on an empty directory and gives it the seed, measuring
 // on the way what can be measured only then.
@@ -34,7 +38,7 @@ func (b *bench) weigh(ctx context.Context, s system, state string) {
 		return
 	}
 	t.settle(ctx)
-	if sleep(ctx, 5*b.duration) != nil {
+	if !repo.Sleep(ctx, 5*b.duration) {
 		return
 	}
 	used, err := usageOf(s.pids())

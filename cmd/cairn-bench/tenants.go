@@ -12,13 +12,14 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/cairnrepo/cairn/repo"
 )
 
 const (
 	setUpClients  = 48
 	adoptedAtOnce = 500
 	tenantFile    = "/files/rates.txt"
-	jsonBody      = "Content-Type: application/json"
 )
 
 // manyTenants measures a node with one tenant, and again with --tenants. Each
@@ -49,17 +50,17 @@ func manyTenants(ctx context.Context, t *trial) error {
 
 // firstTenant fills the tenant that a cluster starts with, and returns the credentials of an editor there.
 func (s *cairn) firstTenant(c *client) (auth string, err error) {
-	if _, err := c.do(http.MethodPost, "/api/v1/users", []byte(`{"name":"ana"}`), s.auth, jsonBody); err != nil {
+	if _, err := c.do(http.MethodPost, "/api/v1/users", []byte(`{"name":"ana"}`), s.auth, jsonType); err != nil {
 		return "", err
 	}
-	if _, err := c.do(http.MethodPut, "/api/v1/tenants/default/members/ana", []byte(`{"role":"editor"}`), s.auth, jsonBody); err != nil {
+	if _, err := c.do(http.MethodPut, "/api/v1/tenants/default/members/ana", []byte(`{"role":"editor"}`), s.auth, jsonType); err != nil {
 		return "", err
 	}
 	if err := s.fillTenant(c, "default"); err != nil {
 		return "", err
 	}
 	var made struct{ Token string }
-	body, err := c.do(http.MethodPost, "/api/v1/users/ana/tokens", []byte(`{"name":"bench"}`), s.auth, jsonBody)
+	body, err := c.do(http.MethodPost, "/api/v1/users/ana/tokens", []byte(`{"name":"bench"}`), s.auth, jsonType)
 	if err == nil {
 		err = json.Unmarshal(body, &made)
 	}
@@ -67,7 +68,7 @@ func (s *cairn) firstTenant(c *client) (auth string, err error) {
 }
 
 func (s *cairn) fillTenant(c *client, tenant string) error {
-	_, err := c.do(http.MethodPost, "/api/v1/repos/"+tenant, fmt.Appendf(nil, `{"name":%q}`, repoName), s.auth, jsonBody)
+	_, err := c.do(http.MethodPost, "/api/v1/repos/"+tenant, fmt.Appendf(nil, `{"name":%q}`, repoName), s.auth, jsonType)
 	if err == nil {
 		_, err = c.do(http.MethodPut, "/api/v1/repos/"+tenant+"/"+repoName+tenantFile, []byte("rates of "+tenant), s.auth)
 	}
@@ -119,7 +120,8 @@ func (t *trial) measureAfterUse(ctx context.Context, s *cairn) error {
 		return err
 	})
 	if err == nil {
-		err = sleep(ctx, 20*t.duration) // by default, for as long as a node watches a repository after its use
+		repo.Sleep(ctx, 20*t.duration) // by default, for as long as a node watches a repository after its use
+		err = ctx.Err()
 	}
 	if err != nil {
 		return err
@@ -146,7 +148,7 @@ func (t *trial) measureTenants(ctx context.Context, s *cairn, member, with strin
 			if round++; call.body != "" {
 				body = fmt.Appendf(nil, call.body, round)
 			}
-			answer, err := c.do(call.method, call.target, body, call.auth, jsonBody, "If-Match: *")
+			answer, err := c.do(call.method, call.target, body, call.auth, jsonType, "If-Match: *")
 			if err == nil && !bytes.Contains(answer, []byte(call.wanted)) {
 				err = fmt.Errorf("%s answered %.200q", call.target, answer)
 			}

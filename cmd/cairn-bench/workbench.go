@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/cairnrepo/cairn/repo"
 )
 
 const (
@@ -67,8 +69,8 @@ func workbench(ctx context.Context, t *trial) error {
 	if _, err := b.open(urls[0]+workbenchPage, showsTop); err != nil {
 		return err
 	}
-	if err := sleep(ctx, settlingPeriod); err != nil {
-		return err
+	if !repo.Sleep(ctx, settlingPeriod) {
+		return ctx.Err()
 	}
 	open := func(page, condition string) func() (time.Duration, error) {
 		return func() (time.Duration, error) { return b.open(urls[0]+page, condition) }
@@ -136,7 +138,7 @@ func fillWorkbench(c *client, auth string) error {
 	for _, call := range calls {
 		body, err := json.Marshal(call.body)
 		if err == nil {
-			_, err = c.do(call.method, call.path, body, auth, "Content-Type: application/json")
+			_, err = c.do(call.method, call.path, body, auth, jsonType)
 		}
 		if err != nil {
 			return err
@@ -195,8 +197,8 @@ func weighPage(ctx context.Context, t *trial, node, page, condition, name string
 	if _, err := b.open(m.URL+page, condition); err != nil {
 		return err
 	}
-	if err := sleep(ctx, settlingPeriod); err != nil {
-		return err
+	if !repo.Sleep(ctx, settlingPeriod) {
+		return ctx.Err()
 	}
 	t.record(measure{Name: name, Unit: "KB", Better: lower}, float64(m.bytes.Load())/1000)
 	return nil

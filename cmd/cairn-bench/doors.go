@@ -20,8 +20,6 @@ const (
 	smallFolder = 10
 	// A copy that goes file by file takes at most this many.
 	oneByOne = 300
-	// A step that takes this long may have left the node some work.
-	heavyStep = 100 * time.Millisecond
 )
 
 // An input is what the tour of the doors works on: a folder, in a work tree and as a ZIP, and one file.
@@ -139,12 +137,7 @@ func (t *trial) tour(ctx context.Context, node *cairn, in *input, name string, t
 	if err := os.Mkdir(out, 0o700); err != nil {
 		return err
 	}
-	var unsettled bool
 	for _, s := range tour {
-		if unsettled && s.feature != "" {
-			t.settle(ctx)
-			unsettled = false
-		}
 		for i, do := range []action{s.do, s.floor} {
 			if do == nil {
 				continue
@@ -153,11 +146,9 @@ func (t *trial) tour(ctx context.Context, node *cairn, in *input, name string, t
 			if err := do(v); err != nil {
 				return fmt.Errorf("%s: %w", s.name(), err)
 			}
-			took := time.Since(began)
 			if s.feature != "" {
-				timed(s, []string{cairnName, floorName}[i], took)
+				timed(s, []string{cairnName, floorName}[i], time.Since(began))
 			}
-			unsettled = unsettled || i == 0 && took > heavyStep && len(in.file) > 1<<20
 		}
 	}
 	return nil
@@ -248,6 +239,14 @@ func whileShown(text string, do action) action {
 		}
 		return fmt.Errorf("the answer still has %s after %s", text, indexTimeout)
 	}
+}
+
+// atRest waits for the indexing and upkeep that a large input causes.
+func atRest(v *visit) error {
+	if len(v.file) > 1<<20 {
+		v.settle(v.ctx)
+	}
+	return nil
 }
 
 func isTheFile(v *visit) error {

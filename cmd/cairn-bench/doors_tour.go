@@ -41,6 +41,7 @@ func newRepo(suffix string) action {
 var tour = []step{
 	{do: all(newRepo(""), newRepo("-zip"), newRepo("-put"), newRepo("-dav"), newRepo("-cli"), shell("git init -q --bare --initial-branch=main $OUT/bare.git"))},
 	{"Push a folder", viaGit, shell("git push -q $GIT main"), shell("git -c core.fsync=all push -q $OUT/bare.git main")},
+	{do: atRest},
 	{"Clone", viaGit, shell("git clone -q --bare $GIT $OUT/clone.git"), shell("git clone -q --bare --no-local $OUT/bare.git $OUT/floor.git")},
 	{"Shallow clone", viaGit, shell("git clone -q --bare --depth=1 $GIT $OUT/shallow.git"), nil},
 	{"Import", viaREST, all(ask(`POST /api/v1/tenants/default/imports {"name":"$N-import","url":"$OUT/bare.git"}`), keep("ID", "id"),
@@ -64,6 +65,7 @@ var tour = []step{
 	{"Save a file", viaREST, all(ask("PUT $R/files/file @file"), keep("FIRST", "commit")), writeAndFlush},
 	{"Save a file", viaDAV, ask("PUT $DAV-dav/file @file"), nil},
 	{"Save a file", viaCLI, shell("cairn put $IN/file default/$N-cli/file"), nil},
+	{do: atRest},
 	{"Read a file", viaREST, all(ask("GET $R/files/file"), isTheFile), nil},
 	{"Read a file", viaDAV, all(ask("GET $DAV/file"), isTheFile), nil},
 	{"Read a file", viaCLI, all(shell("cairn get default/$N/file -"), isTheFile), nil},
@@ -73,6 +75,7 @@ var tour = []step{
 	{"Save files one by one", viaLFS, lfsTransfer("upload", theSamples), nil},
 	{"Read files one by one", viaLFS, lfsTransfer("download", theSamples), nil},
 	{"Save files one by one", viaDAV, all(ask("MKCOL $DAV/each"), forSamples(http.MethodPut)), nil},
+	{do: atRest},
 	{"Read files one by one", viaDAV, forSamples(http.MethodGet), nil},
 	{"Change files in one commit", viaREST, all(editSamples("main"), keep("LAST", "commit")), nil},
 	{"Fetch those", viaGit, shell("git -C $OUT/clone.git fetch -q origin main:main"), nil},
@@ -85,6 +88,7 @@ var tour = []step{
 	{"Search", viaCLI, all(shell("cairn search edited --repo default/$N"), shows("edited")), nil},
 	{"Usages", viaREST, ask("GET $R/usages/each/0.txt"), nil},
 
+	{do: atRest},
 	{"Make a branch", viaREST, ask(`POST $R/branches {"name":"work"}`), nil},
 	{do: all(editSamples("work"), keep("WORK", "commit"))},
 	{"Open a change request", viaREST, all(ask(`POST $R/requests {"title":"Work","source":"work","target":"main"}`), keep("ID", "id")), nil},
@@ -111,6 +115,7 @@ var tour = []step{
 	{"Copy a folder", viaDAV, ask("COPY $DAV/tree", "Destination: $DAV/second"), nil},
 	{"Move a folder", viaDAV, ask("MOVE $DAV/second", "Destination: $DAV/third"), nil},
 	{"Delete a folder", viaDAV, ask("DELETE $DAV/third"), nil},
+	{do: atRest},
 	{"Recent activity", viaREST, all(ask("GET $R/activity"), shows("third")), nil},
 	{do: all(ask("GET $R"), keep("LAST", "sequence"))},
 	{"Replay those", "events", replayAll, nil},
@@ -201,7 +206,7 @@ func replayAll(v *visit) error {
 }
 
 // discard ends the indexing of a repository, and keeps it out of the backup.
-func discard(suffix string) action { return all(ask("DELETE $R"+suffix), emptyTrash) }
+func discard(suffix string) action { return all(ask("DELETE $R"+suffix), emptyTrash, atRest) }
 
 func emptyTrash(v *visit) error {
 	c, err := v.node.client(v.node.nodes[0])

@@ -104,12 +104,3 @@ func percentile(samples []time.Duration, p float64) time.Duration {
 func millis(d time.Duration) float64 {
 	return float64(d) / float64(time.Millisecond)
 }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/cairnrepo/cairn/repo"
 )
 
 // A node's memory budget, as docs/operations.md states it.
@@ -123,8 +125,8 @@ func awaitHistory(ctx context.Context, c *client) error {
 		if err != nil || gauge("cairn_histories_behind") == 0 {
 			return err
 		}
-		if err := sleep(ctx, 100*time.Millisecond); err != nil {
-			return err
+		if !repo.Sleep(ctx, 100*time.Millisecond) {
+			return ctx.Err()
 		}
 	}
 }

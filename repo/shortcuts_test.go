@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -100,4 +101,28 @@ func TestASaveTellsTheIndexWhatItsTreesWould(t *testing.T) {
 		require.ElementsMatch(t, paths(openNode(t, n.root)), paths(n))
 		last = next
 	}
+}
+
+func TestCommitsThatArriveWithFewEventsAreIndexed(t *testing.T) {
+	t.Parallel()
+	n := clonedRepo(t, gittest.Work(t, map[string]string{"old": "0"}))
+	n.now().PrepareHistory()
+	var script strings.Builder
+	for i := range 2 * prepareEvery { // they change no file, and so have no event
+		fmt.Fprintf(&script, "commit refs/heads/main\ncommitter A <a@example.com> %d +0000\ndata 0\n", 2_000_000_000+i)
+		if i == 0 {
+			script.WriteString("from refs/heads/main^0\n")
+		}
+	}
+	load := gittest.Command(n.bare(), "fast-import", "--quiet")
+	load.Stdin = strings.NewReader(script.String())
+	require.NoError(t, load.Run())
+	r := n.now().repo
+	_, err := r.Survey(t.Context())
+	require.NoError(t, err)
+	require.True(t, r.lineage().lacks(r, n.view("").Commit))
+
+	n.now().PrepareHistory()
+	require.Eventually(t, func() bool { return r.dir.HistoriesBehind() == 0 }, time.Minute, time.Millisecond)
+	require.False(t, r.lineage().lacks(r, n.view("").Commit))
 }

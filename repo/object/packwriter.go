@@ -25,12 +25,12 @@ type Packed struct {
 // packWriter writes a pack whose number of objects is known, and builds its
 // index. go-git's encoder reports no offsets, so it would need a second pass.
 type packWriter struct {
-	out   io.Writer
-	sum   hash.Hash
-	rows  []indexed
-	at    int64
-	crc   uint32
-	err   error // the first one; later writes do nothing
+	out  io.Writer
+	sum  hash.Hash
+	rows []indexed
+	at   int64
+	crc  uint32
+	err  error // the first one; later writes do nothing
 }
 
 func newPackWriter(out io.Writer, objects int) *packWriter {

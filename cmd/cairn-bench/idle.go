@@ -48,7 +48,24 @@ func (t *trial) measureRestart(ctx context.Context, s *cairn, with string) error
 		return err
 	}
 	t.record(measure{Name: "until ready, " + with, Unit: "ms", Better: lower}, millis(ready))
+	if err := s.awaitFirstVisit(ctx); err != nil {
+		return err
+	}
 	return t.measureIdle(ctx, s, with)
+}
+
+// awaitFirstVisit returns when the node has looked at every repository, as it does once after its start.
+func (s *cairn) awaitFirstVisit(ctx context.Context) error {
+	c := newClient(s.nodes[0].URL)
+	defer c.close()
+	for {
+		if n, err := c.count(`"state":"current"`, http.MethodGet, "/api/v1/search/nodes", nil, s.auth); err != nil || n > 0 {
+			return err
+		}
+		if !repo.Sleep(ctx, 100*time.Millisecond) {
+			return ctx.Err()
+		}
+	}
 }
 
 func (t *trial) measureIdle(ctx context.Context, s *cairn, with string) error {

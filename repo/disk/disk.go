@@ -153,29 +153,34 @@ func Sweep(path string, before time.Time) error {
 	return err
 }
 
-// RetireAtOnce is how many recalls Retire waits for side by side.
-const RetireAtOnce = 64
+// RecallAtOnce is how many files Recall should be given, at most.
+const RecallAtOnce = 64
 
-// Retire deletes, in order, files that other nodes may have read, from a folder
+// Recall prepares the deletion of files that other nodes may have read, from a folder
 // that saves use. An NFS server first recalls a file from its readers. Opening it
 // for writing starts that recall; unlinking would too, but with the folder
 // locked, so that every save would wait.
-func Retire(paths []string) error {
-	for some := range slices.Chunk(paths, RetireAtOnce) {
-		var recalls sync.WaitGroup
-		for _, path := range some {
-			recall := func() {
-				if f, err := open("recall", path, syscall.O_WRONLY); err == nil {
-					_ = f.Close()
-				}
-			}
-			if Remote.Load() {
-				recalls.Go(recall)
-			} else {
-				recall() // the folder may be one that this machine exports
+func Recall(paths []string) {
+	var recalls sync.WaitGroup
+	for _, path := range paths {
+		recall := func() {
+			if f, err := open("recall", path, syscall.O_WRONLY); err == nil {
+				_ = f.Close()
 			}
 		}
-		recalls.Wait()
+		if Remote.Load() {
+			recalls.Go(recall)
+		} else {
+			recall() // the folder may be one that this machine exports
+		}
+	}
+	recalls.Wait()
+}
+
+// Retire recalls files and deletes them, in order.
+func Retire(paths []string) error {
+	for some := range slices.Chunk(paths, RecallAtOnce) {
+		Recall(some)
 		for _, path := range some {
 			if err := Remove(path); err != nil {
 				return err

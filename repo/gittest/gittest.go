@@ -2,6 +2,7 @@
 package gittest
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,23 +34,30 @@ func Run(t testing.TB, dir string, args ...string) string {
 	return strings.TrimSuffix(string(out), "\n")
 }
 
-// Fsck fails the test unless git finds the repository sound. Git stumbles over
-// a pack that upkeep merges away under it, so such a run is repeated.
-func Fsck(t testing.TB, dir string) {
-	t.Helper()
+// BesideUpkeep runs git in a repository that a node may be tidying. Git stumbles
+// over a pack that is merged away under it, so such a run is repeated.
+func BesideUpkeep(dir string, args ...string) (string, error) {
 	packs := func() []string {
 		names, _ := filepath.Glob(filepath.Join(dir, "objects", "pack", "*")) // a bad pattern finds none
 		return names
 	}
 	for tries := 1; ; tries++ {
 		before := packs()
-		out, err := Command(dir, "fsck", "--strict", "--no-dangling").CombinedOutput()
+		out, err := Command(dir, args...).CombinedOutput()
 		if err == nil {
-			return
+			return string(out), nil
 		}
-		if tries == 5 || slices.Equal(before, packs()) {
-			t.Fatalf("git fsck: %v\n%s", err, out)
+		if tries == 20 || slices.Equal(before, packs()) {
+			return "", fmt.Errorf("git %s: %w\n%s", strings.Join(args, " "), err, out)
 		}
+	}
+}
+
+// Fsck fails the test unless git finds the repository sound.
+func Fsck(t testing.TB, dir string) {
+	t.Helper()
+	if _, err := BesideUpkeep(dir, "fsck", "--strict", "--no-dangling"); err != nil {
+		t.Fatal(err)
 	}
 }
 

@@ -218,21 +218,34 @@ func (from source) copyTo(w *packWriter, in *bufio.Reader, written map[ID]int64)
 // Retire deletes packs whose objects are all in another.
 func (s *Store) Retire(packs []PackInfo) error {
 	// An index over several packs is only a cache, and git rejects one that names a missing pack.
-	errs := []error{disk.Remove(filepath.Join(s.PackDir(), "multi-pack-index"))}
+	err := disk.Remove(filepath.Join(s.PackDir(), "multi-pack-index"))
 	s.Close()
-	for some := range slices.Chunk(packs, disk.RetireAtOnce/2) {
-		if s.collecting() {
-			break // git removes the rest, or the next merge does
-		}
-		var files []string
-		for _, p := range some {
+	err = errors.Join(err, s.remove(packs))
+	_, scanErr := s.scan()
+	return errors.Join(err, scanErr)
+}
+
+// remove stops as soon as git gc starts. That removes the rest, or the next merge does.
+func (s *Store) remove(packs []PackInfo) error {
+	for some := range slices.Chunk(packs, disk.RecallAtOnce/2) {
+		files := make([][]string, len(some))
+		for i, p := range some {
 			path := filepath.Join(s.PackDir(), p.Name)
-			if files = append(files, path+".idx", path+".pack"); p.Tag != "" {
-				files = append(files, path+string(p.Tag))
+			if files[i] = []string{path + ".idx", path + ".pack"}; p.Tag != "" {
+				files[i] = append(files[i], path+string(p.Tag))
 			}
 		}
-		errs = append(errs, disk.Retire(files))
+		disk.Recall(slices.Concat(files...))
+		for _, ofPack := range files {
+			if s.collecting() {
+				return nil
+			}
+			for _, path := range ofPack {
+				if err := disk.Remove(path); err != nil {
+					return err
+				}
+			}
+		}
 	}
-	_, err := s.scan()
-	return errors.Join(append(errs, err)...)
+	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	tc "github.com/cairnrepo/cairn/cmd/internal/testcluster"
+	"github.com/cairnrepo/cairn/repo/gittest"
 )
 
 func TestClusterRacingSavesLoseNothing(t *testing.T) {
@@ -111,7 +112,8 @@ func TestClusterReadsAreNeverStale(t *testing.T) {
 		case 70:
 			s.git("pack-refs", "--all")
 		case 140:
-			s.git("gc", "-q", "--prune=now")
+			_, err := gittest.BesideUpkeep(s.Dir, "gc", "-q", "--prune=now")
+			require.NoError(t, err)
 		}
 		read := s.ana.On(n).Get(s.File("n.txt")).Want(t, http.StatusOK)
 		require.Equal(t, strconv.Itoa(n-1), read.Text())

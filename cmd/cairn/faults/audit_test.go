@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -76,24 +75,9 @@ func (r *rig) readBack() error {
 }
 
 // git runs stock git in the repository. On NFS that is at the server, because
-// git trusts a client's stale caches. Git may fail over a pack that upkeep
-// deletes under it, so a failure counts only if the packs stood still.
+// git trusts a client's stale caches.
 func (r *rig) git(args ...string) (string, error) {
-	dir := atServer(r.nodes[0].repoDir())
-	packs := func() []string {
-		found, _ := filepath.Glob(filepath.Join(dir, "objects", "pack", "*")) // the pattern is valid
-		return found
-	}
-	for {
-		before := packs()
-		output, err := gittest.Command(dir, args...).CombinedOutput()
-		if err == nil {
-			return string(output), nil
-		}
-		if slices.Equal(before, packs()) {
-			return "", fmt.Errorf("git %s: %w\n%s", strings.Join(args, " "), err, output)
-		}
-	}
+	return gittest.BesideUpkeep(atServer(r.nodes[0].repoDir()), args...)
 }
 
 // checkCommits compares the saves with the branch, and returns its commits, oldest first.

@@ -83,7 +83,8 @@ func TestStockGitUnderLoad(t *testing.T) {
 		p.push("main")
 		gittest.Run(t, r.repo.Dir, "pack-refs", "--all")
 		p.push(fmt.Sprint("side/", i))
-		gittest.Run(t, r.repo.Dir, "gc", "-q")
+		_, err := r.git("gc", "-q")
+		require.NoError(t, err)
 	}
 	r.progress(r.nodes...)
 	stop()

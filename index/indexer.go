@@ -2,7 +2,6 @@ package index
 
 import (
 	"context"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/repo/cores"
 )
 
 // An indexer keeps one store in step with the directory.
@@ -39,7 +39,7 @@ type indexer struct {
 }
 
 // workers is how many files one job or search works on at a time.
-func workers() int { return min(runtime.GOMAXPROCS(0), 4) }
+func workers() int { return min(cores.Count, 4) }
 
 var processStart = time.Now()
 
@@ -53,7 +53,7 @@ func newIndexer(x *Index, s *store) *indexer {
 	ix := &indexer{
 		Index: x, store: s, ctx: ctx, notebook: newNotebook(),
 		quickLanes: lanes(8), bulkLanes: lanes(workers()), documentLanes: lanes(2), intake: lanes(intakeWeight),
-		readLanes: lanes(workers()), termLanes: lanes(max(runtime.GOMAXPROCS(0)/2, 1)), historyLanes: lanes(4),
+		readLanes: lanes(workers()), termLanes: lanes(max(cores.Count/2, 1)), historyLanes: lanes(4),
 		shelves: map[string]*shelf{}, jobs: map[*job]struct{}{},
 	}
 	ix.unvisited.Store(true)

@@ -2,9 +2,10 @@ package index
 
 import (
 	"context"
-	"runtime"
 	"sync/atomic"
 	"time"
+
+	"github.com/cairnrepo/cairn/repo/cores"
 )
 
 const (
@@ -32,7 +33,7 @@ func (p *pacer) turn(ctx context.Context, hurry <-chan struct{}) (end func()) {
 		case p.turns <- struct{}{}:
 			began := time.Now()
 			return func() {
-				time.AfterFunc(min(restFactor*time.Since(began)/time.Duration(runtime.GOMAXPROCS(0)), longestRest), p.turns.leave)
+				time.AfterFunc(min(restFactor*time.Since(began)/time.Duration(cores.Count), longestRest), p.turns.leave)
 			}
 		case <-hurry:
 			return func() {}

@@ -7,10 +7,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
+	"github.com/cairnrepo/cairn/repo/cores"
 	"github.com/cairnrepo/cairn/repo/fair"
 	"github.com/cairnrepo/cairn/repo/journal"
 	"github.com/cairnrepo/cairn/repo/object"
@@ -53,10 +53,10 @@ func NewExchange(dir *Directory, opts ExchangeOptions) (*Exchange, error) {
 		return nil, err
 	}
 	opts.Local, opts.MaxPack = local, cmp.Or(opts.MaxPack, DefaultMaxPack)
-	cores := int64(runtime.GOMAXPROCS(0))
+	n := int64(cores.Count)
 	return &Exchange{
 		ExchangeOptions: opts, dir: dir,
-		fetching: newPlaces(max(16, 4*cores)), checking: newPlaces(max(4, cores)), importing: newPlaces(importsAtOnce),
+		fetching: newPlaces(max(16, 4*n)), checking: newPlaces(max(4, n)), importing: newPlaces(importsAtOnce),
 	}, os.RemoveAll(local)
 }
 

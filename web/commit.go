@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
-	"runtime"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/repo/cores"
 )
 
 type change struct {
@@ -124,7 +124,7 @@ func (r *request) saveOf(body commitBody) (repo.Save, error) {
 	save := r.newSave(make([]repo.Change, len(body.Changes))...)
 	save.Message = cmp.Or(body.Message, save.Message)
 	var packing errgroup.Group
-	packing.SetLimit(runtime.GOMAXPROCS(0))
+	packing.SetLimit(cores.Count)
 	defer func() { _ = packing.Wait() }() // none fails
 	pack := func(i int, content []byte) {
 		packing.Go(func() error {

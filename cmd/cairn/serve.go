@@ -13,6 +13,7 @@ import (
 	"github.com/cairnrepo/cairn/cluster"
 	"github.com/cairnrepo/cairn/index"
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/repo/cores"
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/tenant/subscription"
 	"github.com/cairnrepo/cairn/tenant/topic"
@@ -37,6 +38,7 @@ func serveCommand() *cobra.Command {
 }
 
 func serve(ctx context.Context, s *settings) error {
+	cores.MakeRoomForFlushes()
 	cfg := web.Config{Metrics: web.NewMetrics(), InsecureHTTP: s.insecureHTTP}
 	var err error
 	if cfg.Log, err = s.logger(); err != nil {

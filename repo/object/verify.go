@@ -11,7 +11,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/objfile"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cairnrepo/cairn/repo/cores"
 	"github.com/cairnrepo/cairn/repo/disk"
 )
 
@@ -119,7 +119,7 @@ func (a *Audit) pack(ctx context.Context, p *pack) (path string, err error) {
 	}
 	slices.SortFunc(rows, func(a, b indexed) int { return cmp.Compare(a.offset, b.offset) })
 	var checks errgroup.Group
-	checks.SetLimit(runtime.GOMAXPROCS(0))
+	checks.SetLimit(cores.Count)
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	faults := make([]error, 1+(len(rows)+rowsInARun-1)/rowsInARun)

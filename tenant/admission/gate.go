@@ -10,10 +10,10 @@ package admission
 
 import (
 	"cmp"
-	"runtime"
 	"sync"
 	"time"
 
+	"github.com/cairnrepo/cairn/repo/cores"
 	"github.com/cairnrepo/cairn/repo/fair"
 )
 
@@ -30,7 +30,7 @@ type Settings struct {
 	// FloodShare is the percentage of the processors' time that flooding tenants get while a lighter one
 	// is at work. At 100 nobody is held back.
 	FloodShare int
-	// Processors is GOMAXPROCS unless set.
+	// Processors is cores.Count unless set.
 	Processors int
 	// ProcessorTime is how much of their time the node has used so far. Without it, all time by the clock is taken to be theirs.
 	ProcessorTime func() time.Duration
@@ -82,7 +82,7 @@ type account struct {
 // New returns a gate that knows of no other node until Share is called.
 func New(s Settings) *Gate {
 	s.BufferBytes, s.FloodShare = cmp.Or(s.BufferBytes, DefaultBufferBytes), cmp.Or(s.FloodShare, DefaultFloodShare)
-	s.Processors = cmp.Or(s.Processors, runtime.GOMAXPROCS(0))
+	s.Processors = cmp.Or(s.Processors, cores.Count)
 	return &Gate{
 		settings: s, born: time.Now(), buffers: fair.NewPool(s.BufferBytes, s.BufferBytes-s.BufferBytes/4),
 		accounts: map[key]*account{}, usage: map[*account]struct{}{},

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/cairnrepo/cairn/repo"
+	"github.com/cairnrepo/cairn/repo/cores"
 )
 
 const (
@@ -28,7 +28,7 @@ const (
 )
 
 // checking leaves half of the processors to the node's other work.
-var checking = semaphore.NewWeighted(int64(max(1, runtime.GOMAXPROCS(0)/2)))
+var checking = semaphore.NewWeighted(int64(max(1, cores.Count/2)))
 
 func inTurn(ctx context.Context, work func() error) error {
 	ctx, cancel := context.WithTimeout(ctx, repo.Deadline)

@@ -66,11 +66,11 @@ func TestNothingIsOverwrittenBlindly(t *testing.T) {
 	s.ana.Typing("piped").Run("put", "-", s.at("a.txt")).Want(conflicts)
 	require.Equal(t, "stored", s.ana.Must("get", s.at("a.txt"), "-"))
 
-	require.NoError(t, os.Chmod(filepath.Join(s.ana.Dir, "a.txt"), 0o770))
+	require.NoError(t, os.Chmod(filepath.Join(s.ana.Dir, "a.txt"), 0o660))
 	s.ana.Must("get", s.at("a.txt"), "--force")
 	info, err := os.Stat(filepath.Join(s.ana.Dir, "a.txt"))
 	require.NoError(t, err)
-	require.EqualValues(t, 0o770, info.Mode())
+	require.EqualValues(t, 0o660, info.Mode())
 	s.ana.Run("get", s.at("other/a.txt")).Want(conflicts)
 	s.ana.Run("put", "a.txt", s.at("other/")).Want(conflicts)
 

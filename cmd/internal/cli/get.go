@@ -195,7 +195,7 @@ func (g *getting) judge(ctx context.Context, f *arrival) (err error) {
 	}
 	known, now := g.memory.recall(local), g.originOf(f, here.sha256)
 	last, seen := known.at(now)
-	f.modeChanged = f.executable != last.Executable && f.executable != executable(f.before.Mode()) && !known.Modeless
+	f.modeChanged = (!seen || f.executable != last.Executable) && f.executable != executable(f.before.Mode()) && !known.Modeless
 	same := here.is(f.ID) || last.Version == f.ID && last.SHA256 == here.sha256
 	switch {
 	case same && f.modeChanged:

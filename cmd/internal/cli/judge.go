@@ -61,8 +61,9 @@ func (p *putting) judgeAll(sources []*source) error {
 		if err != nil {
 			return err
 		}
+		modeless := s.modeless()
 		for _, f := range s.items {
-			if f.Action == "" {
+			if f.known.Modeless = f.known.Modeless || modeless; f.Action == "" {
 				f.ID = f.there.ID
 				p.judge(f, s.info.IsDir() && top.Type != "")
 			}
@@ -94,7 +95,7 @@ func (p *putting) remember(f *departure) {
 func (p *putting) judge(f *departure, withFolder bool) {
 	now := p.originOf(f)
 	last, seen := f.known.at(now)
-	f.executable = f.changedBit(last)
+	f.executable = f.changedBit(last, seen)
 	sameMode := f.executable == nil || *f.executable == f.there.Executable
 	untouched := seen && last.SHA256 == f.content.sha256
 	// On a branch that it has not been to, a file may be based on a version that came from another.

@@ -1,6 +1,11 @@
 package cli
 
-import "io/fs"
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+)
 
 func executable(mode fs.FileMode) bool { return mode&0o100 != 0 }
 
@@ -23,11 +28,31 @@ func (f *arrival) mode() fs.FileMode {
 	return f.before.Mode().Perm()
 }
 
-// changedBit returns a file's executable bit if the user has changed it since an origin, or else nil.
-func (f *departure) changedBit(last origin) *bool {
+// changedBit returns a file's executable bit if the user has changed it since an origin, or if the file is new, or else nil.
+func (f *departure) changedBit(last origin, seen bool) *bool {
 	here := executable(f.info.Mode())
-	if f.info.IsDir() || f.known.Modeless || here == last.Executable && f.there.Type != "" {
+	if f.info.IsDir() || f.known.Modeless || f.there.Type != "" && (!seen || here == last.Executable) {
 		return nil
 	}
 	return &here
+}
+
+// modeless reports whether a source is on a disk that shows every file as executable, as FAT and SMB do.
+// It makes a file there to find out, but only if all of the source's are.
+func (s *source) modeless() bool {
+	if slices.ContainsFunc(s.items, func(f *departure) bool { return f.info != nil && !executable(f.info.Mode()) }) {
+		return false
+	}
+	folder := s.resolved
+	if !s.info.IsDir() {
+		folder = filepath.Dir(folder)
+	}
+	probe, err := os.OpenFile(filepath.Join(folder, partName()), os.O_CREATE|os.O_EXCL, 0o600) //nolint:gosec // the user named the folder
+	if err != nil {
+		return false
+	}
+	defer os.Remove(probe.Name())
+	defer probe.Close()
+	info, err := probe.Stat()
+	return err == nil && executable(info.Mode())
 }

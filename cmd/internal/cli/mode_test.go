@@ -43,4 +43,20 @@ func TestTheExecutableBitTravelsBothWays(t *testing.T) {
 	s.bob.Must("get", s.at("bin"))
 	require.True(t, runs(s.bob, "run.sh"))
 	require.Equal(t, "2 unchanged.\n", s.bob.Must("put", "bin"))
+
+	// Another branch brings its own bit.
+	s.ana.Must("branches", "add", s.FullName(), "old")
+	chmod(s.ana, 0o644)
+	s.ana.Must("put", "bin")
+	s.ana.Must("get", "--ref", "old", s.at("bin"))
+	require.True(t, runs(s.ana, "run.sh"))
+	s.ana.Must("get", s.at("bin"))
+	s.ana.Must("branches", "add", s.FullName(), "new")
+	s.bob.Must("get", "--ref", "new", s.at("bin"))
+	require.False(t, runs(s.bob, "run.sh"))
+
+	// A copy that never came from the repository says nothing of the bit.
+	s.bob.Write("copy/notes.txt", "plain")
+	require.NoError(t, os.Chmod(filepath.Join(s.bob.Dir, "copy/notes.txt"), 0o777))
+	require.Equal(t, "1 unchanged.\n", s.bob.Must("put", "copy", s.at("bin")))
 }

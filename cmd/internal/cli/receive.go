@@ -65,7 +65,8 @@ func (g *getting) receiveRound(round []*delivery, bar meter) error {
 	}
 	for _, d := range round {
 		if err == nil && d.sum != "" {
-			if err = g.settle(d); err == nil {
+			unsettled := g.settle(d)
+			if failure = cmp.Or(failure, unsettled); unsettled == nil {
 				continue
 			}
 		}

@@ -215,7 +215,8 @@ func (u *userRecord) compare(old *userRecord, emit emitter) {
 }
 
 func (t *tenantRecord) compare(old *tenantRecord, emit emitter) {
-	if tell := emit; t.Policy.MovingTo != "" { // it arrives with a ledger that has all this
+	// A tenant that arrives from another cell brings a ledger that has all this.
+	if tell := emit; t.Policy.MovingTo != "" && (!old.here() || !t.here()) {
 		emit = func(tenant, topic string, data any) {
 			tell(tenant, auditOnly+strings.TrimPrefix(topic, "cairn."), data)
 		}

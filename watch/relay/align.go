@@ -109,6 +109,9 @@ func (t *term) checkEnd(ctx context.Context, stream *cluster.Stream) error {
 		return nil
 	}
 	t.Log.Warn("the stream has lost its newest messages; sending them again", "stream", StreamName, "had", t.Seen, "has", stream.Last)
+	if err := t.disinherit(ctx, stream); err != nil {
+		return err
+	}
 	t.forget(t.Created, stream.First)
 	t.stream = nil
 	return errRewound

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/cairnrepo/cairn/cluster"
 	"github.com/cairnrepo/cairn/repo"
 )
 
@@ -80,4 +81,36 @@ func (t *term) dropInherited(ctx context.Context, queue []entry) ([]entry, error
 		}
 	}
 	return rest, err
+}
+
+// disinherit forgets what another cell has sent of each journal whose last message the stream has lost.
+func (t *term) disinherit(ctx context.Context, stream *cluster.Stream) error {
+	ledger, err := t.Dir.Ledger(ctx, repo.NoTenant)
+	if err != nil {
+		return err
+	}
+	var lost []string
+	for journal := range ledger.Entries().Keys(inheritedKey) {
+		var sent inherited
+		if _, err := ledger.Entries().Get(inheritedKey+journal, &sent); err != nil {
+			return err
+		}
+		kept := sent.At <= stream.Last
+		if kept && sent.At >= max(stream.First, 1) {
+			last, err := stream.Read(ctx, sent.At, 1)
+			if err != nil {
+				return err
+			}
+			kept = last[0] == nil || last[0].Get(journalHeader) == journal
+		}
+		if !kept {
+			lost = append(lost, journal)
+		}
+	}
+	return t.Dir.Transact(ctx, repo.NoTenant, func(tx *repo.Tx) error {
+		for _, journal := range lost {
+			tx.Delete(inheritedKey + journal)
+		}
+		return nil
+	})
 }

@@ -140,26 +140,33 @@ func TestThreeServersOutliveTheDeathOfTheLeader(t *testing.T) {
 	require.Equal(t, 1, strings.Count(s.Output(), "the stream is new"), "a new leader has the same stream")
 }
 
+// remember returns a function that makes the broker lose all that it takes from now on.
+func (b *broker) remember() (rollBack func()) {
+	b.kill()
+	earlier := filepath.Join(b.t.TempDir(), "store")
+	require.NoError(b.t, os.CopyFS(earlier, os.DirFS(b.store())))
+	b.start()
+	return func() {
+		b.kill()
+		require.NoError(b.t, os.RemoveAll(b.store()))
+		require.NoError(b.t, os.Rename(earlier, b.store()))
+		b.start()
+	}
+}
+
 func TestWhatTheBrokerLosesIsSentAgain(t *testing.T) {
 	t.Parallel()
 	b := newBroker(t).start()
 	s := prepare(t, 1, b.address).start()
 	s.save(0, s.loans, 10)
 	s.await(0, s.loans)
-	b.kill()
-	earlier := filepath.Join(t.TempDir(), "store")
-	require.NoError(t, os.CopyFS(earlier, os.DirFS(b.store())))
-
-	b.start()
+	rollBack := b.remember()
 	cards := s.AddRepo(t, "default", "cards")
 	s.save(0, s.loans, 10)
 	s.save(0, cards, 10)
 	s.await(0, s.loans, cards)
 	require.NoError(t, s.Nodes[0].Stop()) // so it has saved its position
-	b.kill()
-	require.NoError(t, os.RemoveAll(b.store()))
-	require.NoError(t, os.Rename(earlier, b.store()))
-	b.start()
+	rollBack()
 	require.NoError(t, s.Nodes[0].Start())
 	s.audit(0, s.loans, cards)
 	require.Contains(t, s.Output(), "has lost its newest messages")

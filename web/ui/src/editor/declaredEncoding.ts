@@ -25,13 +25,16 @@ export function decodeDeclared(bytes: Uint8Array, name: string): string | undefi
   return known ? western.decode(bytes) : undefined;
 }
 
-/** A character that the encoding lacks becomes a reference, such as `&#x20AC;`. */
+/** If the encoding lacks a character, the file declares UTF-8 instead: a reference would be wrong in a name or CDATA. */
 export function encodeDeclared(text: string, name: string): Uint8Array<ArrayBuffer> {
   const upper = charactersOf(name);
-  const narrow = text.replace(/\P{ASCII}/gu, (character) => {
-    const at = character === '\ufffd' ? -1 : upper.indexOf(character);
-    if (at >= 0) return String.fromCharCode(128 + at);
-    return `&#x${(character.codePointAt(0) ?? 0).toString(16).toUpperCase()};`;
-  });
-  return new Uint8Array(narrow.length).map((_, at) => narrow.charCodeAt(at));
+  const narrow = text.replace(/\P{ASCII}/gu, (character) =>
+    upper.includes(character) && character !== '\ufffd'
+      ? String.fromCharCode(128 + upper.indexOf(character))
+      : '\ufffd',
+  );
+  if (!narrow.includes('\ufffd')) return new Uint8Array(narrow.length).map((_, at) => narrow.charCodeAt(at));
+  return new TextEncoder().encode(
+    text.replace(declaration, (all) => `${all.slice(0, -name.length - 1)}UTF-8${all.slice(-1)}`),
+  );
 }

@@ -52,12 +52,9 @@ test('a cut sample is judged by NUL bytes, which UTF-16 may have', () => {
 const xml = (name: string, body: string) => `<?xml version="1.0" encoding="${name}"?><a>${body}</a>`;
 
 test.each([
-  ['ISO-8859-1', 'é€😀', '\xe9&#x20AC;&#x1F600;'],
+  ['ISO-8859-1', 'é', '\xe9'],
   ['windows-1252', 'é', '\xe9'],
-  ['windows-1251', 'яé', '&#x44F;&#xE9;'],
-  ['US-ASCII', 'é', '&#xE9;'],
-  ['Shift_JIS', '天', '&#x5929;'],
-  ['unheard-of', 'é', '&#xE9;'],
+  ['Shift_JIS', 'a', 'a'],
   ['UTF-8', 'é', '\xc3\xa9'],
 ])('what is typed into XML that declares %s is stored in that', (name, typed, stored) => {
   const { encoding = 'UTF-16 LE' } = decode(Buffer.from(xml(name, 'plain'))) ?? {};
@@ -66,6 +63,15 @@ test.each([
   const again = decode(bytes);
   expect(again?.encoding).toBe(encoding);
   expect(encode(again?.text ?? '', encoding)).toEqual(bytes);
+});
+
+test.each([
+  ['ISO-8859-1', '<![CDATA[é€😀]]>'],
+  ['windows-1251', '<я/>'],
+  ['US-ASCII', 'é'],
+  ['unheard-of', 'é'],
+])('XML that declares %s becomes UTF-8 for a character that it lacks', (name, typed) => {
+  expect(Buffer.from(encode(xml(name, typed), 'Declared encoding')).toString()).toBe(xml('UTF-8', typed));
 });
 
 test('a declaration that is changed takes the bytes along, and a wrong one is left alone', () => {

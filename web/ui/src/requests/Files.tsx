@@ -18,7 +18,8 @@ export function Files({ seen, ...given }: RequestContext & { seen?: string }) {
   // While a comment is written, a save moves neither its box nor its line, until the user asks to see it.
   const steady = useRef(given);
   if (writing.length === 0 || seen === given.request.commit) steady.current = given;
-  const context = given.request.commit === steady.current.request.commit ? given : steady.current;
+  const moved = given.request.commit !== steady.current.request.commit;
+  const context = moved ? { ...given, request: steady.current.request } : given;
   const { request, remarks } = context;
   // A comment whose line has changed goes to the top of its file.
   const placed = Map.groupBy(remarks, (remark) => keyOf(remark.outdated ? { path: remark.path } : remark));

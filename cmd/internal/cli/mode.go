@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -51,8 +52,6 @@ func (s *source) modeless() bool {
 	if err != nil {
 		return false
 	}
-	defer os.Remove(probe.Name())
-	defer probe.Close()
 	info, err := probe.Stat()
-	return err == nil && executable(info.Mode())
+	return errors.Join(err, probe.Close(), os.Remove(probe.Name())) == nil && executable(info.Mode())
 }

@@ -10,16 +10,17 @@ TEST_FLAGS  ?=
 BENCH_FLAGS ?=
 LAB_FLAGS   ?= --timeout 3600
 
-GO_BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
-NEED     = .ci/need
-NPM      = npm --prefix web/ui
-UI_TOOLS = web/ui/node_modules/.package-lock.json
+GO_BUILD    = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+NEED        = .ci/need
+NPM         = npm --prefix web/ui
+WITH_BINARY = CAIRN_BIN="$${CAIRN_BIN:-$(CURDIR)/bin/cairn-test}"
+UI_TOOLS    = web/ui/node_modules/.package-lock.json
 
 # Debian keeps haproxy and nginx there, and gives only root that folder.
 export PATH := $(PATH):/usr/sbin
 
 .NOTPARALLEL:
-.PHONY: build ui test test-tools test-go test-ui lab test-nfs faults faults-nfs fuzz lint lint-go lint-ui \
+.PHONY: build ui test test-tools test-binary test-go test-ui lab test-nfs faults faults-nfs fuzz lint lint-go lint-ui \
 	bench dist check-dist check-image check-deploy clean help
 
 build: ## Build bin/cairn
@@ -37,12 +38,16 @@ test: test-tools test-go test-ui ## Run all Go, UI and browser tests
 test-tools:
 	@$(NEED) go git git-lfs haproxy nginx node npm chromium litmus rclone libreoffice-writer libreoffice-calc python3-uno glewlwyd sqlite3
 
-# Most packages wait for real nodes much of the time, so four run at once. The linter does the vetting.
-test-go: ## Run the Go tests
-	go test -count=1 -p 4 -vet=off -timeout 20m $(TEST_FLAGS) ./...
+# Without it, each package of tests would link its own.
+test-binary:
+	go build -o bin/cairn-test ./cmd/cairn
 
-test-ui: $(UI_TOOLS) ## Run the UI's unit and browser tests
-	$(NPM) test
+# Most packages wait for real nodes much of the time, so four run at once. The linter does the vetting.
+test-go: test-binary ## Run the Go tests
+	$(WITH_BINARY) go test -count=1 -p 4 -vet=off -timeout 20m $(TEST_FLAGS) ./...
+
+test-ui: $(UI_TOOLS) test-binary ## Run the UI's unit and browser tests
+	$(WITH_BINARY) $(NPM) test
 
 lab:
 	@test -x "$(CAIRN_NFS_LAB)" || { echo 'Set CAIRN_NFS_LAB to a script that runs "SCRIPT [LAB_FLAGS] -- COMMAND"' \

@@ -49,7 +49,7 @@ func etag(id repo.ObjectID) string {
 }
 
 func readFile(r *request) error {
-	view, err := r.snapshot.At(r.query.Get("ref"))
+	view, err := r.view()
 	if err != nil {
 		return err
 	}

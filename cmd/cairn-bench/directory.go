@@ -72,7 +72,7 @@ func (p cellPair) start(ctx context.Context, s *cairn, cell string) error {
 	return err
 }
 
-// reader joins the cells from this process, so that a lookup is timed without HTTP.
+// reader joins the cells from this process, so that a lookup is timed without HTTP. It returns once the owner has its marker.
 func (p cellPair) reader(ctx context.Context) (*directory.Directory, func(), error) {
 	log := slog.New(slog.DiscardHandler)
 	node, err := cluster.Join(cluster.Config{
@@ -88,7 +88,12 @@ func (p cellPair) reader(ctx context.Context) (*directory.Directory, func(), err
 		Entries: func(context.Context) (map[string][]byte, error) { return nil, nil },
 	}}})
 	stop := d.Start(ctx)
-	return d, func() { stop(); _ = node.Close() }, nil // its folder is about to go
+	leave := func() { stop(); _ = node.Close() } // its folder is about to go
+	if err := awaitCompleted(ctx, d); err != nil {
+		leave()
+		return nil, nil, err
+	}
+	return d, leave, nil
 }
 
 // awaitCompleted returns once the owner has its marker.
@@ -113,9 +118,6 @@ func lookups(ctx context.Context, t *trial, p cellPair) error {
 		return err
 	}
 	defer leave()
-	if err := awaitCompleted(ctx, d); err != nil {
-		return err
-	}
 
 	owner, _ := d.Cell(ctx, tenant.DefaultName)
 	for began := time.Now(); len(d.List(ctx, tenant.TenantKind, owner)[0].Entries) < t.tenants && time.Since(began) < requestTimeout; {
@@ -174,9 +176,6 @@ func rebuilds(ctx context.Context, t *trial, p cellPair) error {
 		return err
 	}
 	defer leave()
-	if err := awaitCompleted(ctx, d); err != nil {
-		return err
-	}
 	began := time.Now()
 	if err := p.broker.DeleteBucket(directory.BucketName); err != nil {
 		return err

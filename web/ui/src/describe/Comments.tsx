@@ -4,7 +4,8 @@ import { Menu } from '../components/Menu';
 import { Time } from '../components/Time';
 import { askDeleteComment } from './askDeleteComment';
 import { Composer } from './Composer';
-import { nextComment, useUnsent } from './unsent';
+import { NewComment } from './NewComment';
+import { useUnsent } from './unsent';
 
 interface Props {
   place: Place;
@@ -15,14 +16,7 @@ interface Props {
 
 export function Comments({ comments, ...props }: Props & { comments: Comment[] }) {
   const { place, onChange } = props;
-  const [draft, setDraft, sent] = useUnsent(place, 'comment');
-  const text = draft?.text ?? '';
-
-  const send = async () => {
-    await addComment(place, text);
-    sent(nextComment);
-    onChange();
-  };
+  const unsent = useUnsent(place, 'comment');
 
   return (
     <section>
@@ -34,14 +28,7 @@ export function Comments({ comments, ...props }: Props & { comments: Comment[] }
           ))}
         </ol>
       )}
-      <Composer
-        label="Write a comment"
-        submit="Comment"
-        text={text}
-        required
-        onInput={(typed) => setDraft(typed ? { text: typed } : undefined)}
-        action={send}
-      />
+      <NewComment unsent={unsent} add={(text) => addComment(place, text)} onAdded={() => onChange()} />
     </section>
   );
 }

@@ -2,8 +2,8 @@ import { addRemark, type Anchor, deleteRemark, type Remark } from '../api/reques
 import { IconButton } from '../components/IconButton';
 import { Time } from '../components/Time';
 import { askDeleteComment } from '../describe/askDeleteComment';
-import { Composer } from '../describe/Composer';
-import { nextComment, useUnsent } from '../describe/unsent';
+import { NewComment } from '../describe/NewComment';
+import { useUnsent } from '../describe/unsent';
 import type { RequestContext } from './context';
 
 interface Props extends RequestContext {
@@ -21,18 +21,16 @@ export const fieldOf = (id: number, { side, line }: Anchor) =>
 /** The comments on a request, a file or a line, and a box for one more. */
 export function Thread({ shown, anchor, writing, onDone, ...context }: Props) {
   const { request, reload } = context;
-  const [draft, setDraft, sent] = useUnsent(
-    { ...request, path: anchor.path ?? '' },
-    fieldOf(request.id, anchor),
-  );
-  const text = draft?.text ?? '';
+  const unsent = useUnsent({ ...request, path: anchor.path ?? '' }, fieldOf(request.id, anchor));
+  const [draft, setDraft] = unsent;
   const finish = () => {
     setDraft(undefined);
     onDone?.();
   };
-  const send = async () => {
-    await addRemark(request, { ...anchor, text, commit: anchor.path && request.commit });
-    if (!sent(nextComment)) onDone?.();
+  const add = (text: string) =>
+    addRemark(request, { ...anchor, text, commit: anchor.path && request.commit });
+  const added = (goesOn: boolean) => {
+    if (!goesOn) onDone?.();
     reload();
   };
   if (shown.length === 0 && !writing && !draft) return null;
@@ -47,15 +45,7 @@ export function Thread({ shown, anchor, writing, onDone, ...context }: Props) {
         </ol>
       )}
       {(writing || draft) && (
-        <Composer
-          label="Write a comment"
-          submit="Comment"
-          text={text}
-          required
-          onInput={(typed) => setDraft(typed ? { text: typed } : undefined)}
-          action={send}
-          onCancel={onDone && finish}
-        />
+        <NewComment unsent={unsent} add={add} onAdded={added} onCancel={onDone && finish} />
       )}
     </div>
   );

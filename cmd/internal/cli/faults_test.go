@@ -170,6 +170,20 @@ func TestADownloadIsWholeOrAbsent(t *testing.T) {
 	require.Equal(t, "old", s.ana.Read("a"))
 }
 
+func TestOneFileInTheWayCostsNoOtherItsDownload(t *testing.T) {
+	s := newScene(t)
+	s.save("docs/a", "theirs")
+	s.save("docs/b", "second")
+	proxy := through(t, func(w http.ResponseWriter, r *http.Request, pass func(http.ResponseWriter, tc.Client)) {
+		if strings.HasSuffix(r.URL.Path, "/files/docs/a") {
+			s.ana.Write("docs/a", "typed meanwhile")
+		}
+		pass(w, s.anaREST)
+	})
+	s.ana.Run("get", s.at("docs"), "--server", proxy).Want(conflicts, "was written during the download")
+	require.Equal(t, map[string]string{"docs/": "", "docs/a": "typed meanwhile", "docs/b": "second"}, contents(t, s.ana.Dir))
+}
+
 func TestACommitWithoutAnAnswerIsNotRepeated(t *testing.T) {
 	s := newScene(t)
 	var posts atomic.Int32

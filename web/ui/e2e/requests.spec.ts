@@ -15,6 +15,14 @@ function save(repo: TestRepo, branch: string, files: Record<string, string | Buf
   return repo.call('POST', `commits?ref=${encodeURIComponent(branch)}`, { message: 'Edit', changes });
 }
 
+async function openRequest(repo: TestRepo, page: Page) {
+  await repo.create({ 'rate.txt': 'rate 4\n' });
+  await repo.call('POST', 'branches', { name: 'work', from: 'main' });
+  await save(repo, 'work', { 'rate.txt': 'rate 4\nterm 12\n' });
+  await repo.call('POST', 'requests', { title: 'Term', source: 'work', target: 'main' });
+  await page.goto(`${repo.page()}?view=requests&id=1&tab=files`);
+}
+
 test('a proposal from the editor is reviewed, changed, merged and reverted', async ({ repo, ana, ben }) => {
   await repo.create({ 'rate.txt': 'rate 4\r\nterm 12\r\n' });
   await openFile(ana, repo.page('rate.txt'));
@@ -63,11 +71,7 @@ test('a proposal from the editor is reviewed, changed, merged and reverted', asy
 });
 
 test('a comment that is being typed stays on its line through a save and a reload', async ({ repo, ben }) => {
-  await repo.create({ 'rate.txt': 'rate 4\n' });
-  await repo.call('POST', 'branches', { name: 'work', from: 'main' });
-  await save(repo, 'work', { 'rate.txt': 'rate 4\nterm 12\n' });
-  await repo.call('POST', 'requests', { title: 'Term', source: 'work', target: 'main' });
-  await ben.goto(`${repo.page()}?view=requests&id=1&tab=files`);
+  await openRequest(repo, ben);
   await button(ben, 'Comment on line 2').click();
   await ben.keyboard.type('In');
   await ben.reload();
@@ -80,6 +84,22 @@ test('a comment that is being typed stays on its line through a save and a reloa
   await expect(ben.locator('.text-diff')).toContainText('fee 1');
   await link(ben, 'Discussion (1)').click();
   await expect(ben.getByRole('listitem').filter({ hasText: 'In months?' })).toContainText('term 12');
+});
+
+test('a comment shows at once, though a save has come and another is still being typed', async ({
+  repo,
+  ben,
+}) => {
+  await openRequest(repo, ben);
+  await button(ben, 'Comment on line 1').click();
+  await ben.keyboard.type('Not finished');
+  await button(ben, 'Comment on line 2').click();
+  await ben.keyboard.type('In months?');
+  await save(repo, 'work', { 'rate.txt': 'rate 4\nterm 12\nfee 1\n' });
+  await expect(ben.getByText('More was saved to this request')).toBeVisible();
+  await ben.keyboard.press('Control+Enter');
+  await expect(ben.getByRole('list', { name: 'Comments' })).toContainText('In months?');
+  await expect(ben.getByLabel('Write a comment')).toHaveValue('Not finished');
 });
 
 test('a branch is proposed, closed, reopened, and its conflicts are resolved', async ({ repo, ana }) => {

@@ -24,7 +24,7 @@ test('an operator finds a damaged file, and collects, restores and purges spare 
 
   await page.goto('admin/blocks');
   await expect(page.getByRole('list', { name: 'Domains' })).toContainText(
-    'Members: default · 2 KB in 1 pack',
+    'Members: default · 2 KiB in 1 pack',
   );
   await button(page, 'Scrub now').click();
   await submit(page, 'Start');
@@ -41,7 +41,7 @@ test('an operator finds a damaged file, and collects, restores and purges spare 
   await expectAccessible(page);
   await button(receipts, 'Restore').click();
   await submit(page, 'Restore');
-  await expect(receipts).toContainText('Restored 2 KB in 1 pack');
+  await expect(receipts).toContainText('Restored 2 KiB in 1 pack');
   expect(packs()).toHaveLength(1);
 
   await button(page, 'Collect all').click();
@@ -49,7 +49,7 @@ test('an operator finds a damaged file, and collects, restores and purges spare 
   await submit(page, 'Collect');
   await button(receipts, 'Purge').click();
   await submit(page, 'Purge');
-  await expect(receipts).toContainText('Purged 2 KB in 1 pack');
+  await expect(receipts).toContainText('Purged 2 KiB in 1 pack');
   await expect(page.getByRole('list', { name: 'Domains' })).toContainText('0 bytes in 0 packs');
   expect(packs()).toHaveLength(0);
 });

@@ -256,7 +256,7 @@ test('an operator sees each node’s index and rebuilds it', async ({ balanced: 
   const index = { state: 'indexing', files: 40, done: 30, pending: 10, unreadable: 2, bytes: 2048 };
   await page.route('**/search/nodes', (route) => route.fulfill({ json: { nodes: [{ name: 'b', index }] } }));
   await page.goto('admin/nodes');
-  await expect(nodes.last()).toContainText('40 files · 2 KB · indexing, 10 to go · 2 unreadable');
+  await expect(nodes.last()).toContainText('40 files · 2 KiB · indexing, 10 to go · 2 unreadable');
   await expect(page.getByRole('progressbar', { name: 'Indexing on b' })).toHaveJSProperty('position', 0.75);
   await expectAccessible(page);
 });

@@ -24,7 +24,7 @@ test('an operator finds, limits, suspends, deletes and erases a tenant', async (
   await button(page, 'Save policy').click();
   await expect(page.getByRole('alert')).toContainText('Storage quota must be a size');
   await asAdmin(b, 'PATCH', 'tenants/default', { max_transfers: 50 });
-  await page.getByLabel('Storage quota').fill('1.5 gb');
+  await page.getByLabel('Storage quota').fill('1.5 gib');
   await button(page, 'Save policy').click();
   await expect(page.getByText('Saved.')).toBeVisible();
   expect(await asAdmin(b, 'GET', 'tenants/default')).toMatchObject({
@@ -34,7 +34,7 @@ test('an operator finds, limits, suspends, deletes and erases a tenant', async (
   await expectAccessible(page);
 
   await link(page, 'Usage').click();
-  await expect(page.getByRole('figure').first()).toContainText('of 1.5 GB');
+  await expect(page.getByRole('figure').first()).toContainText('of 1.5 GiB');
   const requests = page.getByRole('slider', { name: 'Requests over time', exact: true });
   await requests.press('Home');
   await expect(requests).toHaveAttribute('aria-valuetext', /: 0$/);

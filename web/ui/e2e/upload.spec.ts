@@ -189,7 +189,7 @@ test.describe('a large file', () => {
     await expect(tray(ana).getByRole('progressbar')).toHaveAttribute('value', String(partBytes));
     await ana.reload();
     const offsets = watchOffsets(ana);
-    await expect(tray(ana)).toContainText('stopped at 16 MB of 32 MB');
+    await expect(tray(ana)).toContainText('stopped at 16 MiB of 32 MiB');
 
     await pick(ana, () => button(ana, 'Carry on').click(), local('other/film.raw', 'another'));
     await expect(tray(ana)).toContainText('That is another file');

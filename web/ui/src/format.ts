@@ -1,4 +1,4 @@
-const sizeUnits = ['KB', 'MB', 'GB', 'TB'];
+const sizeUnits = ['KiB', 'MiB', 'GiB', 'TiB'];
 
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;

@@ -79,8 +79,8 @@ function PolicyForm({ tenant, reload }: TabProps) {
   return (
     <Form submit="Save policy" success="Saved. It holds on every node." action={save}>
       <p class="muted">
-        Leave a field empty for no ceiling. Write sizes like 500 MB or 20 GB, where 1 KB is 1,024 bytes. The
-        tenant is in the cell {tenant.cell}
+        Leave a field empty for no ceiling. Write sizes like 500 MiB or 20 GiB. The tenant is in the cell{' '}
+        {tenant.cell}
         {tenant.retained_bytes !== undefined && `, and retains ${formatSize(tenant.retained_bytes)}`}.
       </p>
       <div class="policy-fields">

@@ -9,17 +9,18 @@ test('a size that is shown is read back as it was', () => {
   }
 });
 
-test('sizes are read as people write them', () => {
+test('sizes are read as people write them, with the units of the command line', () => {
   const read = (text: string) => parseCeiling('Quota', text, true);
-  expect(['', ' 12 ', '1.5gb', '2 MiB', '3k', '0.1'].map(read)).toEqual([
+  expect(['', ' 12 ', '1.5gib', '1.1 GB', '2 MiB', '3k', '0.1'].map(read)).toEqual([
     0,
     12,
     3 * 2 ** 29,
+    1_100_000_000,
     2 ** 21,
-    3072,
+    3000,
     1,
   ]);
-  for (const text of ['-1', '1,5 GB', 'lots', '1e3', '9 PB'])
+  for (const text of ['-1', '1,5 GB', 'lots', '1e3', '9 PiB'])
     expect(() => read(text)).toThrow('Quota must be');
   expect(() => parseCeiling('Requests', '1.5', false)).toThrow('a whole number');
 });

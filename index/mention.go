@@ -27,6 +27,9 @@ const (
 	folderName = "folder"
 )
 
+// declared reports whether the text comes from a file's content, and not from its path.
+func (k needleKey) declared() bool { return k.kind == byType || k.kind == byRule || k.kind == byID }
+
 // A mention is a place in a text that refers to a file.
 type mention struct {
 	span
@@ -60,7 +63,7 @@ func (n *needle) refers(files *tree, from, target, text string, match span) stri
 	}
 	exact := text[match.start:match.end] == n.text
 	quoted := before != "" && after != "" && strings.ContainsAny(before[len(before)-1:], "\"'`>#[") && strings.ContainsAny(after[:1], "\"'`<]")
-	if n.kind == byType || n.kind == byRule || n.kind == byID {
+	if n.declared() {
 		if !exact || inName(classBefore(before, len(before))) || n.kind != byType && ordinary(n.text[1:]) && !quoted {
 			return ""
 		}
@@ -71,11 +74,12 @@ func (n *needle) refers(files *tree, from, target, text string, match span) stri
 	}
 	lead := leadOf(before)
 	by := resolve(files, from, target, before, lead)
-	if by == byPath && exact || n.kind == fileName && !ordinary(n.text) {
+	telling := !ordinary(n.text) && strings.Trim(n.text, "0123456789") != ""
+	if by == byPath && exact || n.kind == fileName && telling {
 		return by
 	}
 	// Without a path, a stem or a folder's name needs some other sign that it is meant.
-	if exact && lead == "" && (n.kind == fileStem && quoted && !ordinary(n.text) || n.kind == folderName && strings.HasPrefix(after, "/")) {
+	if exact && lead == "" && (n.kind == fileStem && quoted && telling || n.kind == folderName && strings.HasPrefix(after, "/")) {
 		return by
 	}
 	return ""

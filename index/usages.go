@@ -209,7 +209,7 @@ func (h *hunt) usage(ctx context.Context, p placed, text extract.Text, needles [
 	own := sync.OnceValue(func() map[declaration]bool { return declarations(p.path, text.Body) })
 	for _, n := range needles {
 		// A file that declares the same name means its own.
-		if found := n.mentions(ctx, h.source.tree, p.path, text.Body); len(found) > 0 && !own()[declaration{n.kind, n.text}] {
+		if found := n.mentions(ctx, h.source.tree, p.path, text.Body); len(found) > 0 && (!n.declared() || !own()[declaration{n.kind, n.text}]) {
 			mentions = append(mentions, found...)
 		}
 	}

@@ -31,8 +31,9 @@ func TestUsages(t *testing.T) {
 		"flows/main.bpmn": `<callActivity calledElement="payOut"/><task ruleFlowGroup="checks"/><task decisionRef="d_1"/>`,
 		"dec/loan.dmn":    `<variable typeRef="tGrade"/>`,
 		"etc/hosts":       "", "forms/Order-form.frm": "",
-		"setup.sh":   `cp ./etc/hosts .; open "Order-form"`,
-		"words.txt":  `all hosts have "pricing" on an Order-form`,
+		"setup.sh":      `cp ./etc/hosts .; open "Order-form"`,
+		"words.txt":     `all hosts have "pricing" on an Order-form`,
+		"sums/2026.csv": "", "years.js": `open("sums/2026.csv")`, "year.js": `const year = years["2026"]`,
 		"web/app.ts": `import { rate } from "./pricing"`,
 	})
 	usages := func(page Page, paths ...string) Usages {
@@ -54,6 +55,7 @@ func TestUsages(t *testing.T) {
 		"web/pricing.ts":                 "web/app.ts path",
 		"etc/hosts":                      "setup.sh path",
 		"forms/Order-form.frm":           "setup.sh name",
+		"sums/2026.csv":                  "years.js path",
 		"README.md":                      "",
 		"":                               "",
 	} {

@@ -18,6 +18,8 @@ import (
 // Files are downloaded in rounds, and flushed at the end of each before they get their names.
 const (
 	roundFiles, roundBytes = 2000, 128 << 20
+	// A round holds its folders open, which spares each call the walk from the top.
+	roundFolders = 128
 	// From this many files on, it is quicker to flush their whole disk.
 	manyToFlush = 100
 )
@@ -25,6 +27,7 @@ const (
 // A delivery is a download under a name of its own. It has a sum once it is whole.
 type delivery struct {
 	*arrival
+	folder    *os.Root
 	part, sum string
 }
 
@@ -32,16 +35,40 @@ func (g *getting) receiveAll(arrivals []*arrival, total int64) error {
 	bar := newMeter("Downloading", total)
 	defer bar.close()
 	for len(arrivals) > 0 {
-		var round []*delivery
-		for size := int64(0); len(arrivals) > 0 && len(round) < roundFiles && size < roundBytes; arrivals = arrivals[1:] {
-			f := arrivals[0]
-			size, round = size+f.size, append(round, &delivery{arrival: f, part: path.Join(path.Dir(f.name), partName())})
+		folders := map[string]*os.Root{}
+		round, err := g.nextRound(arrivals, folders)
+		if err == nil {
+			err = g.receiveRound(round, bar)
 		}
-		if err := g.receiveRound(round, bar); err != nil {
+		for _, folder := range folders {
+			_ = folder.Close() // nothing is written through it
+		}
+		if err != nil {
 			return err
 		}
+		arrivals = arrivals[len(round):]
 	}
 	return nil
+}
+
+// nextRound takes the first arrivals, and opens their folders.
+func (g *getting) nextRound(arrivals []*arrival, folders map[string]*os.Root) (round []*delivery, _ error) {
+	var size int64
+	for _, f := range arrivals {
+		if len(round) == roundFiles || size >= roundBytes || len(folders) == roundFolders {
+			break
+		}
+		dir := path.Dir(f.name)
+		if folders[dir] == nil {
+			folder, err := g.root.OpenRoot(dir)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", f.Local, err)
+			}
+			folders[dir] = folder
+		}
+		size, round = size+f.size, append(round, &delivery{arrival: f, folder: folders[dir], part: partName()})
+	}
+	return round, nil
 }
 
 // receiveRound keeps the files that are whole, even if others fail or the user interrupts it.
@@ -54,7 +81,7 @@ func (g *getting) receiveRound(round []*delivery, bar meter) error {
 	together := len(round) >= manyToFlush && runtime.GOOS == "linux"
 	failure := each(g.ctx, round, func(ctx context.Context, d *delivery) (err error) {
 		var sum string
-		if sum, err = g.receive(ctx, d.arrival, d.part, bar, top, together); err != nil {
+		if sum, err = g.receive(ctx, d, bar, top, together); err != nil {
 			return fmt.Errorf("%s: %w", d.Local, err)
 		}
 		d.sum = sum
@@ -70,17 +97,17 @@ func (g *getting) receiveRound(round []*delivery, bar meter) error {
 				continue
 			}
 		}
-		_ = g.root.Remove(d.part) // it may never have been made
+		_ = d.folder.Remove(d.part) // it may never have been made
 	}
 	return cmp.Or(failure, err)
 }
 
 func (g *getting) settle(d *delivery) error {
-	if err := g.place(d.arrival, d.part); err != nil {
+	if err := d.place(); err != nil {
 		return fmt.Errorf("%s: %w", d.Local, err)
 	}
 	local := filepath.Join(g.dir, d.name)
-	placed, err := g.root.Lstat(d.name)
+	placed, err := d.folder.Lstat(path.Base(d.name))
 	modeless := err == nil && executable(placed.Mode()) != executable(d.mode()) || d.before != nil && g.memory.recall(local).Modeless
 	g.memory.keep(record{Local: local, Origins: []origin{g.originOf(d.arrival, d.sum)}, Modeless: modeless})
 	return nil
@@ -94,14 +121,14 @@ func onOneDisk(a, b *os.File) bool {
 
 // receive downloads a file under a name of its own, and returns its SHA-256 once it is whole.
 // It flushes the file, unless that is left for the disk that top is on.
-func (g *getting) receive(ctx context.Context, f *arrival, part string, bar meter, top *os.File, together bool) (string, error) {
+func (g *getting) receive(ctx context.Context, f *delivery, bar meter, top *os.File, together bool) (string, error) {
 	d, err := g.pinned.Open(ctx, f.Path)
 	if err != nil {
 		return "", err
 	}
 	defer d.Close()
 	mode := f.mode()
-	out, err := g.root.OpenFile(part, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	out, err := f.folder.OpenFile(f.part, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return "", err
 	}
@@ -121,9 +148,10 @@ func (g *getting) receive(ctx context.Context, f *arrival, part string, bar mete
 
 // place gives a download its name, unless what has that name was changed meanwhile.
 // One runs at a time, because on some disks two names are one file.
-func (g *getting) place(f *arrival, part string) error {
-	if now, err := g.root.Lstat(f.name); err == nil && (f.before == nil || !sameState(f.before, now)) {
-		return conflict("%s was written during the download, or another name is the same file on this disk. It was left as it is.", f.Local)
+func (d *delivery) place() error {
+	name := path.Base(d.name)
+	if now, err := d.folder.Lstat(name); err == nil && (d.before == nil || !sameState(d.before, now)) {
+		return conflict("%s was written during the download, or another name is the same file on this disk. It was left as it is.", d.Local)
 	}
-	return g.root.Rename(part, f.name)
+	return d.folder.Rename(d.part, name)
 }

@@ -29,14 +29,16 @@ func buildVersion() string {
 	return version
 }
 
+func versionLine() string {
+	return fmt.Sprintf("cairn %s (format %d, %s, %s/%s)", buildVersion(), repo.FormatVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
 func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version, and the format of the git directory that it writes",
 		Args:  cobra.NoArgs,
-		Run: func(*cobra.Command, []string) {
-			fmt.Printf("cairn %s (format %d, %s, %s/%s)\n", buildVersion(), repo.FormatVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH)
-		},
+		Run:   func(*cobra.Command, []string) { fmt.Println(versionLine()) },
 	}
 }
 
@@ -45,10 +47,12 @@ func main() {
 		Use:               "cairn",
 		Short:             "A clustered asset repository on plain git",
 		Long:              "Cairn is a clustered asset repository on plain git.\nThe flags of the commands that run a node can also be set in the environment: --git-dir is CAIRN_GIT_DIR.",
+		Version:           versionLine(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return readEnvironment(cmd.Flags()) },
 	}
+	root.SetVersionTemplate("{{.Version}}\n")
 	cli.AddTo(root)
 	root.AddGroup(&cobra.Group{ID: "node", Title: "Running a node:"})
 	for _, cmd := range append(operatingCommands(), serveCommand()) {

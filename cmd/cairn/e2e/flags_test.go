@@ -106,3 +106,10 @@ func TestTheLogNamesARequestByItsID(t *testing.T) {
 	})
 	require.NotContains(t, c.Output(), tc.AdminToken)
 }
+
+func TestTheVersionIsAFlagAndACommand(t *testing.T) {
+	t.Parallel()
+	shell := tc.NewShell(t)
+	require.Regexp(t, `^cairn .+ \(format \d+, go`, shell.Must("version"))
+	require.Equal(t, shell.Must("version"), shell.Must("--version"))
+}

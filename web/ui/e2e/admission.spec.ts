@@ -20,3 +20,13 @@ test('refusals on any node show on the tenant’s page and to operators', async 
   await page.goto('admin/nodes');
   await expect(decisions).toContainText('admin in chatty');
 });
+
+test('a page that needs more requests than the ceiling allows at once still opens', async ({
+  balanced: { page, repo, b },
+}) => {
+  await repo.create({ 'rate.txt': 'rate 4' });
+  await asAdmin(b, 'PATCH', 'tenants/default', { max_requests: 2 });
+  await page.goto(repo.page('rate.txt'));
+  await expect(page.getByText('rate 4')).toBeVisible({ timeout: 40_000 });
+  await expect(page.getByRole('alert')).toHaveCount(0);
+});

@@ -14,6 +14,8 @@ export class ApiError extends Error {
   constructor(
     readonly status: number,
     problem: Problem = {},
+    /** How long the server asked to be left alone. */
+    readonly retryAfterMs = 0,
   ) {
     super(sentence(problem.detail ?? fallbackDetail(status)));
     this.code = problem.code;
@@ -46,7 +48,8 @@ export const mayPass = (error: unknown) =>
 /** Reads a problem document, or makes do with the status when a proxy answered instead of Cairn. */
 export async function errorFrom(response: Response): Promise<ApiError> {
   const problem = (await response.json().catch(() => null)) as Problem | null;
-  return new ApiError(response.status, problem ?? undefined);
+  const seconds = Number(response.headers.get('Retry-After')) || 0;
+  return new ApiError(response.status, problem ?? undefined, seconds * 1000);
 }
 
 /** Turns a failure with the given status into `undefined`. */

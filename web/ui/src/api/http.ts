@@ -23,6 +23,8 @@ export interface Options {
 /** How long a call that carries no file may take. */
 const timeoutMs = 60_000;
 const retryWaitsMs = [100, 700];
+/** How long a read is repeated while a ceiling refuses it. */
+const overLimitMs = 30_000;
 
 /** True once the server has answered 401, until somebody signs in. */
 export const credentialsRefused = new Store(false);
@@ -68,17 +70,35 @@ async function send(method: Method, path: string, options: Options) {
   return response;
 }
 
-/** A read that meets a dying node is repeated, so that the balancer can give it to another. */
+/** Gives the wait before a failed read is repeated, or nothing if it is not to be. */
+function readRetries(): (error: unknown) => number | undefined {
+  const waitsMs = [...retryWaitsMs];
+  const deadline = Date.now() + overLimitMs;
+  return (error) => {
+    if (!(error instanceof ApiError && error.code === 'over_limit'))
+      return mayPass(error) ? waitsMs.shift() : undefined;
+    // A page's reads are refused together, and should not come back together.
+    const waitMs = error.retryAfterMs + Math.random() * 1000;
+    return Date.now() + waitMs < deadline ? waitMs : undefined;
+  };
+}
+
+/**
+ * A read that meets a dying node is repeated, so that the balancer can give it to another.
+ * One that is over a ceiling waits its turn.
+ */
 async function request(method: Method, path: string, options: Options): Promise<Response> {
-  for (const waitMs of method === 'GET' ? retryWaitsMs : []) {
+  const waitAfter = readRetries();
+  for (;;) {
     try {
       return await send(method, path, options);
     } catch (error) {
-      if (!mayPass(error) || options.signal?.aborted) throw error;
+      const waitMs = method === 'GET' && !options.signal?.aborted ? waitAfter(error) : undefined;
+      if (waitMs === undefined) throw error;
+      await new Promise((resolve) => setTimeout(resolve, waitMs));
+      if (options.signal?.aborted) throw error;
     }
-    await new Promise((resolve) => setTimeout(resolve, waitMs));
   }
-  return send(method, path, options);
 }
 
 /** Calls the API and returns its JSON answer, if it has one. */

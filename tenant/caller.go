@@ -45,7 +45,7 @@ func (a *Accounts) Authenticate(ctx context.Context, c Credentials) (*Caller, er
 		if a.provider != nil && sso.IsToken(c.Token) {
 			return a.authenticateBearer(ctx, c.Token)
 		}
-		return nil, repo.Errorf(ErrUnauthenticated, "The token is wrong or revoked. A password does not work here; make a token on your account page.")
+		return nil, repo.Errorf(ErrUnauthenticated, "The token is wrong or revoked, or was sent with a user name that is not its owner's. A password does not work here; make a token on your account page.")
 	}
 	s, err := a.sessions.find(c.Session)
 	if err != nil {

@@ -54,7 +54,7 @@ func (x *Exchange) openSource(ctx context.Context, from ImportSource) (source, e
 	case u.Scheme == "file" && u.Host == "":
 		return x.openLocal(u.Path)
 	}
-	return nil, Errorf(ErrInvalid, "Give the http or https URL that git clone takes. For a source that has only ssh or git://, clone it yourself and push to a new repository.")
+	return nil, Errorf(ErrInvalid, "Give the http or https URL that git clone takes, or the absolute path of a folder on the server. For a source that has only ssh or git://, clone it yourself and push to a new repository.")
 }
 
 // checkListing returns the state that a source's refs make, unless git could not keep them.

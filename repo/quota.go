@@ -19,7 +19,7 @@ import (
 var ErrOverQuota = errors.New("over the tenant's quota")
 
 func errOverQuota(terms Terms, retained, needed int64) error {
-	return Errorf(ErrOverQuota, "Nothing was saved: it needs %s, and the tenant has %s left of its %s. Purge deleted repositories or old versions of large files, or ask an operator for more room.",
+	return Errorf(ErrOverQuota, "The change was refused: it needs %s, and the tenant has %s left of its %s. Erase (purge) deleted repositories or old versions of large files, or ask an operator for more room.",
 		showBytes(needed), showBytes(max(terms.MaxRetainedBytes-retained, 0)), showBytes(terms.MaxRetainedBytes))
 }
 

@@ -24,7 +24,7 @@ var zipModes = map[object.Mode]fs.FileMode{
 }
 
 // Zip checks that a folder has the named entries, and returns a function that
-// writes them as a ZIP, or all of the folder's if none is named.
+// writes them as a ZIP, or all of the folder's if none is named. They bear the commit's time.
 func (v View) Zip(folder string, names []string) (write func(io.Writer) error, err error) {
 	if len(names) == 0 {
 		names = []string{""}
@@ -38,7 +38,14 @@ func (v View) Zip(folder string, names []string) (write func(io.Writer) error, e
 	if whole, all := chosen[""]; all && !whole.IsDir() {
 		return nil, Errorf(ErrWrongType, "%.200q is not a folder. Download it as it is.", folder)
 	}
-	z := zipper{view: v, folder: folder, time: v.repo.dir.Now()}
+	z := zipper{view: v, folder: folder}
+	if !v.Commit.IsZero() {
+		commit, err := v.repo.objects.Commit(v.Commit)
+		if err != nil {
+			return nil, err
+		}
+		z.time = commit.Committer.When.UTC()
+	}
 	return func(w io.Writer) error {
 		z.out, z.packer = zip.NewWriter(bufio.NewWriterSize(w, zipBuffer)), new(packer)
 		z.packer.deflater, _ = flate.NewWriter(nil, flate.BestSpeed) // fails only for an unknown level

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -53,6 +54,29 @@ func TestFilesOfEverySizeAndStoredFormComeBackFromAZip(t *testing.T) {
 		}
 		n.git("repack", "-adq", "--pack-kept-objects", "--window=2")
 	}
+}
+
+func TestAZipBearsTheTimeOfItsCommit(t *testing.T) {
+	t.Parallel()
+	n := emptyRepo(t)
+	n.save(Change{Op: Put, Path: "a", Content: Bytes([]byte("a"))})
+	signed := "A <a@example.com> 1500000000 +0200"
+	old := filepath.Join(t.TempDir(), "commit")
+	text := fmt.Sprintf("tree %s\nauthor %s\ncommitter %s\n\nOld\n", strings.TrimSpace(n.git("rev-parse", "main^{tree}")), signed, signed)
+	require.NoError(t, os.WriteFile(old, []byte(text), 0o600))
+	n.git("branch", "old", strings.TrimSpace(n.git("hash-object", "-t", "commit", "-w", old)))
+	_, err := n.now().Repo().Survey(t.Context())
+	require.NoError(t, err)
+
+	view, err := n.now().At("old")
+	require.NoError(t, err)
+	write, err := view.Zip("", nil)
+	require.NoError(t, err)
+	var out bytes.Buffer
+	require.NoError(t, write(&out))
+	archive, err := zip.NewReader(bytes.NewReader(out.Bytes()), int64(out.Len()))
+	require.NoError(t, err)
+	require.EqualValues(t, 1500000000, archive.File[0].Modified.Unix())
 }
 
 func TestARefusedZipLeavesNoScratchFile(t *testing.T) {

@@ -136,6 +136,7 @@ func TestTheCommandsOfTheManual(t *testing.T) {
 		sh.Must(strings.Fields(line)[1:]...)
 	}
 	require.Regexp(t, `max-retained-bytes +20 GiB\n`, sh.Must("tenant", "show", "acme"))
+	require.Contains(t, sh.Must("tenants", "set", "acme", "--max-file-bytes", "1GB"), "954 MiB (1000000000 bytes)")
 	require.Regexp(t, `max-retained-bytes +none\n`, sh.Must("tenants", "set", "acme", "--max-retained-bytes", "none"))
 	for _, size := range []string{"1,5GB", "0.5", "-1", "lots", "16EiB"} {
 		sh.Run("tenants", "set", "acme", "--max-file-bytes="+size).Want(2, "--max-file-bytes takes a size")

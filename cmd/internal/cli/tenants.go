@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -52,6 +53,9 @@ func (c ceiling) show(p client.TenantPolicy) string {
 	case n == 0:
 		return "none"
 	case c.bytes:
+		if shown, _ := humanize.ParseBytes(size(n)); shown != uint64(n) { // it parses what it has written
+			return fmt.Sprintf("%s (%d bytes)", size(n), n)
+		}
 		return size(n)
 	default:
 		return strconv.FormatInt(n, 10)

@@ -48,7 +48,9 @@ func TestOneAddressServesEveryCell(t *testing.T) {
 			assert.Equal(t, saved.ETag(), read.ETag())
 			assert.Len(t, read.Header.Values("Cache-Control"), 1)
 			assert.Equal(t, []string{"us"}, there.Get(tc.API+"/users/bob/tenants").Column(t, "tenants", "cell"))
-			assert.Contains(t, there.Get(tc.API+"/search?q=globex").Column(t, "hits", "path"), "a.txt")
+			tc.Within(t, tc.Patience(), func(t *assert.CollectT) { // while it indexes the large file, a slow node says that it is behind
+				assert.Contains(t, there.Get(tc.API+"/search?q=globex").Column(t, "hits", "path"), "a.txt")
+			})
 		}
 		assert.Equal(t, content[5:10], bob.With("Range", "bytes=5-9").Get(far.File(name)).Want(t, http.StatusPartialContent).Text())
 		bob.Put(far.File("chunked.txt"), io.MultiReader(strings.NewReader("of no known length"))).Want(t, http.StatusCreated)

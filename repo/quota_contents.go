@@ -92,20 +92,36 @@ func (w *contentWalk) history(tips, known []ObjectID) error {
 	if err != nil || len(commits) == 0 {
 		return err
 	}
+	if len(known) == 0 { // a whole history can be too long to hold
+		for v, err := range w.ancestry(commits) {
+			if err == nil {
+				err = w.commit(v)
+			}
+			if w.forgive(err) != nil {
+				return err
+			}
+		}
+		return nil
+	}
 	added, err := w.beyond(commits, known)
 	if w.forgive(err) != nil {
 		return err
 	}
 	for _, v := range added {
-		if len(w.compared) > maxComparedFolders {
-			clear(w.compared)
-		}
-		base, err := w.parentTree(v, 0)
-		if err = errors.Join(w.forgive(err), w.compare(object.Entry{ID: base}, object.Entry{Mode: object.DirMode, ID: v.tree})); err != nil {
+		if err := w.commit(v); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// commit visits what a commit has and its first parent has not.
+func (w *contentWalk) commit(v *vertex) error {
+	if len(w.compared) > maxComparedFolders {
+		clear(w.compared)
+	}
+	base, err := w.parentTree(v, 0)
+	return errors.Join(w.forgive(err), w.compare(object.Entry{ID: base}, object.Entry{Mode: object.DirMode, ID: v.tree}))
 }
 
 func (w *contentWalk) compare(was, is object.Entry) error {

@@ -61,6 +61,12 @@ func TestStudyFindsTheCommitsAndPathsThatGitDoes(t *testing.T) {
 			require.ElementsMatch(t, strings.Fields(n.git("diff-tree", "-r", "-c", "--root", "--no-renames", "--no-commit-id", "--name-only", id.String())), paths)
 		}
 		for to := range ids {
+			whole := map[int]bool{}
+			for v, err := range s.ancestry(ids[to : to+1]) {
+				require.NoError(t, err)
+				whole[number[v.tree]] = true
+			}
+			require.Equal(t, ancestors[to], whole, "%s clock: c%d", clock, to)
 			for from := range ids {
 				added, err := s.beyond(ids[to:to+1], ids[from:from+1])
 				require.NoError(t, err)
@@ -78,4 +84,32 @@ func TestStudyFindsTheCommitsAndPathsThatGitDoes(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAncestryRepeatsLittleOfALineThatManyBranchesShare(t *testing.T) {
+	t.Parallel()
+	const commits, branches = 1000, 10
+	n := emptyRepo(t)
+	var script strings.Builder
+	for i := range commits {
+		fmt.Fprintf(&script, "commit refs/heads/main\ncommitter a <a@example.com> 1000000000 +0000\ndata 0\nM 644 inline f\ndata 4\n%04d\n", i)
+	}
+	cmd := gittest.Command(n.bare(), "fast-import", "--quiet")
+	cmd.Stdin = strings.NewReader(script.String())
+	require.NoError(t, cmd.Run())
+	line, random := strings.Fields(n.git("rev-list", "main")), rand.New(rand.NewPCG(testSeed(t), 0))
+	var tips []ObjectID
+	for _, at := range append(random.Perm(commits)[:branches], 0) {
+		id, _ := ParseObjectID(line[at])
+		tips = append(tips, id)
+	}
+	random.Shuffle(len(tips), func(i, j int) { tips[i], tips[j] = tips[j], tips[i] })
+
+	trees, steps := map[ObjectID]bool{}, 0
+	for v, err := range newStudy(t.Context(), n.now().Repo().objects, 0, nil).ancestry(tips) {
+		require.NoError(t, err)
+		trees[v.tree], steps = true, steps+1
+	}
+	require.Len(t, trees, commits)
+	require.LessOrEqual(t, steps, commits+32*branches)
 }

@@ -3,6 +3,7 @@ package repo
 import (
 	"container/heap"
 	"errors"
+	"iter"
 	"slices"
 
 	"github.com/cairnrepo/cairn/repo/object"
@@ -15,6 +16,10 @@ type vertex struct {
 	time    int64
 	known   bool // it is in the history that the walk leaves out
 	queued  bool
+}
+
+func vertexOf(c *object.Commit) *vertex {
+	return &vertex{tree: c.Tree, parents: c.Parents, time: c.Committer.When.Unix()}
 }
 
 // frontier is a heap, newest first. Saves share their second, so known commits win a tie.
@@ -52,7 +57,7 @@ func (s *study) beyond(tips, known []ObjectID) ([]*vertex, error) {
 			} else if err != nil {
 				return err
 			}
-			v = &vertex{tree: commit.Tree, parents: commit.Parents, time: commit.Committer.When.Unix()}
+			v = vertexOf(commit)
 			met[id] = v
 		case v.known || !known:
 			return nil
@@ -85,4 +90,34 @@ func (s *study) beyond(tips, known []ObjectID) ([]*vertex, error) {
 		err = meetAll(v.parents, v.known)
 	}
 	return slices.DeleteFunc(found, func(v *vertex) bool { return v.known }), err
+}
+
+// ancestry yields every commit that tips lead to, some more than once, and an error for each that it cannot read.
+// Unlike beyond, it remembers only merges and one in so many of the others. So a line that joins
+// one which it has walked is followed for at most that many steps.
+func (s *study) ancestry(tips []ObjectID) iter.Seq2[*vertex, error] {
+	const rememberEvery = 32
+	return func(yield func(*vertex, error) bool) {
+		met := map[ObjectID]bool{}
+		for waiting := slices.Clone(tips); len(waiting) > 0; {
+			id := waiting[len(waiting)-1]
+			waiting = waiting[:len(waiting)-1]
+			for step := 0; !met[id]; step++ {
+				v := &vertex{}
+				commit, err := s.Commit(id)
+				if err == nil {
+					v = vertexOf(commit)
+				}
+				if step%rememberEvery == 0 || len(v.parents) != 1 {
+					met[id] = true
+				}
+				if !yield(v, err) {
+					return
+				}
+				if len(v.parents) > 0 {
+					id, waiting = v.parents[0], append(waiting, v.parents[1:]...)
+				}
+			}
+		}
+	}
 }

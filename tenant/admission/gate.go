@@ -20,7 +20,7 @@ import (
 // The defaults of Settings.
 const (
 	DefaultBufferBytes = 1 << 30
-	DefaultFloodShare  = 10
+	DefaultFloodShare  = 5
 )
 
 // Settings are a node's own limits.

@@ -165,7 +165,7 @@ func TestAFloodGetsItsShareWhileAnotherTenantWorks(t *testing.T) {
 func TestAFloodIsNotChargedForWaitingForTheStorage(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var burnt atomic.Int64
-		g := New(Settings{Processors: 4, ProcessorTime: func() time.Duration { return time.Duration(burnt.Load()) }})
+		g := New(Settings{Processors: 4, FloodShare: 10, ProcessorTime: func() time.Duration { return time.Duration(burnt.Load()) }})
 		mostlyWaits := func(*Ticket) { time.Sleep(4 * time.Millisecond); burnt.Add(int64(time.Millisecond)) }
 		flood := new(load).add(t, g, in("noisy", Ceilings{}), 32, 6*time.Second, mostlyWaits)
 		quiet := new(load).add(t, g, in("quiet", Ceilings{}), 1, 6*time.Second, mostlyWaits)

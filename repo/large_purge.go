@@ -101,14 +101,6 @@ func (s *Snapshot) sift(ctx context.Context, versions map[lfs.OID]*OldVersion, w
 	if err != nil {
 		return err
 	}
-	history, err := w.beyond(commits, nil)
-	if err != nil {
-		return err
-	}
-	saved := map[ObjectID]int64{}
-	for _, v := range history {
-		saved[v.tree] = max(saved[v.tree], v.time)
-	}
 	folder := object.Fold(which.Path)
 	w.region = func(path string) string {
 		switch path = object.Fold(object.Show(path)); {
@@ -120,7 +112,7 @@ func (s *Snapshot) sift(ctx context.Context, versions map[lfs.OID]*OldVersion, w
 		return "/outside"
 	}
 	return w.complete(commits, nil, func(file pointed) error {
-		v, path, at := versions[file.OID], object.Show(file.path), time.Unix(saved[file.root], 0).UTC()
+		v, path, at := versions[file.OID], object.Show(file.path), time.Unix(file.time, 0).UTC()
 		switch {
 		case v == nil:
 		case which.Path != "" && !within(object.Fold(path), folder), !which.Before.IsZero() && !at.Before(which.Before):

@@ -15,9 +15,6 @@ import (
 // The pointers that git lfs writes have from lfs.MinPointer to this many bytes.
 const maxPlainPointer = 140
 
-// A walk forgets which folders it has compared once it knows this many.
-const maxComparedFolders = 1 << 16
-
 // standsForLarge reports whether a blob is a pointer, which is not counted: its object is.
 func standsForLarge(blob []byte) bool {
 	if len(blob) < lfs.MinPointer || len(blob) > maxPlainPointer {
@@ -92,23 +89,11 @@ func (w *contentWalk) history(tips, known []ObjectID) error {
 	if err != nil || len(commits) == 0 {
 		return err
 	}
-	if len(known) == 0 { // a whole history can be too long to hold
-		for v, err := range w.ancestry(commits) {
-			if err == nil {
-				err = w.commit(v)
-			}
-			if w.forgive(err) != nil {
-				return err
-			}
+	for v, err := range w.added(commits, known) {
+		if err == nil {
+			err = w.commit(v)
 		}
-		return nil
-	}
-	added, err := w.beyond(commits, known)
-	if w.forgive(err) != nil {
-		return err
-	}
-	for _, v := range added {
-		if err := w.commit(v); err != nil {
+		if w.forgive(err) != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -115,6 +116,32 @@ func TestAPurgeSparesWhatWasOutsideItsFolderOrIsCurrentByStockGit(t *testing.T) 
 	purged, err := before.PurgeOldVersions(t.Context(), Oldness{})
 	require.NoError(t, err)
 	require.Empty(t, purged)
+}
+
+func TestAnOldVersionIsAsOldAsItsLastSaveOnAnyBranch(t *testing.T) {
+	t.Parallel()
+	for _, years := range [][]int{{2001, 2010}, {2010, 2001}} {
+		n := emptyRepo(t)
+		large, err := n.now().Repo().receiveBlocks(strings.NewReader("one"))
+		require.NoError(t, err)
+		require.NoError(t, n.now().Repo().Keep(large))
+		pointer := large.large.Pointer().Text()
+		var script strings.Builder
+		for branch, year := range years { // two branches make the same changes
+			commit := fmt.Sprintf("commit refs/heads/%d\ncommitter a <a@example.com> %d +0000\ndata 0\n", branch, time.Date(year, 6, 1, 0, 0, 0, 0, time.UTC).Unix())
+			fmt.Fprintf(&script, "%sM 644 inline d/a.bin\ndata %d\n%s\n%[1]sD d/a.bin\n", commit, len(pointer), pointer)
+		}
+		cmd := gittest.Command(n.bare(), "fast-import", "--quiet")
+		cmd.Stdin = strings.NewReader(script.String())
+		require.NoError(t, cmd.Run())
+		_, err = n.now().Repo().Survey(t.Context())
+		require.NoError(t, err)
+
+		old, err := n.now().OldVersions(t.Context(), Oldness{})
+		require.NoError(t, err)
+		require.Len(t, old, 1)
+		require.Equal(t, 2010, old[0].Saved.Year())
+	}
 }
 
 func TestADamagedRecordHoldsUpOnlyTheDomainsThatItsRepositoryMayUse(t *testing.T) {

@@ -13,13 +13,16 @@ import (
 // this many steps, and some more for each object that was really sent.
 const freeSteps, stepsPerObject = 10_000_000, 32
 
+// A walk forgets which folders it has compared once it knows this many.
+const maxComparedFolders = 1 << 16
+
 // study reads a history from outside, at a bounded cost. It is an object.Source.
 type study struct {
 	ctx     context.Context
 	store   *object.Store
 	steps   int
 	shallow map[ObjectID]bool
-	// region, if set, tells apart the paths at which complete must visit one change of a folder again.
+	// region, if set, has complete visit one change of a folder again at a later time, and at paths that it tells apart.
 	region func(path string) string
 }
 
@@ -85,6 +88,7 @@ type pointed struct {
 	lfs.Pointer
 	root ObjectID
 	path string
+	time int64 // the commit's
 }
 
 // tracked tells a pointer from a text that only looks like one.
@@ -97,26 +101,26 @@ func (s *study) tracked(p pointed) (bool, error) {
 // complete fails unless every object that the tips lead to is there. It calls visit
 // with each LFS pointer that is new beyond the known commits, perhaps more than once.
 func (s *study) complete(tips, known []ObjectID, visit func(pointed) error) error {
-	var root ObjectID
+	var in *vertex
 	blobs := s.store.NewBatch()
 	type change struct {
 		was, is ObjectID
 		region  string
 	}
-	checked := map[change]bool{}
+	checked := map[change]int64{} // the time of the commit
 	var check func(path string, was, is object.Entry) error
 	check = func(path string, was, is object.Entry) error {
 		pair := change{was: was.ID, is: is.ID}
 		if s.region != nil && is.IsDir() {
 			pair.region = s.region(path)
 		}
-		switch {
-		case !is.Exists() || is.Mode == object.SubmoduleMode || checked[pair]:
+		switch at, met := checked[pair]; {
+		case !is.Exists() || is.Mode == object.SubmoduleMode || met && (s.region == nil || at >= in.time):
 			return nil
 		case len(path) > maxPath:
 			return errLongPath(object.Show(path))
 		case is.IsDir():
-			checked[pair] = true
+			checked[pair] = in.time
 			before, beforeErr := s.Tree(was.ID)
 			after, err := s.Tree(is.ID)
 			if err = errors.Join(beforeErr, err); err != nil {
@@ -138,7 +142,18 @@ func (s *study) complete(tips, known []ObjectID, visit func(pointed) error) erro
 		if !isPointer {
 			return err
 		}
-		return visit(pointed{p, root, path})
+		return visit(pointed{p, in.tree, path, in.time})
+	}
+	// Each commit's first parent is known or checked too, so only what differs from it can be missing.
+	checkCommit := func(v *vertex) error {
+		if in = v; len(checked) > maxComparedFolders {
+			clear(checked)
+		}
+		base, err := s.parentTree(v, 0)
+		if err != nil {
+			return err
+		}
+		return check("", object.Entry{ID: base}, object.Entry{Mode: object.DirMode, ID: v.tree})
 	}
 	var commits []ObjectID
 	for _, id := range tips {
@@ -147,25 +162,21 @@ func (s *study) complete(tips, known []ObjectID, visit func(pointed) error) erro
 		case object.CommitKind:
 			commits = append(commits, target.ID)
 		case object.TreeKind:
-			root = target.ID
-			err = check("", object.Entry{}, object.Entry{Mode: object.DirMode, ID: root})
+			err = checkCommit(&vertex{tree: target.ID})
 		}
 		if err != nil {
 			return err
 		}
 	}
-	added, err := s.beyond(commits, known)
-	// Each commit's first parent is known or checked too, so only what differs from it can be missing.
-	for _, v := range added {
-		var base ObjectID
+	for v, err := range s.added(commits, known) {
 		if err == nil {
-			base, err = s.parentTree(v, 0)
+			err = checkCommit(v)
 		}
-		if root = v.tree; err == nil {
-			err = check("", object.Entry{ID: base}, object.Entry{Mode: object.DirMode, ID: root})
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // changed calls visit with the path of each file that differs between two trees.

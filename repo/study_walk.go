@@ -92,6 +92,24 @@ func (s *study) beyond(tips, known []ObjectID) ([]*vertex, error) {
 	return slices.DeleteFunc(found, func(v *vertex) bool { return v.known }), err
 }
 
+// added is beyond, for those who need each commit at least once and in no order. A whole history can be too long to hold.
+func (s *study) added(tips, known []ObjectID) iter.Seq2[*vertex, error] {
+	if len(known) == 0 {
+		return s.ancestry(tips)
+	}
+	return func(yield func(*vertex, error) bool) {
+		found, err := s.beyond(tips, known)
+		if err != nil && !yield(nil, err) {
+			return
+		}
+		for _, v := range found {
+			if !yield(v, nil) {
+				return
+			}
+		}
+	}
+}
+
 // ancestry yields every commit that tips lead to, some more than once, and an error for each that it cannot read.
 // Unlike beyond, it remembers only merges and one in so many of the others. So a line that joins
 // one which it has walked is followed for at most that many steps.

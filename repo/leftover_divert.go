@@ -14,7 +14,7 @@ func (r *Repo) divertLeftover(ctx context.Context, left scratch) error {
 		if s, _ := t.state.Scratch.Get(left.Key()); s != left || from.IsZero() {
 			return nil
 		}
-		moved.Ref = freeBranch(t.state, leftoverWord)
+		moved.Ref = freeBranch(t.state, leftoverWord, lastRequest(t.state)+1)
 		if err := t.admit(branchMove{branch: moved.Ref, by: Actor{Name: left.Owner}, kind: byCreation}); err != nil {
 			return err
 		}

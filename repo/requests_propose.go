@@ -28,7 +28,7 @@ func (s *Snapshot) Propose(ctx context.Context, p Proposal, save Save) (ChangeRe
 			return nil, err
 		}
 		from := cmp.Or(start, tip(t.state, q.Target))
-		q.Source = freeBranch(t.state, proposalWord)
+		q.Source = freeBranch(t.state, proposalWord, lastRequest(t.state)+1)
 		if err := t.admit(branchMove{branch: q.Source, by: save.Actor, kind: byCreation}); err != nil {
 			return nil, err
 		}
@@ -68,9 +68,9 @@ func (t *turn) startRequest(q *storedRequest, from, commit ObjectID, events []Ev
 	})
 }
 
-// freeBranch names a branch after the next request.
-func freeBranch(state *journal.State, word string) string {
-	first := fmt.Sprintf("%s-%d", word, lastRequest(state)+1)
+// freeBranch returns word-number, with a further number if that is taken.
+func freeBranch(state *journal.State, word string, number int) string {
+	first := fmt.Sprintf("%s-%d", word, number)
 	name := first
 	for n := 2; clashingRef(state, refs.Heads+name) != ""; n++ {
 		name = fmt.Sprintf("%s-%d", first, n)
@@ -107,7 +107,7 @@ func (r *Repo) proposeRevert(ctx context.Context, id int, by Actor) (Reversal, e
 		if err != nil {
 			return none, err
 		}
-		q, err := t.draftRequest(Proposal{Title: merged.revertTitle(), Target: merged.Target, Source: freeBranch(t.state, revertWord)}, by.Name)
+		q, err := t.draftRequest(Proposal{Title: merged.revertTitle(), Target: merged.Target, Source: freeBranch(t.state, revertWord, id)}, by.Name)
 		if err != nil {
 			return none, err
 		}

@@ -106,6 +106,7 @@ func TestARevertThatConflictsIsResolvedInARequest(t *testing.T) {
 	require.ErrorIs(t, err, ErrConflict)
 	reversal, err := p.now().RevertRequest(t.Context(), 1, true, Actor{Name: "ana"})
 	require.NoError(t, err)
+	require.Equal(t, "revert-1", reversal.Request.Source)
 	p.id = reversal.Request.ID
 	require.NoError(t, p.update(Resolution{Path: "a", Side: Source}))
 	require.NoError(t, p.merge(MergeCommit))

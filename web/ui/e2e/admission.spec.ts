@@ -30,3 +30,14 @@ test('a page that needs more requests than the ceiling allows at once still open
   await expect(page.getByText('rate 4')).toBeVisible({ timeout: 40_000 });
   await expect(page.getByRole('alert')).toHaveCount(0);
 });
+
+test('a page says why it waits', async ({ balanced: { page, repo } }) => {
+  await repo.create({ 'rate.txt': 'rate 4' });
+  await page.route('**/api/v1/repos/*/*/stat/**', (route) =>
+    route.fulfill({ status: 429, headers: { 'Retry-After': '1' }, json: { code: 'over_limit' } }),
+  );
+  await page.goto(repo.page('rate.txt'));
+  await expect(page.getByText('Too many requests at the moment')).toBeVisible();
+  await page.unrouteAll({ behavior: 'wait' });
+  await expect(page.getByText('rate 4')).toBeVisible();
+});

@@ -3,7 +3,7 @@ import { credentialsRefused } from './api/http';
 import { Blank } from './components/Blank';
 import { DialogHost } from './components/Dialog';
 import { lazy } from './components/lazy';
-import { Loaded } from './components/Loaded';
+import { Loaded, Loading } from './components/Loaded';
 import { Page } from './components/Section';
 import { ToastHost } from './components/Toast';
 import { Header } from './Header';
@@ -54,7 +54,7 @@ export function App() {
   if (user === undefined || !dressed) {
     return (
       <main class="page">
-        <Loaded from={start}>{() => null}</Loaded>
+        <Loaded from={start}>{() => <Loading />}</Loaded>
       </main>
     );
   }

@@ -70,13 +70,18 @@ async function send(method: Method, path: string, options: Options) {
   return response;
 }
 
+/** How many reads are waiting out a ceiling. */
+export const readsHeldBack = new Store(0);
+
+const overLimit = (error: unknown): error is ApiError =>
+  error instanceof ApiError && error.code === 'over_limit';
+
 /** Gives the wait before a failed read is repeated, or nothing if it is not to be. */
 function readRetries(): (error: unknown) => number | undefined {
   const waitsMs = [...retryWaitsMs];
   const deadline = Date.now() + overLimitMs;
   return (error) => {
-    if (!(error instanceof ApiError && error.code === 'over_limit'))
-      return mayPass(error) ? waitsMs.shift() : undefined;
+    if (!overLimit(error)) return mayPass(error) ? waitsMs.shift() : undefined;
     // A page's reads are refused together, and should not come back together.
     const waitMs = error.retryAfterMs + Math.random() * 1000;
     return Date.now() + waitMs < deadline ? waitMs : undefined;
@@ -95,7 +100,10 @@ async function request(method: Method, path: string, options: Options): Promise<
     } catch (error) {
       const waitMs = method === 'GET' && !options.signal?.aborted ? waitAfter(error) : undefined;
       if (waitMs === undefined) throw error;
+      const held = Number(overLimit(error));
+      readsHeldBack.set(readsHeldBack.value + held);
       await new Promise((resolve) => setTimeout(resolve, waitMs));
+      readsHeldBack.set(readsHeldBack.value - held);
       if (options.signal?.aborted) throw error;
     }
   }

@@ -1,4 +1,6 @@
 import type { ComponentChildren } from 'preact';
+import { readsHeldBack } from '../api/http';
+import { useStore } from '../state/store';
 import type { Load } from '../state/useLoad';
 import { Failure } from './Notice';
 
@@ -8,7 +10,8 @@ interface Props<T> {
 }
 
 export function Loading() {
-  return <p class="loading">Loading…</p>;
+  const held = useStore(readsHeldBack) > 0;
+  return <p class="loading">{held ? 'Too many requests at the moment. Waiting for a turn…' : 'Loading…'}</p>;
 }
 
 /** Shows what was loaded, why loading failed, and a button for the next page if there is one. */

@@ -1,1 +1,0 @@
-import{t}from"./navigation-Bhv38hlm.js";import{n}from"./Icon-BM90IvMr.js";function e({label:e,tabs:r,inPlace:i}){let a=(n,e)=>{!i||n.ctrlKey||n.metaKey||n.shiftKey||(n.preventDefault(),t(e))};return n(`nav`,{class:`page-tabs`,"aria-label":e,children:r.map(({text:t,href:e,current:r})=>n(`a`,{href:e,"aria-current":r?`page`:void 0,onClick:t=>a(t,e),children:t},e))})}export{e as t};

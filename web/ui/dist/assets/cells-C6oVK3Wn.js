@@ -1,0 +1,1 @@
+import{c as e,o as t,r}from"./http-Cb2M_Lzk.js";var n=()=>r(`GET`,`cells`),i=r=>t(e`cells/${r}/tenants`,`tenants`),a=t=>r(`DELETE`,e`cells/${t}`);export{i as n,n as r,a as t};

@@ -1,1 +1,0 @@
-import{o as e,r,s as n}from"./http-9QHKlI4V.js";var t=()=>r(`GET`,`cells`),i=r=>e(n`cells/${r}/tenants`,`tenants`),a=e=>r(`DELETE`,n`cells/${e}`);export{i as n,t as r,a as t};

@@ -118,9 +118,13 @@ func (f Folder) flush(name string, flushNames func(dir string) error) error {
 
 func (f Folder) expect(updates []*Update) error {
 	var packed map[string]object.ID
+	fresh := map[string]bool{}
 	for _, u := range updates {
-		if err := disk.Revalidate(f.path(path.Dir(u.Name))); err != nil {
-			return err
+		if dir := path.Dir(u.Name); !fresh[dir] {
+			if err := disk.Revalidate(f.path(dir)); err != nil {
+				return err
+			}
+			fresh[dir] = true
 		}
 		id, found, err := f.Loose(u.Name)
 		if err == nil && !found {

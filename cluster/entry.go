@@ -22,6 +22,7 @@ var fileNamePattern = regexp.MustCompile(`^((\d{13})-[A-Z2-7]+)\.(?:json|(\d{13}
 type card struct {
 	// ID begins with the time of the start, so older nodes sort first.
 	ID        string    `json:"id"`
+	Cell      string    `json:"cell"`
 	Name      string    `json:"name"`
 	URL       string    `json:"url"`
 	Version   string    `json:"version"`
@@ -33,6 +34,7 @@ func newCard(cfg Config) card {
 	now := cfg.Now().UTC().Truncate(time.Millisecond)
 	return card{
 		ID:      fmt.Sprintf("%013d-%s", now.UnixMilli(), rand.Text()[:10]),
+		Cell:    cfg.Cell,
 		Name:    cfg.Name,
 		URL:     cfg.URL,
 		Version: cfg.Version,

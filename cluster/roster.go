@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -42,6 +43,22 @@ func openRoster(cfg Config, self card) (*roster, error) {
 		return nil, err
 	}
 	return r, r.register()
+}
+
+// CellOf returns the cell that the last node to start in a folder ran as, or "" if none has started there.
+func CellOf(dir string) (string, error) {
+	r := &roster{dir: dir}
+	names, err := r.names()
+	if disk.Gone(err) {
+		return "", nil
+	}
+	traces := parseListing(names)
+	for _, id := range slices.Backward(slices.Sorted(maps.Keys(traces))) {
+		if e, ok, err := r.read(id, traces[id]); ok || err != nil {
+			return e.Cell, err
+		}
+	}
+	return "", err
 }
 
 // withTurn runs job alone. After the timeout it returns without the result,

@@ -53,7 +53,7 @@ func answerDoctors(ctx context.Context, dir *repo.Directory, node *cluster.Node)
 }
 
 func (d *doctor) checkNodes(ctx context.Context, dir *repo.Directory) {
-	cfg := cluster.Config{Dir: dir.StatePath("nodes"), ClusterID: dir.ClusterID(), Secret: dir.Secret(), Name: "doctor", Now: dir.Now}
+	cfg := cluster.Config{Dir: dir.StatePath(nodesFolder), ClusterID: dir.ClusterID(), Secret: dir.Secret(), Name: "doctor", Now: dir.Now}
 	peers, err := cluster.Peers(cfg)
 	if err != nil {
 		d.found("nodes", "%v", err).fail(accessFix(err, "Look for errors of the disk or the file server."))

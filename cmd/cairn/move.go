@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/cairnrepo/cairn/cluster"
 	"github.com/cairnrepo/cairn/repo"
 	"github.com/cairnrepo/cairn/tenant"
 	"github.com/cairnrepo/cairn/tenant/directory"
@@ -35,6 +36,11 @@ func moveCommand() *cobra.Command {
 					return err
 				}
 				defer dirs[i].Close()
+				if cell, err := cluster.CellOf(dirs[i].StatePath(nodesFolder)); err != nil {
+					return err
+				} else if cell != "" && cell != s.cell {
+					return fmt.Errorf("the nodes of %s run as the cell %s, not %s: check the cells' names and directories. Nothing was changed", s.gitDir, cell, s.cell)
+				}
 			}
 			m.Tenant, m.From, m.To = args[0], tenant.Open(dirs[0], from.cell), tenant.Open(dirs[1], to.cell)
 			m.Say = func(format string, args ...any) { _, _ = fmt.Fprintf(cmd.OutOrStdout(), format+"\n", args...) }

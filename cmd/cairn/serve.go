@@ -23,6 +23,9 @@ import (
 	"github.com/cairnrepo/cairn/web"
 )
 
+// nodesFolder is where a directory's nodes leave their addresses and heartbeats.
+const nodesFolder = "nodes"
+
 func serveCommand() *cobra.Command {
 	var s settings
 	cmd := &cobra.Command{
@@ -86,7 +89,7 @@ func serve(ctx context.Context, s *settings) error {
 	}
 	defer cfg.Dir.Close()
 	cfg.Cluster, err = cluster.Join(cluster.Config{
-		Dir: cfg.Dir.StatePath("nodes"), ClusterID: cfg.Dir.ClusterID(), Secret: cfg.Dir.Secret(),
+		Dir: cfg.Dir.StatePath(nodesFolder), ClusterID: cfg.Dir.ClusterID(), Secret: cfg.Dir.Secret(),
 		Cell: s.cell, Name: s.node, Version: buildVersion(), URL: cellURL,
 		MeshListen: s.meshListen, MeshAdvertise: s.meshAdvertise, NATS: s.nats, Now: cfg.Dir.Now, Log: cfg.Log,
 	})

@@ -75,6 +75,8 @@ func TestMovingATenant(t *testing.T) {
 		before := ana.Get(docs.Path)
 
 		shell.Run(w.moveArgs("acme")...).Want(1, "other users by the names bob")
+		shell.Run(w.moveArgs("acme", "--to-cell", "uk")...).Want(1, "run as the cell us, not uk")
+		shell.Run(w.moveArgs("acme", "--cell", "default")...).Want(1, "run as the cell eu, not default")
 		shell.Run(w.moveArgs("nobody")...).Want(1, "has no tenant")
 		ana.Put(docs.File("still.txt"), "x").Want(t, http.StatusCreated)
 

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strconv"
@@ -23,6 +25,16 @@ func (a *app) listConflicts(q client.Request, _ []string) error {
 		return []string{c.Path, strconv.Itoa(len(slices.DeleteFunc(c.Hunks, func(h client.Hunk) bool { return h.Same != "" }))), c.Reason}
 	})
 }
+
+// advise adds to a refusal over conflicts what to type next.
+func advise(err error, q client.Request, command string) error {
+	if refused, ok := errors.AsType[*client.Error](err); ok && len(refused.Conflicts) > 0 {
+		return fmt.Errorf("%w Run: cairn requests "+command, err, q.Repo, q.ID)
+	}
+	return err
+}
+
+const resolving = "update %s %d with --take-source PATH, --take-target PATH or --resolutions FILE"
 
 func readUpdate(path string) (u client.Update, err error) {
 	file, err := os.Open(path)
@@ -59,7 +71,7 @@ func (a *app) updateRequestCommand() *cobra.Command {
 			}
 		}
 		saved, err := q.Update(a.ctx, u)
-		return a.answer(saved, err, "%s is at commit %s, and has all of %s.", s.Source, short(saved.Commit), s.Target)
+		return a.answer(saved, advise(err, q, resolving), "%s is at commit %s, and has all of %s.", s.Source, short(saved.Commit), s.Target)
 	})
 	cmd.Flags().StringArrayVar(&source, "take-source", nil, "resolve a `path` with the whole file of the request's branch")
 	cmd.Flags().StringArrayVar(&target, "take-target", nil, "resolve a `path` with the whole file of the target")
@@ -77,7 +89,7 @@ func (a *app) mergeCommand() *cobra.Command {
 		if err == nil && order.DeleteBranch && !outcome.BranchDeleted {
 			a.notice("The branch stays, because it is in use or may not be deleted.")
 		}
-		return a.answer(outcome, err, "Merged as commit %s.", short(outcome.Commit))
+		return a.answer(outcome, advise(err, q, resolving), "Merged as commit %s.", short(outcome.Commit))
 	})
 	cmd.Flags().StringVar(&order.Method, "method", "merge", "merge, squash or fast-forward")
 	cmd.Flags().StringVarP(&order.Message, "message", "m", "", "the commit's `message` (default: the title and description)")
@@ -92,7 +104,7 @@ func (a *app) revertCommand() *cobra.Command {
 		if outcome.Request != nil {
 			return a.answer(outcome, err, "Opened request %d, which reverts it once it is merged.", outcome.Request.ID)
 		}
-		return a.answer(outcome, err, "Reverted it with commit %s.", short(outcome.Commit))
+		return a.answer(outcome, advise(err, q, "revert %s %d --propose"), "Reverted it with commit %s.", short(outcome.Commit))
 	})
 	cmd.Flags().BoolVar(&propose, "propose", false, "open a request for the revert, in which conflicts can be resolved")
 	return cmd

@@ -31,6 +31,7 @@ func TestRequests(t *testing.T) {
 	require.Regexp(t, `(?s)Conflict: rate.txt.*on rate.txt:1\n +Why\?\\x1b.*asked for changes`, s.ana.Must(on("show")...))
 	s.bob.Must(on("uncomment", "1")...)
 	s.ana.Run(on("merge", q.Commit)...).Want(5, "rate.txt")
+	s.ana.Run(on("update")...).Want(5, "Run: cairn requests update "+repo+" 1 with --take-source")
 	var found client.Conflicts
 	s.ana.JSON(&found, on("conflicts")...)
 	s.ana.Run(on("update", "--take-source", "rat.txt")...).Want(2, "has no conflict")
@@ -48,4 +49,23 @@ func TestRequests(t *testing.T) {
 	require.Regexp(t, "merged .* Raise it more", s.bob.Must("requests", "ls", repo, "--state", "all"))
 	s.bob.Must(on("revert")...)
 	require.Equal(t, "rate 6\r\n", s.stored("rate.txt"))
+}
+
+func TestAProposalIsAmendedByPutAndItsMergeIsGot(t *testing.T) {
+	s := newScene(t)
+	s.save("rules/rate.txt", "a\nb\nc\nd\n", "rules/other.txt", "one")
+	s.ana.Must("get", s.at("rules"))
+	s.save("rules/other.txt", "two")
+	s.ana.Write("rules/rate.txt", "A\nb\nc\nd\n")
+	s.ana.Must("requests", "propose", "rules", "-t", "Raise it")
+	s.ana.Write("rules/rate.txt", "AA\nb\nc\nd\n")
+	var amended summary
+	s.ana.JSON(&amended, "put", "rules", "--ref", "proposal-1")
+	require.Equal(t, "a\nb\nc\nd\n", s.stored("rules/rate.txt"))
+
+	s.save("rules/rate.txt", "a\nb\nc\nD\n")
+	s.bob.Must("requests", "merge", s.FullName(), "1", amended.Commits[0])
+	s.ana.Must("get", s.at("rules"))
+	require.Equal(t, "AA\nb\nc\nD\n", s.ana.Read("rules/rate.txt"))
+	require.Equal(t, "two", s.ana.Read("rules/other.txt"))
 }

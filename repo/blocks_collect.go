@@ -34,7 +34,7 @@ func (d *Directory) Collect(ctx context.Context, domain string, window time.Dura
 		if members, err := d.membership(ctx); err != nil {
 			return Receipt{}, err
 		} else if members[domain] == nil {
-			return Receipt{}, Errorf(ErrNotFound, "There is no domain %.80q. Choose one that the cluster lists, such as shared-NAME.", domain)
+			return Receipt{}, Errorf(ErrNotFound, "There is no domain %.80q. Choose one that cairn blocks domains lists.", domain)
 		}
 	}
 	id := newID()

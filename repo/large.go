@@ -60,7 +60,7 @@ func (r *Repo) openPointed(path string, p lfs.Pointer) (io.ReadSeekCloser, error
 		err = errors.Join(ErrNotFound, content.Close())
 	}
 	if errors.Is(err, ErrNotFound) {
-		return nil, Errorf(ErrConflict, "The content of %.200q was never uploaded, or has been purged: git has only its LFS pointer (%s). Run git lfs push --all in a clone that has it, or save the file again.", path, p.OID)
+		return nil, Errorf(ErrConflict, "The content of %.200q was never uploaded, or has been purged: git has only its LFS pointer (%s). Run git lfs push --all in a clone that has it, or save the file again, as cairn put --resend does.", path, p.OID)
 	}
 	return content, err
 }

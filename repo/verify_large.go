@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	fixLarge     = "Copy this file, and the pack that it names under .cairn/blocks, from a backup. Or delete this file, and send the object again with git lfs push --all."
-	fixLargeLost = "Run git lfs push --all in a clone that has it, save the file again, or copy the repository's cairn/lfs from a backup."
+	fixLarge        = "Copy this file, and the pack that it names under .cairn/blocks, from a backup. Or delete this file, and send the object again with git lfs push --all."
+	fixLargeLost    = "Run git lfs push --all in a clone that has it, send a copy with cairn put --resend, or copy the repository's cairn/lfs from a backup."
+	fixLargeDamaged = "Send a good copy with cairn put --resend."
 )
 
 // checkLarge reads every large file, and looks for the objects of the pointers at the tips.
@@ -43,15 +44,15 @@ func (in *inspection) checkLarge(ctx context.Context, tips map[string]ObjectID) 
 				return
 			}
 			seen[p] = true
-			why := fmt.Errorf("%q is the damaged large file %s", path, p.OID)
+			why, fix := fmt.Errorf("%q is the damaged large file %s", path, p.OID), fixLargeDamaged
 			if !damaged[p.OID] {
 				if has, err := in.HasLarge(p); has || err != nil {
 					return
 				}
-				why = fmt.Errorf("%q lacks its large file %s", path, p.OID)
+				why, fix = fmt.Errorf("%q lacks its large file %s", path, p.OID), fixLargeLost
 			}
 			if lost++; lost <= maxLostNamed {
-				in.note(name, why, fixLargeLost)
+				in.note(name, why, fix)
 			}
 		})
 		before = commit.ID

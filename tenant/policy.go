@@ -180,7 +180,7 @@ func (a *Accounts) revise(e *edit, tenant string, decide func(*Policy) error) (*
 }
 
 func noTenant(name string) error {
-	return repo.Errorf(repo.ErrNotFound, "There is no tenant %.80q that you are a member of. Ask its admin to add you.", name)
+	return repo.Errorf(repo.ErrNotFound, "There is no tenant %.80q that you are a member of. Check the name, or ask its admin to add you.", name)
 }
 
 // Serving fails unless this cell serves the tenant now. Its errors are for members only.

@@ -90,15 +90,22 @@ func (r *request) serveContent(tag, mediaType string, content io.ReadSeeker) err
 	if strings.Contains(r.Request().Header.Get("Range"), ",") {
 		r.Request().Header.Del("Range")
 	}
-	out := &contentWriter{ResponseWriter: r.Response()}
+	out := &contentWriter{Response: r.Response()}
 	http.ServeContent(out, r.Request(), "", time.Time{}, content)
-	switch out.refused {
-	case 0:
+	switch {
+	case r.Response().Committed:
 		return nil
-	case http.StatusPreconditionFailed:
+	case out.failure != nil:
+		for _, name := range []string{"Content-Length", "Content-Range", "Content-Disposition", "Etag"} {
+			delete(header, name)
+		}
+		return out.failure
+	case out.status == http.StatusPreconditionFailed:
 		return repo.Errorf(repo.ErrStale, "The file has changed. Read it without If-Match.")
+	case out.refused():
+		return echo.NewHTTPError(out.status).SetInternal(errors.New("the range is malformed or lies outside the file; see Content-Range for its size"))
 	}
-	return echo.NewHTTPError(out.refused).SetInternal(errors.New("the range is malformed or lies outside the file; see Content-Range for its size"))
+	return r.NoContent(out.status)
 }
 
 // heldContent is in memory, and so needs no copy.
@@ -112,32 +119,34 @@ func wantsAll(req *http.Request) bool {
 	return req.Method == get && req.Header["Range"] == nil && req.Header["If-Match"] == nil && req.Header["If-None-Match"] == nil
 }
 
-// contentWriter holds back the plain-text refusals of http.ServeContent.
+// contentWriter holds back the plain-text refusals of http.ServeContent, and its status
+// until there is a byte to send, so that content which cannot be read gets an error.
 type contentWriter struct {
-	http.ResponseWriter
-	refused int
+	*echo.Response
+	status  int
+	failure error
 }
 
-func (w *contentWriter) WriteHeader(status int) {
-	if status >= http.StatusBadRequest {
-		w.refused = status
-		return
-	}
-	w.ResponseWriter.WriteHeader(status)
-}
+func (w *contentWriter) WriteHeader(status int) { w.status = status }
+
+func (w *contentWriter) refused() bool { return w.status >= http.StatusBadRequest }
 
 var copyBuffers = sync.Pool{New: func() any { return new([128 << 10]byte) }}
 
 // ReadFrom spares each download a buffer of its own.
-func (w *contentWriter) ReadFrom(content io.Reader) (int64, error) {
+func (w *contentWriter) ReadFrom(content io.Reader) (n int64, _ error) {
 	buffer := copyBuffers.Get().(*[128 << 10]byte)
 	defer copyBuffers.Put(buffer)
-	return io.CopyBuffer(struct{ io.Writer }{w}, content, buffer[:])
+	n, w.failure = io.CopyBuffer(struct{ io.Writer }{w}, content, buffer[:])
+	return n, w.failure
 }
 
 func (w *contentWriter) Write(p []byte) (int, error) {
-	if w.refused != 0 {
+	if w.refused() {
 		return len(p), nil
 	}
-	return w.ResponseWriter.Write(p)
+	if !w.Committed {
+		w.Response.WriteHeader(w.status)
+	}
+	return w.Response.Write(p)
 }

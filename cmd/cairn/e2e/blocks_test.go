@@ -92,3 +92,26 @@ func TestClusterTenantsShareBlocksAndNeverAccess(t *testing.T) {
 	require.Empty(t, left)
 	require.Contains(t, c.Admin.Get(api+"/audit").Text(), "blocks.purge")
 }
+
+func TestADamagedLargeFileSaysSoAndIsRepairedBySendingItAgain(t *testing.T) {
+	for name, c := range map[string]struct{ size, at int }{"in one commit": {300_000, 10}, "as an upload": {9 << 20, 5 << 20}} {
+		t.Run(name, func(t *testing.T) {
+			s, content := newScene(t), randomText(1, c.size)
+			s.create(".gitattributes", trackBin)
+			sh, place := s.ana.Shell(t), s.FullName()+"/a.bin"
+			sh.Write("a.bin", content)
+			sh.Must("put", "a.bin", place)
+			packs := s.packFiles("tenant-" + s.admin.Get(s.tenantPath()).Field(t, "id"))
+			require.Len(t, packs, 1)
+			pack, err := os.ReadFile(packs[0])
+			require.NoError(t, err)
+			pack[c.at] ^= 1
+			require.NoError(t, os.WriteFile(packs[0], pack, 0o600))
+
+			sh.Run("get", place, "copy.bin").Want(1, "damaged")
+			require.Contains(t, sh.Must("put", "a.bin"), "1 unchanged")
+			require.Contains(t, sh.Must("put", "a.bin", "--resend"), "1 updated")
+			s.wantLarge("a.bin", content)
+		})
+	}
+}

@@ -84,7 +84,7 @@ func (a *app) showScrub(pass client.Scrub, err error) error {
 			a.showDamage(d)
 		}
 	}
-	return errors.New("large files are damaged: save the same bytes again, or copy their packs from a backup")
+	return errors.New("large files are damaged: send a good copy with cairn put --resend, or copy their packs from a backup")
 }
 
 func (a *app) showDamage(d client.Damage) {

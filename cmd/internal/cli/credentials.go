@@ -59,10 +59,12 @@ func (a *app) dial(server string, l login) (*client.Client, error) {
 	return c, err
 }
 
+func givenToken() string { return strings.TrimSpace(os.Getenv("CAIRN_TOKEN")) }
+
 // connect makes the client. A stored token goes only to the address that it was
 // stored for, and CAIRN_TOKEN only to one that is named along with it.
 func (a *app) connect() error {
-	k, token := &keyring{}, strings.TrimSpace(os.Getenv("CAIRN_TOKEN"))
+	k, token := &keyring{}, givenToken()
 	if token != "" && a.namedServer() == "" {
 		return usage("CAIRN_TOKEN is set, and its server is not. Set CAIRN_SERVER or give --server.")
 	}

@@ -84,7 +84,9 @@ func (a *app) conclude(err error) error {
 		} else if exit, ok := statusExits[refused.Status]; ok {
 			f.exit = exit
 		}
-		if refused.Code == client.Unauthenticated && a.client != nil {
+		if refused.Code == client.Unauthenticated && a.client != nil && givenToken() != "" {
+			f.Detail = "CAIRN_TOKEN was refused. " + f.Detail
+		} else if refused.Code == client.Unauthenticated && a.client != nil {
 			f.Detail = fmt.Sprintf("The token does not work any more. Run: cairn login %s", a.client.Address())
 		}
 		whole := *refused

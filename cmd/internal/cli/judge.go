@@ -111,7 +111,7 @@ func (p *putting) judge(f *departure, withFolder bool) {
 		f.Action, f.Why = refused, fmt.Sprintf("%s is a %s in the repository. Delete that first, or choose another name.", f.Path, f.there.Type)
 	case f.info.IsDir() && !absent:
 		f.Action = unchanged
-	case !absent && (f.content.is(f.ID) || untouched && based) && !sameMode:
+	case !absent && (f.content.is(f.ID) || untouched && based) && (!sameMode || p.resend && f.ID != f.content.blob):
 		f.Action, f.ifMatch = updated, f.ID
 	case !absent && (f.content.is(f.ID) || untouched && based):
 		f.Action = unchanged

@@ -88,6 +88,7 @@ func TestAdministration(t *testing.T) {
 	var token client.Token
 	admin.JSON(&token, "tokens", "add", "scripts", "--user", "eva")
 	eva := c.Admin.On(1).Shell(t).With("CAIRN_TOKEN=" + token.Secret)
+	eva.With("CAIRN_TOKEN=mistyped").Run("whoami").Want(denied, "CAIRN_TOKEN was refused. The token is wrong")
 	require.Contains(t, eva.Must("tokens", "ls"), token.ID)
 	admin.Must("tenants", "add", "acme")
 	admin.Must("members", "set", "acme", "eva", "admin")

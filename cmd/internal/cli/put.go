@@ -13,15 +13,17 @@ import (
 
 func (a *app) putCommand() *cobra.Command {
 	var ifMatch string
+	var resend bool
 	cmd := a.command("put LOCAL... [TENANT/REPO[/PATH]]", `Save files and whole folders, as one commit
 
 The last argument is the name that they get. If it ends in a slash, they go into
 that folder. With only one argument, it goes back to where you got it. "-" is
 standard input. A file is replaced only if it is still the version that you got
 or put. Nothing is deleted. An upload that was stopped resumes when run again.`, cobra.MinimumNArgs(1), func(args []string) error {
-		return (&putting{app: a, memory: a.openMemory(), ifMatch: ifMatch}).run(args)
+		return (&putting{app: a, memory: a.openMemory(), ifMatch: ifMatch, resend: resend}).run(args)
 	})
 	cmd.Flags().StringVar(&ifMatch, "if-match", "", "replace a file only if it has this `version`")
+	cmd.Flags().BoolVar(&resend, "resend", false, "send unchanged large files too, which repairs those that are damaged or purged")
 	return a.committing(a.withForce(cmd, "replace files, whoever has changed them"))
 }
 
@@ -30,6 +32,7 @@ type putting struct {
 	*app
 	memory  memory
 	ifMatch string
+	resend  bool
 	about   client.Repository
 	to      place
 	// returning is set if the user did not say where it goes.
@@ -94,7 +97,7 @@ func (p *putting) run(args []string) error {
 		return err
 	}
 	if p.proposal != nil {
-		return p.propose(all)
+		return p.propose(sources, all)
 	}
 	commits, err := p.save(sources, all)
 	if err != nil {

@@ -84,7 +84,10 @@ func (g *Gateway) OpenBucket(ctx context.Context, name string, options BucketOpt
 	}
 	b := &Bucket{js: js, options: options, asking: make(chan struct{}, 1), groups: map[string]map[string]Value{}, advanced: make(chan struct{})}
 	ctx, b.stop = context.WithCancel(ctx)
-	if err = b.open(ctx, name); err == nil {
+	if b.kv, err = findOrMake(ctx, g, name, js.KeyValue, b.create); err == nil {
+		err = b.open(ctx)
+	}
+	if err == nil {
 		err = b.load(ctx)
 	}
 	epoch := b.Get(epochKey).Revision
@@ -98,19 +101,19 @@ func (g *Gateway) OpenBucket(ctx context.Context, name string, options BucketOpt
 	return b, nil
 }
 
-func (b *Bucket) open(ctx context.Context, name string) (err error) {
+func (b *Bucket) create(ctx context.Context, name string) (jetstream.KeyValue, error) {
+	config := jetstream.KeyValueConfig{Bucket: name, Replicas: 3}
+	kv, err := b.js.CreateKeyValue(ctx, config)
+	if refusal(err) == jetstream.ErrorCode(server.JSStreamReplicasNotSupportedErr) {
+		config.Replicas = 1
+		return b.js.CreateKeyValue(ctx, config)
+	}
+	return kv, err
+}
+
+func (b *Bucket) open(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, streamTimeout)
 	defer cancel()
-	if b.kv, err = b.js.KeyValue(ctx, name); errors.Is(err, jetstream.ErrBucketNotFound) {
-		config := jetstream.KeyValueConfig{Bucket: name, Replicas: 3}
-		if b.kv, err = b.js.CreateKeyValue(ctx, config); refusal(err) == jetstream.ErrorCode(server.JSStreamReplicasNotSupportedErr) {
-			config.Replicas = 1
-			b.kv, err = b.js.CreateKeyValue(ctx, config)
-		}
-	}
-	if err != nil {
-		return err
-	}
 	if _, err := b.Put(ctx, epochKey, nil, 0); err != nil && !errors.Is(err, ErrOvertaken) {
 		return err
 	}

@@ -19,6 +19,8 @@ type Gateway struct {
 
 	mu   sync.Mutex
 	conn *nats.Conn
+
+	opened sync.Map // the names of the streams and buckets that this node has had
 }
 
 // Gateway returns nil with the embedded mesh, which has no other users.
@@ -65,6 +67,12 @@ func pause(ctx context.Context, d time.Duration) {
 	case <-ctx.Done():
 	case <-time.After(d):
 	}
+}
+
+// Connected reports whether NATS can be reached now.
+func (g *Gateway) Connected() bool {
+	_, err := g.live()
+	return err == nil
 }
 
 // live is connection for a call that must not wait for NATS to come back.

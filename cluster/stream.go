@@ -21,6 +21,8 @@ const (
 	maxBatch = 500
 	// ownHeaders is room for those that Append adds.
 	ownHeaders = 256
+	// deletionTime is far more than a server needs to finish deleting a stream.
+	deletionTime = time.Second
 )
 
 // After either of these errors, nothing was stored.
@@ -64,18 +66,40 @@ func (g *Gateway) HasJetStream(ctx context.Context) bool {
 	return err == nil
 }
 
+// findOrMake returns a stream or a bucket.
+//
+// A standalone server forgets a stream before it removes its folder. One that is made in between gets that
+// folder, loses it, and never takes a message. So a node waits before it replaces one that it has had.
+func findOrMake[T any](ctx context.Context, g *Gateway, name string, find, create func(context.Context, string) (T, error)) (T, error) {
+	try := func(call func(context.Context, string) (T, error)) (T, error) {
+		ctx, cancel := context.WithTimeout(ctx, streamTimeout)
+		defer cancel()
+		return call(ctx, name)
+	}
+	found, err := try(find)
+	if errors.Is(err, jetstream.ErrStreamNotFound) || errors.Is(err, jetstream.ErrBucketNotFound) {
+		if _, had := g.opened.Load(name); had {
+			pause(ctx, deletionTime)
+			g.opened.Delete(name)
+			return findOrMake(ctx, g, name, find, create)
+		}
+		found, err = try(create)
+	}
+	if err == nil {
+		g.opened.Store(name, true)
+	}
+	return found, err
+}
+
 // OpenStream makes a stream if there is none. One that someone else made is left as it is, and must take the subjects.
 func (g *Gateway) OpenStream(ctx context.Context, name string, subjects []string) (*Stream, error) {
-	ctx, cancel := context.WithTimeout(ctx, streamTimeout)
-	defer cancel()
 	js, err := g.jetStream()
 	if err != nil {
 		return nil, err
 	}
-	stream, err := js.Stream(ctx, name)
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		stream, err = createStream(ctx, js, name, subjects)
-	}
+	stream, err := findOrMake(ctx, g, name, js.Stream, func(ctx context.Context, name string) (jetstream.Stream, error) {
+		return createStream(ctx, js, name, subjects)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("open the stream %s: %w", name, err)
 	}

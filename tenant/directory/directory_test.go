@@ -156,15 +156,20 @@ func TestEveryLookupIsRightWhateverHappensToTheBucket(t *testing.T) {
 
 	names := []string{"acme", "Acme", "a.b", "a=2Eb", "a%b", "東京", "_x", "*", "a b", "completed"}
 	random, model := rand.New(rand.NewPCG(9, 9)), map[string]map[string]int{}
+	backAt := -1 // the step by which a deleted bucket is rebuilt, so that most steps have one
 	for step := range 300 {
+		if step == backAt {
+			settle(t, first, second, reader)
+		}
 		name := names[random.IntN(len(names))]
 		switch n := random.IntN(100); {
-		case n < 2:
-			_ = b.js.DeleteKeyValue(t.Context(), BucketName) // it may be gone already
-		case n < 4:
-			if stream, err := b.js.Stream(t.Context(), "KV_"+BucketName); err == nil {
-				require.NoError(t, stream.Purge(t.Context()))
-			}
+		case n < 2 && step >= backAt:
+			require.NoError(t, b.js.DeleteKeyValue(t.Context(), BucketName))
+			backAt = step + 10
+		case n < 4 && step >= backAt:
+			stream, err := b.js.Stream(t.Context(), "KV_"+BucketName)
+			require.NoError(t, err)
+			require.NoError(t, stream.Purge(t.Context()))
 		case n < 30:
 			eu.change(func() { delete(eu.things, name) })
 			delete(model, name)

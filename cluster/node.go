@@ -43,12 +43,20 @@ func join(cfg Config) (*Node, error) {
 	if err := cfg.complete(); err != nil {
 		return nil, err
 	}
+	peers, err := Peers(cfg)
+	if err != nil {
+		return nil, err
+	}
+	for _, p := range peers {
+		if p.Cell != cfg.Cell {
+			return nil, fmt.Errorf("the node %s serves this directory as the cell %s, not %s: check --cell and --git-dir. To rename a cell, stop all its nodes first", p.Name, p.Cell, cfg.Cell)
+		}
+	}
 	self := newCard(cfg)
 	n := &Node{log: cfg.Log, upkeep: newPulse()}
 	n.close = sync.OnceValue(n.leave)
 
 	var to broker
-	var err error
 	if cfg.NATS.URL != "" {
 		if to, err = cfg.NATS.broker(); err != nil {
 			return nil, err

@@ -18,8 +18,8 @@ import (
 
 // Peer is a running node, as seen from outside the cluster.
 type Peer struct {
-	Name, Version string
-	Started       time.Time
+	Cell, Name, Version string
+	Started             time.Time
 	// Addresses are those of its embedded server. It has none with an external NATS.
 	Addresses []string
 }
@@ -36,7 +36,7 @@ func Peers(cfg Config) ([]Peer, error) {
 	var peers []Peer
 	for _, e := range entries {
 		if e.up && !e.replaced {
-			peers = append(peers, Peer{e.Name, e.Version, e.Started, e.Addresses})
+			peers = append(peers, Peer{e.Cell, e.Name, e.Version, e.Started, e.Addresses})
 		}
 	}
 	slices.SortFunc(peers, func(a, b Peer) int { return strings.Compare(a.Name, b.Name) })

@@ -20,7 +20,7 @@ func TestPeersAreReachedFromOutsideWithTheSecretAlone(t *testing.T) {
 	require.NoError(t, s.join("stopped").Close())
 	peers, err = Peers(outside)
 	require.NoError(t, err)
-	require.Equal(t, []Peer{{"a", "1.2.3", a.roster.self.Started, a.mesh.addresses}}, peers)
+	require.Equal(t, []Peer{{"default", "a", "1.2.3", a.roster.self.Started, a.mesh.addresses}}, peers)
 	address, err := Reach(t.Context(), outside, peers[0])
 	require.NoError(t, err)
 	require.Equal(t, a.mesh.addresses[0], address)

@@ -17,6 +17,9 @@ const (
 	randomLength = 26
 )
 
+// ErrCellAway means that the cell which must answer a request cannot be reached.
+var ErrCellAway = errors.New("cell does not answer")
+
 // newSecret returns a secret that names this cell.
 func (a *Accounts) newSecret(prefix string) string { return prefix + a.cell + "_" + rand.Text() }
 
@@ -73,6 +76,12 @@ func (a *Accounts) Route(ctx context.Context, e Errand) (*Destination, error) {
 	if e.Home != "" && e.Home != a.cell {
 		if cell, known := d.Cell(ctx, e.Home); known {
 			return &Destination{Cell: cell}, nil
+		}
+		// To call the token wrong would make git forget it. It may also be from before this cell was renamed.
+		if d.Uninformed() {
+			if _, err := a.Authenticate(ctx, e.Credentials); err != nil {
+				return nil, repo.Errorf(ErrCellAway, "This node has not reached NATS yet, so it cannot find the cell %.80q. Nothing was changed; try again later.", e.Home)
+			}
 		}
 	}
 	if e.Credentials == (Credentials{}) || e.Cell == a.cell || e.Cell == "" && (e.Tenant == "" || !e.Fresh && a.Has(e.Tenant)) {

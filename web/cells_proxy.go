@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"net/http/httputil"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/cairnrepo/cairn/repo"
@@ -19,10 +18,7 @@ import (
 // A request that this cell has vouched for ends this soon after its credentials.
 const recheckEvery = time.Second
 
-var (
-	errCellAway = errors.New("cell does not answer")
-	errRefused  = errors.New("the other cell does not know the caller")
-)
+var errRefused = errors.New("the other cell does not know the caller")
 
 // proxyBuffers lends a proxy those of downloads.
 type proxyBuffers struct{}
@@ -55,14 +51,17 @@ func (p *passage) pass(to *tenant.Destination) error {
 	case errors.Is(failure, errRefused) && p.Request().Header.Get(cellHeader) != "":
 		return repo.Errorf(repo.ErrNotFound, "There is no cell %.80q that you have an account in.", to.Cell.Name)
 	case errors.Is(failure, errRefused), to.Stranger:
-		return p.here(p.Context) // which knows no such tenant
+		if trip.body != nil {
+			p.Request().Body = io.NopCloser(takenBack{trip.body})
+		}
+		return p.here(p.Context) // which does not serve that tenant
 	case whoAmI && p.credentials.Token == "": // so that the browser offers to sign in to a cell that works
 		return p.here(p.Context)
 	case trip.doubt:
 		return &repo.Error{Kind: repo.ErrOutcomeUnknown, Cause: failure,
 			Text: fmt.Sprintf("The cell %s stopped answering, and may or may not have made the change. Look before you repeat it.", to.Cell.Name)}
 	}
-	return &repo.Error{Kind: errCellAway, Cause: failure, Text: fmt.Sprintf("The cell %s does not answer, and nothing was changed. Try again later.", to.Cell.Name)}
+	return &repo.Error{Kind: tenant.ErrCellAway, Cause: failure, Text: fmt.Sprintf("The cell %s does not answer, and nothing was changed. Try again later.", to.Cell.Name)}
 }
 
 // finalOnly drops interim answers, which echo would take for the last one. Reading the body sends 100 Continue.
@@ -149,25 +148,5 @@ func (b impatient) Read(p []byte) (int, error) {
 	_ = b.control.SetWriteDeadline(time.Time{}) // every server connection supports it
 	n, err := b.ReadCloser.Read(p)
 	_ = b.control.SetWriteDeadline(time.Now().Add(stallTimeout))
-	return n, err
-}
-
-// passedBody ends by its own count. The transport looks for the end after the
-// last byte, by when the answer may have begun and the server closed the body.
-type passedBody struct {
-	from    io.Reader
-	left    int64 // negative if unknown
-	touched atomic.Bool
-}
-
-func (b *passedBody) Read(p []byte) (int, error) {
-	if b.left == 0 {
-		return 0, io.EOF
-	}
-	b.touched.Store(true)
-	n, err := b.from.Read(p)
-	if b.left -= int64(n); errors.Is(err, io.EOF) {
-		b.left = 0
-	}
 	return n, err
 }

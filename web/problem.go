@@ -54,7 +54,7 @@ var problems = map[error]problem{
 	tenant.ErrSuspended:       {Status: http.StatusServiceUnavailable, Code: "tenant_suspended"},
 	tenant.ErrWrongCell:       {Status: http.StatusMisdirectedRequest, Code: "wrong_cell"},
 	sso.ErrAway:               {Status: http.StatusServiceUnavailable, Code: "provider_unavailable"},
-	errCellAway:               {Status: http.StatusServiceUnavailable, Code: "cell_unavailable"},
+	tenant.ErrCellAway:        {Status: http.StatusServiceUnavailable, Code: "cell_unavailable"},
 	repo.ErrBusy:              {Status: http.StatusServiceUnavailable, Code: "busy"},
 	repo.ErrUnavailable:       {Status: http.StatusServiceUnavailable, Code: "storage_unavailable"},
 	repo.ErrOutcomeUnknown:    {Status: http.StatusServiceUnavailable, Code: "outcome_unknown"},

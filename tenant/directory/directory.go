@@ -92,6 +92,9 @@ type Directory struct {
 	live     atomic.Bool // bucket is being followed
 	unusable atomic.Bool // the last two tries to open one have failed
 
+	// informedAt is when the other cells will have made themselves known, after a start without NATS.
+	informedAt atomic.Pointer[time.Time]
+
 	cells     roster
 	listeners atomic.Pointer[[]func(kind, name string)]
 
@@ -126,6 +129,12 @@ func (d *Directory) ID() string { return d.cfg.ClusterID }
 
 // Connected reports whether there can be other cells at all.
 func (d *Directory) Connected() bool { return d.cfg.Gateway != nil }
+
+// Uninformed reports whether there may be cells that this node has never had the chance to hear of.
+func (d *Directory) Uninformed() bool {
+	at := d.informedAt.Load()
+	return d.Connected() && (at == nil || time.Now().Before(*at))
+}
 
 // OnChange calls fn, which must not block, when another cell's entry changes in the bucket. Call it before Start.
 func (d *Directory) OnChange(fn func(kind, name string)) {
@@ -174,6 +183,9 @@ func (d *Directory) run(ctx context.Context, introduced func()) {
 			}
 		} else {
 			reported = ""
+		}
+		if d.informedAt.Load() == nil && d.cfg.Gateway.Connected() {
+			d.informedAt.Store(new(time.Now().Add(time.Duration(min(rounds, 3)) * Round)))
 		}
 		introduced()
 		next := time.After(Round)

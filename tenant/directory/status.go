@@ -20,6 +20,8 @@ type Status struct {
 	Self bool `json:"self"`
 	// Up means that a node of the cell has just answered, and can read its git directory.
 	Up bool `json:"up"`
+	// Unknown means that it could not be asked, because this node has no NATS.
+	Unknown bool `json:"unknown"`
 	// Completed means that all its entries are in the bucket.
 	Completed bool `json:"completed"`
 	// Ignored means that another cluster has its name, and no request is sent to it.
@@ -82,7 +84,7 @@ func (d *Directory) askStatus(ctx context.Context, s *Status) {
 		s.Nodes, s.Counts = a.Cell.Nodes, a.Counts
 		return
 	}
-	s.Problem, s.Counts = err.Error(), map[string]int{}
+	s.Problem, s.Unknown, s.Counts = err.Error(), !d.cfg.Gateway.Connected(), map[string]int{}
 	for _, source := range d.sources {
 		s.Counts[source.Name] = len(d.inMemory(s.Cell, source.Name))
 	}

@@ -13,6 +13,8 @@ type Cell struct {
 	Nodes []Node `json:"nodes"`
 	Self  bool   `json:"self"`
 	Up    bool   `json:"up"`
+	// Unknown means that it could not be asked, because NATS is down.
+	Unknown bool `json:"unknown"`
 	// Problem says why it is not up.
 	Problem string `json:"problem,omitempty"`
 	// Completed means that all its entries are in JetStream.

@@ -74,7 +74,7 @@ components:
         role: { type: string, enum: [guest, viewer, editor, admin], description: Only in a user's list. }
     Cell:
       type: object
-      required: [name, id, nodes, self, up, completed, ignored, tenants]
+      required: [name, id, nodes, self, up, unknown, completed, ignored, tenants]
       properties:
         name: { type: string }
         id: { type: string, description: Its cluster's. }
@@ -88,6 +88,7 @@ components:
         self: { type: boolean, description: It is the cell that answers. }
         up: { type: boolean, description: One of its nodes has just answered and can read its git directory. }
         problem: { type: string, description: Why it is not up. }
+        unknown: { type: boolean, description: "It could not be asked, because this node has no connection to NATS." }
         completed: { type: boolean, description: "All its entries are in JetStream. If not, it is asked for each." }
         ignored: { type: boolean, description: "Another cluster has its name, and no request is sent to it." }
         tenants: { type: integer }

@@ -24,6 +24,7 @@ const cellSecret = "what-the-cells-of-these-tests-share"
 // A world is the cells eu and us. Each one's Admin has a token that names it.
 type world struct {
 	eu, us *tc.Cluster
+	broker *testnats.Server
 	js     jetstream.JetStream
 }
 
@@ -38,7 +39,7 @@ func newWorld(t *testing.T, args ...string) *world {
 	cell := func(name string) *tc.Cluster {
 		return tc.New(t, tc.Options{Args: append([]string{"--cell", name, "--nats-url", broker.URL}, args...), Env: []string{"CAIRN_CELL_SECRET=" + cellSecret}})
 	}
-	w := &world{eu: cell("eu"), us: cell("us")}
+	w := &world{eu: cell("eu"), us: cell("us"), broker: broker}
 	w.js, err = jetstream.New(conn)
 	require.NoError(t, err)
 

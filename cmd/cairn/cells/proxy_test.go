@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -168,6 +169,16 @@ func TestOneAddressServesEveryCell(t *testing.T) {
 		}
 	})
 
+	t.Run("a change that the other cell refuses is made here whole", func(t *testing.T) {
+		tokens := w.us.Admin.Get(tc.API + "/users/admin/tokens")
+		id := tokens.Column(t, "tokens", "id")[slices.Index(tokens.Column(t, "tokens", "name"), "first")]
+		w.us.Admin.Delete(tc.API+"/users/admin/tokens/"+id).Want(t, http.StatusNoContent)
+		addTenant(t, w.eu, "lent")
+		first.Patch(tc.API+"/tenants/lent", tc.Object{"cell": "us"}).Want(t, http.StatusOK)
+		addTenant(t, w.us, "lent")
+		first.Patch(tc.API+"/tenants/lent", tc.Object{"state": "bogus"}).Want(t, http.StatusBadRequest)
+	})
+
 	t.Run("outages", func(t *testing.T) {
 		w.us.Nodes[0].Kill()
 		for range 10 {
@@ -188,6 +199,21 @@ func TestOneAddressServesEveryCell(t *testing.T) {
 		assert.NotContains(t, w.eu.Admin.Shell(t).Must("cells"), "down")
 		require.NoError(t, w.us.Nodes[0].Start())
 		eventually(t, func(t *assert.CollectT) { bob.Get(far.File("a.txt")).Want(t, http.StatusOK) })
+	})
+
+	t.Run("a node of another cell is kept out of the directory", func(t *testing.T) {
+		tc.NewShell(t).Run("serve", "--git-dir", w.eu.Path(), "--listen", "127.0.0.1:0").Want(1, "as the cell eu, not default")
+	})
+
+	t.Run("without NATS", func(t *testing.T) {
+		w.broker.Stop()
+		eventually(t, func(t *assert.CollectT) {
+			assert.Equal(t, []string{"false", "true"}, w.eu.Admin.Get(tc.API+"/cells").Column(t, "cells", "unknown"))
+		})
+		require.NoError(t, w.eu.Nodes[0].Restart())
+		restarted := w.eu.Nodes[0].URL
+		assert.Equal(t, "cell_unavailable", bob.Via(restarted).Get(far.File("a.txt")).Want(t, http.StatusServiceUnavailable).Field(t, "code"))
+		w.eu.Admin.Via(restarted).Get(home.File("a.txt")).Want(t, http.StatusOK)
 	})
 }
 

@@ -41,7 +41,9 @@ func (a *app) cellsCommand() *cobra.Command {
 
 func cellState(c client.Cell, all client.Cells) string {
 	state := "up"
-	if !c.Up {
+	if c.Unknown {
+		state = "unknown: this node has no NATS"
+	} else if !c.Up {
 		state = "down"
 	}
 	if c.Ignored {

@@ -6,6 +6,7 @@ export interface Cell {
   nodes: { name: string; url: string; version: string }[];
   self: boolean;
   up: boolean;
+  unknown: boolean;
   completed: boolean;
   ignored: boolean;
   tenants: number;

@@ -19,6 +19,10 @@ function conditionOf(cell: Cell, alone: boolean): { name: string; tone: string; 
     const advice = `Another cluster has its name. Give the cluster ${cell.id} a --cell of its own.`;
     return { name: 'Ignored', tone: 'error', advice };
   }
+  if (cell.unknown) {
+    const advice = 'This node has no connection to NATS, so it cannot ask. Requests are still passed on.';
+    return { name: 'Unknown', tone: 'warning', advice };
+  }
   if (!cell.up) {
     const advice = 'None of its nodes answers over NATS, or they cannot read their git directory.';
     return { name: 'Down', tone: 'error', advice };
@@ -91,7 +95,7 @@ function CellRow({ cell, alone, onChange }: { cell: Cell; alone: boolean; onChan
               Show tenants
             </button>
           )}
-          {!cell.up && <button onClick={forget}>Forget</button>}
+          {!cell.up && !cell.unknown && <button onClick={forget}>Forget</button>}
         </Menu>
       )}
     </Row>

@@ -122,7 +122,7 @@ func (c *Caller) mustOutlast(user string, end time.Time) error {
 
 func (c *Caller) mustWrite() error {
 	if l := c.user.limit; l != nil && l.Scope == ScopeRead {
-		return repo.Errorf(ErrForbidden, "This token has the scope read, so nothing was changed. Use one with the scope write.")
+		return repo.Errorf(ErrForbidden, "This token has the scope read, so nothing was changed. Use one with a wider scope.")
 	}
 	return nil
 }

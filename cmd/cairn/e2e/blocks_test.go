@@ -110,7 +110,7 @@ func TestADamagedLargeFileSaysSoAndIsRepairedBySendingItAgain(t *testing.T) {
 
 			sh.Run("get", place, "copy.bin").Want(1, "damaged")
 			require.Contains(t, sh.Must("put", "a.bin"), "1 unchanged")
-			require.Contains(t, sh.Must("put", "a.bin", "--resend"), "1 updated")
+			require.Equal(t, "1 updated.\n", sh.Must("put", "a.bin", "--resend"))
 			s.wantLarge("a.bin", content)
 		})
 	}

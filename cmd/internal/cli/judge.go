@@ -49,15 +49,15 @@ func (p *putting) survey(s *source, ref string, items []*departure) (client.Entr
 }
 
 func (p *putting) judgeAll(sources []*source) error {
-	var tip client.Found
 	if !p.about.Empty {
-		var err error
-		if tip, err = p.to.Stat(p.ctx, ""); err != nil {
+		top, err := p.to.Stat(p.ctx, "")
+		if err != nil {
 			return err
 		}
+		p.tip = top.Commit
 	}
 	return each(p.ctx, sources, func(_ context.Context, s *source) error {
-		top, err := p.survey(s, tip.Commit, s.items)
+		top, err := p.survey(s, p.tip, s.items)
 		if err != nil {
 			return err
 		}

@@ -35,6 +35,7 @@ type putting struct {
 	resend  bool
 	about   client.Repository
 	to      place
+	tip     string // of that branch, when the files were judged
 	// returning is set if the user did not say where it goes.
 	returning bool
 	// proposal is set if the files are to go to a new change request.

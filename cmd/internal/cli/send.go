@@ -65,7 +65,9 @@ func (p *putting) save(sources []*source, all []*departure) (commits []string, e
 		} else if err != nil {
 			return nil, err
 		}
-		commits = append(commits, commit)
+		if commit != p.tip { // files that are only sent again make none
+			commits = append(commits, commit)
+		}
 		if err := p.learnVersions(sources, b, commit); err != nil {
 			p.memory.warn(err)
 		}

@@ -173,6 +173,9 @@ func (a *app) useStyleCommand() *cobra.Command {
 			}
 			styles := map[string]string{}
 			maps.Copy(styles, p.StylesFrom)
+			if _, has := styles[from]; !has && len(args) == 1 {
+				return usage("%s has no style from %q on. Its style is %s.", p.Name, from, stylesOf(p))
+			}
 			if styles[from] = optional(args, 1); len(args) == 1 {
 				delete(styles, from)
 			}

@@ -14,10 +14,10 @@ import (
 
 // parseExpiry takes a number of days, a duration, a date or a time. A date stands for its start here.
 func parseExpiry(text string, now time.Time) (time.Time, error) {
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && days > 0 && strings.HasSuffix(text, "d") {
 		return now.AddDate(0, 0, int(days)), nil
 	}
-	if life, err := time.ParseDuration(text); err == nil {
+	if life, err := time.ParseDuration(text); err == nil && life > 0 {
 		return now.Add(life), nil
 	}
 	for _, layout := range []string{time.DateOnly, time.RFC3339} {

@@ -43,7 +43,7 @@ func (v View) Parent() (View, error) {
 // Compare returns up to limit of the files at or under a path that differ from
 // an older view, and where the next page starts, or "" after the last.
 func (v View) Compare(old View, path, start string, limit int) (files []FileDiff, next string, err error) {
-	changes, err := v.changesSince(old, path)
+	changes, err := v.changesSince(old, path, quickRenameBytes)
 	if err != nil {
 		return nil, "", err
 	}
@@ -65,7 +65,8 @@ func (v View) Compare(old View, path, start string, limit int) (files []FileDiff
 	return files, "", nil
 }
 
-func (v View) changesSince(old View, path string) ([]Difference, error) {
+// changesSince reads up to budget bytes to find the files that changed as they moved.
+func (v View) changesSince(old View, path string, budget int) ([]Difference, error) {
 	r := v.repo
 	segments, err := splitPath(path)
 	if err != nil {
@@ -94,13 +95,15 @@ func (v View) changesSince(old View, path string) ([]Difference, error) {
 		return nil, err
 	}
 	changes = pairIdentical(changes)
-	// A file that is asked for by name is also followed through a move that changed it.
+	// A file that is asked for by name is looked for as its history does.
 	if i := slices.IndexFunc(changes, func(d Difference) bool { return d.Path == path && d.Kind() == Created }); i >= 0 && changes[i].New.Type == File {
-		from, err := r.mostAlike(changes, path, changes[i].New.ID)
+		from, err := r.mostAlike(changes, version{path: path, id: changes[i].New.ID})
 		if err != nil {
 			return nil, err
 		}
 		changes = pair(changes, func(d Difference) string { return map[string]string{path: from}[d.Path] })
+	} else if changes, err = r.pairAlike(changes, budget); err != nil {
+		return nil, err
 	}
 	changes = slices.DeleteFunc(changes, func(d Difference) bool {
 		return d.keeper() || path != "" && !within(d.Path, path) && !within(d.From, path)

@@ -61,7 +61,7 @@ func (v View) deletionsIn(revision Revision) (deletions []Deletion, err error) {
 	if err != nil || before.Commit.IsZero() {
 		return nil, err
 	}
-	changes, err := then.changesSince(before, revision.Path)
+	changes, err := then.changesSince(before, revision.Path, 0) // a file that only resembles a new one may still be wanted back
 	if errors.Is(err, ErrTooLarge) {
 		return nil, nil
 	}

@@ -102,6 +102,30 @@ func TestManyScatteredEditsShowAsJustThoseLines(t *testing.T) {
 	require.Equal(t, 2000, strings.Count(files[0].Patch, "\n-row"))
 }
 
+func TestCompareFollowsFilesThatChangedAsTheyMoved(t *testing.T) {
+	t.Parallel()
+	n, rules, fees := emptyRepo(t), numberedLines(40, "rule"), numberedLines(40, "fee")
+	n.save(create("a/rules", rules), create("a/fees", fees), create("a/gone", "bye\n"))
+	old := n.view("")
+	n.save(Change{Op: Delete, Path: "a"}, create("b/law", rules+"one\n"), create("b/law2", rules+"one\ntwo\n"), create("b/fees", fees+"more\n"))
+
+	for at, want := range map[string][]string{
+		"":  {"delete a/gone", "move b/fees a/fees", "move b/law a/rules", "create b/law2"},
+		"b": {"move b/fees a/fees", "move b/law a/rules", "create b/law2"},
+	} {
+		files, _, err := n.view("").Compare(old, at, "", 10)
+		require.NoError(t, err)
+		var got []string
+		for _, f := range files {
+			got = append(got, strings.TrimSpace(fmt.Sprint(f.Change, " ", f.Path, " ", f.From)))
+			if f.Change == Moved {
+				require.Equal(t, 1, strings.Count(f.Patch, "\n+")-1, f.Patch)
+			}
+		}
+		require.Equal(t, want, got)
+	}
+}
+
 func TestCompareGivesPatchesThatGitApplies(t *testing.T) {
 	t.Parallel()
 	text := numberedLines(40, "rule")

@@ -7,33 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/cairnrepo/cairn/repo/lfs"
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
-// A merge looks through this many bytes for the files that were moved and changed, and makes
-// this many comparisons for each. One that it misses is a conflict, if the other side changed it.
-const (
-	maxRenameBytes     = 64 << 20
-	renameStepsPerByte = 2
-	pieceSize          = 64
-)
-
-// pieces counts a content's bytes by the line that they are in. As in git, a long line is several, and a text's CRLF is one byte.
-func pieces(content []byte, binary bool) map[uint64]int {
-	if !binary {
-		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
-	}
-	counts := map[uint64]int{}
-	for line := range bytes.Lines(content) {
-		for piece := range slices.Chunk(line, pieceSize) {
-			counts[xxh3.Hash(piece)] += len(piece)
-		}
-	}
-	return counts
-}
+// A merge looks through this many bytes for the files that were moved and changed.
+// One that it misses is a conflict, if the other side changed it.
+const maxRenameBytes = 64 << 20
 
 // piecesOf returns a file's size and pieces, going by a commit's attributes.
 func (m *merger) piecesOf(commit ObjectID, v version) (int, map[uint64]int, error) {
@@ -139,73 +119,11 @@ func (m *merger) findMoves(d *delta, matters func(path string) bool, budget int)
 	gone, added = d.unpaired()
 	gone = slices.DeleteFunc(gone, func(v version) bool { return typeOf(v.mode) != File || !matters(v.path) })
 	added = slices.DeleteFunc(added, func(v version) bool { return typeOf(v.mode) != File })
-	if len(gone) == 0 || len(added) == 0 {
-		return nil
-	}
-	alike, err := m.alike(d.commit, gone, added, budget)
-	slices.SortStableFunc(alike, func(a, b resemblance) int { return cmp.Compare(b.rank(), a.rank()) })
-	for _, pair := range alike {
+	moves, err := alike(gone, added, budget, func(v version) (int, map[uint64]int, error) { return m.piecesOf(d.commit, v) })
+	for _, pair := range moves {
 		d.move(pair.from, pair.to)
 	}
 	return err
-}
-
-type resemblance struct {
-	from, to string
-	share    float64
-}
-
-// rank is git's: a file that has kept its name and most of its content comes before any other.
-func (r resemblance) rank() float64 {
-	switch {
-	case path.Base(r.from) != path.Base(r.to):
-		return r.share
-	case r.share >= 0.75:
-		return r.share + 1
-	}
-	return r.share + 1e-9
-}
-
-// alike returns, for each added file, the few deleted ones that share most with it.
-func (m *merger) alike(commit ObjectID, gone, added []version, budget int) (found []resemblance, err error) {
-	const candidates = 4
-	type holder struct{ file, bytes int }
-	holders, sizes, steps := map[uint64][]holder{}, make([]int, len(gone)), renameStepsPerByte*budget
-	for i, left := 0, budget/2; i < len(gone) && left > 0; i++ {
-		size, counts, err := m.piecesOf(commit, gone[i])
-		if err != nil {
-			return nil, err
-		}
-		sizes[i], left = size, left-size
-		for piece, bytes := range counts {
-			holders[piece] = append(holders[piece], holder{i, bytes})
-		}
-	}
-	shared := make([]int, len(gone))
-	for i, left := 0, budget/2; i < len(added) && left > 0 && steps > 0; i++ {
-		size, counts, err := m.piecesOf(commit, added[i])
-		if err != nil {
-			return nil, err
-		}
-		clear(shared)
-		left, steps = left-size, steps-len(gone)
-		for piece, bytes := range counts {
-			steps -= len(holders[piece])
-			for _, h := range holders[piece] {
-				shared[h.file] += min(bytes, h.bytes)
-			}
-		}
-		var best []resemblance
-		for file, bytes := range shared {
-			if larger := max(sizes[file], size); bytes > 0 && 2*bytes >= larger {
-				best = append(best, resemblance{gone[file].path, added[i].path, float64(bytes) / float64(larger)})
-				slices.SortStableFunc(best, func(a, b resemblance) int { return cmp.Compare(b.rank(), a.rank()) })
-				best = best[:min(len(best), candidates)]
-			}
-		}
-		found = append(found, best...)
-	}
-	return found, nil
 }
 
 // vanished returns the folders that one side has removed, and in which the other has put new files.

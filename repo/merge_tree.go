@@ -131,7 +131,7 @@ func (t *treeMerge) mergeFile(base version) error {
 		} else if other.path != base.path {
 			done = "moved"
 		}
-		reason := fmt.Sprintf("The %s deleted this file, and the %s %s it.", sideNames[gone], sideNames[1-gone], done)
+		reason := fmt.Sprintf("The %s deleted this file, or moved it and changed most of it, and the %s %s it.", sideNames[gone], sideNames[1-gone], done)
 		return t.settle(t.choose(Conflict{Reason: reason, files: files}, other.path), base, 1-gone)
 	}
 	mover := 0

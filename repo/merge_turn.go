@@ -12,9 +12,6 @@ import (
 	"github.com/cairnrepo/cairn/repo/object"
 )
 
-// Under the lock, this many bytes are read to tell a moved and changed file from a new one.
-const maxEventRenameBytes = 8 << 20
-
 // errUnpublished means that a merge needs a file which an earlier job of its own turn is bringing.
 var errUnpublished = Errorf(ErrBusy, "Nothing was merged, because large files kept arriving on the branch. Try again.")
 
@@ -191,7 +188,7 @@ func (t *turn) pairMerged(m *merger, a advance, d *delta, changes []Difference) 
 		}
 	}
 	changes = pairIdentical(pair(changes, func(c Difference) string { return left[assetAt(t.state, a.other, c.Path)] }))
-	if err := m.findMoves(d, func(string) bool { return true }, maxEventRenameBytes); err != nil {
+	if err := m.findMoves(d, func(string) bool { return true }, quickRenameBytes); err != nil {
 		return nil, err
 	}
 	for from, to := range d.movedTo {

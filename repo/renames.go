@@ -15,6 +15,9 @@ const (
 	maxComparedSize     = 4 << 20
 )
 
+// Under the lock, and for a comparison, this many bytes are read to tell moved and changed files from new ones.
+const quickRenameBytes = 8 << 20
+
 // formerPath returns where the file or folder that a commit brought to a path came from, or "".
 func (r *Repo) formerPath(parent, commit *object.Commit, at string, e object.Entry) (string, error) {
 	changes, err := treeChanges(r.objects, parent.Tree, commit.Tree, 2*maxChangedFiles)
@@ -33,7 +36,7 @@ func (r *Repo) formerPath(parent, commit *object.Commit, at string, e object.Ent
 	if typeOf(e.Mode) != File {
 		return "", nil
 	}
-	return r.mostAlike(changes, at, e.ID)
+	return r.mostAlike(changes, version{path: at, id: e.ID})
 }
 
 // formerFolder returns the folder that most of a new folder's files came from.
@@ -56,50 +59,51 @@ func formerFolder(changes []Difference, at string) string {
 }
 
 // mostAlike returns the deleted file that shares most with a new one, if that is at least half.
-func (r *Repo) mostAlike(changes []Difference, at string, id ObjectID) (best string, err error) {
-	var named, others []Difference
+func (r *Repo) mostAlike(changes []Difference, added version) (string, error) {
+	var named, others []version
+	gone, _ := unpairedFiles(changes)
+	for _, v := range gone {
+		if path.Base(v.path) == path.Base(added.path) {
+			named = append(named, v)
+		} else {
+			others = append(others, v)
+		}
+	}
+	gone = slices.Concat(named, others)
+	sources, err := r.sourcesOf(gone[:min(len(gone), maxRenameCandidates)], []version{added}, maxRenameBytes)
+	return sources[added.path], err
+}
+
+// pairAlike finds the files that changed as they moved.
+func (r *Repo) pairAlike(changes []Difference, budget int) ([]Difference, error) {
+	gone, added := unpairedFiles(changes)
+	sources, err := r.sourcesOf(gone, added, budget)
+	return pair(changes, func(d Difference) string { return sources[d.Path] }), err
+}
+
+func unpairedFiles(changes []Difference) (gone, added []version) {
 	for _, d := range changes {
-		switch {
-		case d.Kind() != Deleted || d.Old.Type != File:
-		case path.Base(d.Path) == path.Base(at):
-			named = append(named, d)
-		default:
-			others = append(others, d)
+		if d.Kind() == Deleted && d.Old.Type == File {
+			gone = append(gone, version{path: d.Path, id: d.Old.ID})
+		} else if d.Kind() == Created && d.New.Type == File {
+			added = append(added, version{path: d.Path, id: d.New.ID})
 		}
 	}
-	candidates := append(named, others...) //nolint:gocritic // named is not used again
-	if len(candidates) == 0 {
-		return "", nil
-	}
-	content, err := r.comparable(id)
-	bestShare := 0.4999
-	for _, d := range candidates[:min(len(candidates), maxRenameCandidates)] {
-		if err != nil || len(content) == 0 {
-			break
-		}
-		var old []byte
-		old, err = r.comparable(d.Old.ID)
-		if share := sharedLines(old, content); share > bestShare {
-			best, bestShare = d.Path, share
-		}
-	}
-	return best, err
+	return gone, added
 }
 
-// comparable returns a blob's content, or none if it is too large to compare.
-func (r *Repo) comparable(id ObjectID) ([]byte, error) {
-	content, err := r.ReadBlob(id, maxComparedSize)
-	if errors.Is(err, ErrTooLarge) {
-		return nil, nil
+// sourcesOf returns where added files came from, by their paths.
+func (r *Repo) sourcesOf(gone, added []version, budget int) (map[string]string, error) {
+	moves, err := alike(gone, added, budget, func(v version) (int, map[uint64]int, error) {
+		content, err := r.ReadBlob(v.id, maxComparedSize)
+		if errors.Is(err, ErrTooLarge) {
+			return 0, nil, nil
+		}
+		return len(content), pieces(content, false), err
+	})
+	sources := map[string]string{}
+	for _, m := range moves {
+		sources[m.to] = m.from
 	}
-	return content, err
-}
-
-// sharedLines is the part of the larger content that is in lines that both have.
-func sharedLines(a, b []byte) float64 {
-	inB, shared := pieces(b, false), 0
-	for piece, bytes := range pieces(a, false) {
-		shared += min(bytes, inB[piece])
-	}
-	return float64(shared) / float64(max(len(a), len(b)))
+	return sources, err
 }

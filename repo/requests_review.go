@@ -139,7 +139,7 @@ func (s *Snapshot) changedFiles(ctx context.Context, q *storedRequest, commit st
 	if err != nil {
 		return nil, err
 	}
-	changes, err := source.changesSince(View{repo: s.repo, Commit: base}, "")
+	changes, err := source.changesSince(View{repo: s.repo, Commit: base}, "", quickRenameBytes)
 	files := make(map[string]Difference, len(changes))
 	for _, d := range changes {
 		files[d.Path] = d

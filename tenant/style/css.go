@@ -150,7 +150,7 @@ func (t token) checkAddress(address string) error {
 	if inlineImage.MatchString(address) || !foreignAddress.MatchString(address) {
 		return nil
 	}
-	return t.refuse("%.80q is not a plain path on this server, and a style may load nothing from another origin. Add the picture to the style's images", address)
+	return t.refuse("%.80q is not a plain path on this server, and a style may load nothing from another origin. Add a picture to the style's images, and name fonts that users have installed", address)
 }
 
 // skipGroup returns the index after the token at i, or after the bracket that closes it.
@@ -180,6 +180,9 @@ func checkRules(tokens []token, inBlock bool) error {
 			end = skipGroup(tokens, end)
 		}
 		var err error
+		if at := slashes(tokens[:end]); at >= 0 && !custom {
+			return tokens[at].refuse("// begins no comment in CSS, and would void what follows. Write /* comment */")
+		}
 		next := min(end+1, len(tokens))
 		switch hasBlock := end < len(tokens) && tokens[end].kind == css.LeftBraceToken; {
 		case hasBlock && end == 0:
@@ -201,6 +204,16 @@ func checkRules(tokens []token, inBlock bool) error {
 		tokens = tokens[next:]
 	}
 	return nil
+}
+
+// slashes returns the index of the first //, or -1.
+func slashes(tokens []token) int {
+	for i := 1; i < len(tokens); i++ {
+		if tokens[i-1].text == "/" && tokens[i].text == "/" {
+			return i - 1
+		}
+	}
+	return -1
 }
 
 func checkDeclaration(tokens []token, colons int) error {

@@ -56,6 +56,8 @@ func TestBadCSSIsRefusedWithItsLineAndCause(t *testing.T) {
 		"a { color: red top: 0 }":          "lacks the semicolon",
 		"color: red;":                      "outside any rule",
 		"a {}; b {}":                       "outside any rule",
+		"// brand\na { top: 0 }":           "begins no comment",
+		"a { top: 0; // near\n left: 0 }":  "begins no comment",
 		"{ top: 0 }":                       "needs a selector",
 		"a {}</style><script>b()</script>": "outside any rule",
 		"a\x00{}":                          "NUL",

@@ -56,7 +56,7 @@ test('a style that is edited in one cell is worn in the other, from first paint 
       await expect(olga.locator('.site-header')).not.toHaveCSS('background-color', 'rgb(16, 36, 62)');
 
       await css.fill('a { background: url(//other.test/a.png) }');
-      await expect(olga.getByRole('alert')).toContainText(/line 1.*another origin/);
+      await expect(olga.getByRole('alert')).toContainText(/light slot, line 1.*another origin/);
       await css.fill('.page { padding-top: 7px }');
       await expect(preview.locator('.page')).toHaveCSS('padding-top', '7px');
 
@@ -70,6 +70,19 @@ test('a style that is edited in one cell is worn in the other, from first paint 
       await expect(preview.locator('.brand img')).toHaveCSS('width', '84px');
       await expectAccessible(olga);
       await save();
+    });
+
+    await test.step('a save replaces someone else’s only when its user says so', async () => {
+      const theirs = (await asAdmin(eu[1].url, 'GET', 'styles/brand')) as { images: Record<string, string> };
+      const images = { logo: { file: theirs.images.logo } };
+      await asAdmin(eu[1].url, 'PUT', 'styles/brand', { light_css: '/* theirs */', images });
+      await css.fill('.page { padding-top: 8px }');
+      await olga.getByRole('button', { name: 'Save style' }).click();
+      await olga.getByRole('button', { name: 'Save mine anyway' }).click();
+      await expect(olga.getByText('Saved. Open pages')).toBeVisible();
+      expect(await asAdmin(eu[1].url, 'GET', 'styles/brand')).toMatchObject({
+        light_css: '.page { padding-top: 8px }',
+      });
     });
 
     await test.step('the other cell’s operator gives it to a tenant', async () => {

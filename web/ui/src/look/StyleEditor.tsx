@@ -1,5 +1,5 @@
 import { useCallback, useEffect, useState } from 'preact/hooks';
-import { toApiError } from '../api/error';
+import { ApiError, toApiError, unless } from '../api/error';
 import {
   type Draft,
   getStyle,
@@ -10,6 +10,7 @@ import {
   type Source,
   type Style,
 } from '../api/styles';
+import { ask } from '../components/Dialog';
 import { Form } from '../components/Form';
 import { Loaded } from '../components/Loaded';
 import { Failure } from '../components/Notice';
@@ -20,7 +21,7 @@ import { useTitle } from '../state/useTitle';
 import { CssField } from './CssField';
 import { Images, type Pictures, storedPictures } from './Images';
 import { Preview } from './Preview';
-import { ThemeFields } from './ThemeFields';
+import { relabelled, ThemeFields } from './ThemeFields';
 import './look.css';
 
 const previewAfterMs = 150;
@@ -59,7 +60,8 @@ function useBodies(source: Source) {
     const timer = setTimeout(() => {
       previewStyle(source).then(
         (bodies) => current && setState({ bodies }),
-        (error: unknown) => current && setState(({ bodies }) => ({ bodies, error: toApiError(error) })),
+        (error: unknown) =>
+          current && setState(({ bodies }) => ({ bodies, error: relabelled(toApiError(error)) })),
       );
     }, previewAfterMs);
     return () => {
@@ -103,13 +105,29 @@ function Workbench({ style, reopen }: { style: Style & Source; reopen: () => voi
       return now;
     });
 
-  async function save() {
-    const { revision } = await saveStyle(style, draftOf(work));
+  const onSaved = ({ revision }: Style) =>
     setWork((last) => {
       const now = { ...last, revision };
       if (last === work) unsaved.delete(style.id);
       else unsaved.set(style.id, now);
       return now;
+    });
+
+  async function save() {
+    const saved = await unless(412, saveStyle(style, draftOf(work))).catch((refusal: unknown) => {
+      const shownAlready = error && toApiError(refusal).status === 400;
+      throw shownAlready
+        ? new ApiError(400, { detail: 'Nothing was saved. Mend the style, and save again.' })
+        : refusal;
+    });
+    if (saved) return onSaved(saved);
+    const { revision } = await getStyle(style.name);
+    ask({
+      title: 'Someone else has saved this style',
+      submit: 'Save mine anyway',
+      danger: true,
+      body: <p>Yours would replace theirs. To start from theirs, cancel and choose “Discard changes”.</p>,
+      action: () => saveStyle(style, { ...draftOf(work), revision }).then(onSaved),
     });
   }
 

@@ -10,6 +10,19 @@ const colours = [
   ['text', 'Text', '#1f2328'],
 ] as const;
 
+/** Calls the parts that a refusal names by their labels here. */
+export function relabelled({ message }: Error): Error {
+  const labelOf = (field: string) => colours.find(([name]) => name === field)?.[1] ?? 'Font';
+  return new Error(
+    message
+      .replace(/^(light|dark)_css\b/, 'The CSS of the $1 slot')
+      .replace(
+        /^(light|dark)_theme: (\w+)/,
+        (_, slot: string, field: string) => `In the ${slot} slot, ${labelOf(field)}`,
+      ),
+  );
+}
+
 /** A picker takes six digits only. */
 function sixDigits(colour = ''): string | undefined {
   const long = /^#[\da-f]{3}$/i.test(colour) ? colour.replace(/\w/g, '$&$&') : colour;
@@ -18,7 +31,10 @@ function sixDigits(colour = ''): string | undefined {
 
 export function ThemeFields({ theme, onChange }: { theme: Theme; onChange: (theme: Theme) => void }) {
   const setter = (name: keyof Theme) => (event: { currentTarget: HTMLInputElement }) =>
-    onChange({ ...theme, [name]: event.currentTarget.value });
+    onChange({
+      ...theme,
+      [name]: name === 'font' ? event.currentTarget.value : event.currentTarget.value.trim(),
+    });
   return (
     <div class="theme-fields">
       {colours.map(([name, label, usual]) => (

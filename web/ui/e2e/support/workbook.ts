@@ -19,12 +19,12 @@ export function workbook(
     '_rels/.rels': `<Relationships>${relation('main', 'officeDocument', 'xl/workbook.xml')}</Relationships>`,
     'xl/workbook.xml': `<workbook xmlns:r="r">${properties ?? ''}<sheets>${names.map((name, at) => `<sheet name="${name}" r:id="s${at}"/>`).join('')}</sheets></workbook>`,
     'xl/_rels/workbook.xml.rels': `<Relationships>${[
-      relation('strings', 'sharedStrings', '/xl/strings.xml'),
-      relation('styles', 'styles', 'styles.xml'),
+      strings ? relation('strings', 'sharedStrings', '/xl/strings.xml') : '',
+      styles ? relation('styles', 'styles', 'styles.xml') : '',
       ...names.map((_, at) => relation(`s${at}`, 'worksheet', `sheets/${at}.xml`)),
     ].join('')}</Relationships>`,
-    'xl/strings.xml': `<sst>${strings ?? ''}</sst>`,
-    'xl/styles.xml': `<styleSheet>${styles ?? ''}</styleSheet>`,
+    ...(strings && { 'xl/strings.xml': `<sst>${strings}</sst>` }),
+    ...(styles && { 'xl/styles.xml': `<styleSheet>${styles}</styleSheet>` }),
     ...Object.fromEntries(
       Object.values(sheets).map((rows, at) => [
         `xl/sheets/${at}.xml`,

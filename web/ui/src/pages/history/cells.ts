@@ -44,8 +44,11 @@ export function compareTables(before: Table, after: Table): TableChanges {
   const [oldTitles, newTitles] = [before.row(0), after.row(0)];
   const [oldColumns, newColumns] = [range(0, before.width), range(0, after.width)];
   const sameTitle = (a: number, b: number) => oldTitles[a] === newTitles[b];
+  // A first row with numbers, blanks or repeats is data, and does not tell where the columns went.
+  const areTitles = (row: (string | undefined)[]) =>
+    new Set(row).size === before.width && Array.from(row).every((cell = '') => isNaN(Number(cell)));
   const columns =
-    before.width === after.width
+    before.width === after.width && !(areTitles(oldTitles) && areTitles(newTitles))
       ? inOrder(oldColumns, newColumns)
       : align(oldColumns, newColumns, sameTitle, inOrder, Date.now() + 500);
 

@@ -55,16 +55,29 @@ test('a new row or column does not change the cells after it', () => {
   ]);
 });
 
+test('one column that is removed and another that is added leave those between alone', () => {
+  expect(compare('k,old,v\na,x,1', 'k,v,new\na,1,y').columns).toEqual([
+    [0, 0],
+    [1, undefined],
+    [2, 1],
+    [undefined, 2],
+  ]);
+  expect(compare('1,2\n3,4', '2,3\n3,4').columns).toEqual([
+    [0, 0],
+    [1, 1],
+  ]);
+});
+
 test('every row of both tables is accounted for once, and a row called unchanged is', () => {
   const row = fc.array(fc.constantFrom('a', 'b', 'c'), { minLength: 3, maxLength: 3 });
   const table = fc.array(row.map(String), { maxLength: 8 });
   fc.assert(
     fc.property(table, table, (before, after) => {
-      const { rows } = compare(before.join('\n'), after.join('\n'));
+      const { rows, columns } = compare(before.join('\n'), after.join('\n'));
       expect(rows.flatMap(({ pair }) => pair[0] ?? [])).toEqual([...before.keys()]);
       expect(rows.flatMap(({ pair }) => pair[1] ?? [])).toEqual([...after.keys()]);
       for (const { pair, changed } of rows)
-        expect(changed).toBe(before[pair[0] ?? -1] !== after[pair[1] ?? -1]);
+        expect(changed).toBe(columns.length > 3 || before[pair[0] ?? -1] !== after[pair[1] ?? -1]);
     }),
   );
 });

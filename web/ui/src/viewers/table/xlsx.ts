@@ -63,6 +63,7 @@ interface Visitor {
 const localName = (name: string) => name.slice(name.indexOf(':') + 1);
 
 function walk(xml: string, { open, close }: Visitor): void {
+  if (xml === '') return; // a workbook need not have shared strings or styles
   const parser = new Parser();
   let text = '';
   parser.on('openTag', (name, attributes, decode) => {

@@ -86,6 +86,40 @@ test('a comment that is being typed stays on its line through a save and a reloa
   await expect(ben.getByRole('listitem').filter({ hasText: 'In months?' })).toContainText('term 12');
 });
 
+test('an unsent comment keeps its line after the user has asked for newer changes', async ({ repo, ben }) => {
+  await openRequest(repo, ben);
+  await button(ben, 'Comment on line 2').click();
+  await ben.keyboard.type('In months?');
+  await save(repo, 'work', { 'rate.txt': 'fee 1\nrate 4\nterm 12\n' });
+  await ben.getByRole('status').getByRole('button', { name: 'Show the changes' }).click();
+  await expect(ben.locator('.text-diff')).toContainText('fee 1');
+  await ben.reload();
+  await expect(ben.locator('.thread')).toContainText(/rate.txt, line 2, as it was before.*term 12/);
+  await button(ben, 'Comment').click();
+  await expect(ben.locator('.text-diff tr')).toHaveText([/fee 1/, /rate 4/, /term 12/, /In months/]);
+});
+
+test('comments on lines show where the lines do not', async ({ repo, ben }) => {
+  const rows = Array.from({ length: 20 }, (_, at) => `row ${at},${at}\n`).join('');
+  await repo.create({ 'old.csv': rows });
+  await repo.call('POST', 'branches', { name: 'work', from: 'main' });
+  const move = { op: 'move', from: 'old.csv', path: 'rates.csv' };
+  await repo.call('POST', 'commits?ref=work', { message: 'Rename', changes: [move] });
+  await save(repo, 'work', { 'rates.csv': `${rows}last,20\n` });
+  await repo.call('POST', 'requests', { title: 'Rates', source: 'work', target: 'main' });
+  for (const line of [1, 21])
+    await repo.call('POST', 'requests/1/comments', { path: 'rates.csv', line, text: `About ${line}.` });
+  await ben.goto(`${repo.page()}?view=requests&id=1&tab=files`);
+
+  const file = ben.getByRole('region', { name: 'rates.csv' });
+  const comments = file.getByRole('listitem');
+  await expect(file).toContainText('old.csv → rates.csv');
+  await expect(comments).toHaveText([/line 1 .*row 0,0.*About 1\./, /line 21 .*last,20.*About 21\./]);
+  await button(ben, 'Text').click();
+  await expect(file.locator('.text-diff').getByRole('listitem')).toHaveText([/About 21\./]);
+  await expect(comments).toHaveText([/About 1\./, /About 21\./]);
+});
+
 test('a comment shows at once, though a save has come and another is still being typed', async ({
   repo,
   ben,

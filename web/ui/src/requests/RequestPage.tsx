@@ -14,8 +14,9 @@ import { useLoad } from '../state/useLoad';
 import { askClose, askEdit } from './actions';
 import type { RequestContext } from './context';
 import { Files } from './Files';
+import { NewRemark } from './NewRemark';
 import { Outlook } from './Outlook';
-import { Thread } from './Remarks';
+import { Remarks } from './Remarks';
 import { StatusBadge } from './RequestList';
 import { Resolve } from './Resolve';
 import { requestLink, requestsLink } from './words';
@@ -92,7 +93,10 @@ function Shown({ tab, ...given }: Omit<RequestContext, 'onSeen'> & { tab?: strin
           ) : (
             <>
               {request.description && <p class="box excerpt name">{request.description}</p>}
-              <Thread {...context} shown={remarks} anchor={{}} writing />
+              <div class="thread">
+                <Remarks {...context} shown={remarks} apart />
+                <NewRemark {...context} box={{}} />
+              </div>
             </>
           )}
         </>

@@ -1,5 +1,5 @@
 import type { RepoName } from '../api/repos';
-import type { ChangeRequest, RequestName, RequestState } from '../api/requests';
+import type { Anchor, ChangeRequest, RequestName, RequestState } from '../api/requests';
 import type { IconName } from '../components/Icon';
 import { links } from '../routing/routes';
 
@@ -25,3 +25,5 @@ export function statusOf({ state, reviews, reverted }: ChangeRequest): [text: st
   if (verdicts.includes('changes')) return ['Changes asked for', 'error'];
   return verdicts.includes('approve') ? ['Approved', 'success'] : ['Waiting for review', 'warning'];
 }
+
+export const placeOf = ({ path = '', line }: Anchor) => (line ? `${path}, line ${line}` : path);

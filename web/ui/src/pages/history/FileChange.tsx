@@ -58,7 +58,7 @@ export function FileChange({ place, file, startOpen }: { place: Place; file: Fil
         <span class="name grow">
           {file.from && `${file.from} → `}
           <a href={links.place(place, 'history')}>{file.path}</a>{' '}
-          <span class="badge">{verbs[file.change]}</span>
+          <span class="badge">{file.from && differs ? 'moved and changed' : verbs[file.change]}</span>
         </span>
         {sides.map(
           (side, at) =>
@@ -85,6 +85,7 @@ export function FileChange({ place, file, startOpen }: { place: Place; file: Fil
         )}
       </div>
       {margin?.at({ path: file.path })}
+      {!(differs && open && Way === TextDiff) && margin?.rest(file.path)}
       {differs && open && (
         <div class="file-change-body">
           <Way file={file} sides={sides} />

@@ -35,12 +35,23 @@ function Patch({ file, sides }: DiffProps) {
 function Lines({ all, path }: { all: PatchLine[]; path: string }) {
   const [count, setCount] = useState(linesAtOnce);
   const marks = useMemo(() => markWords(all), [all]);
-  if (all.length === 0) return <p class="excerpt muted">No text differs. At most, the encoding does.</p>;
+  const drawn = all.slice(0, count);
+  const rest = useContext(MarginContext)?.rest(path, ({ side, line }) =>
+    drawn.some((one) => (side === 'old' ? one.oldNumber : one.newNumber) === line),
+  );
+  if (all.length === 0)
+    return (
+      <>
+        {rest}
+        <p class="excerpt muted">No text differs. At most, the encoding does.</p>
+      </>
+    );
   return (
     <>
+      {rest}
       <table class="text-diff">
         <tbody>
-          {all.slice(0, count).map((line, index) =>
+          {drawn.map((line, index) =>
             line.kind === 'hunk' ? (
               index > 0 && (
                 <tr key={index} class="hunk">
@@ -69,7 +80,7 @@ function Line({ path, line, stretches }: { path: string; line: PatchLine; stretc
       <button
         aria-label={`Comment on ${newNumber ? '' : 'removed '}line ${value}`}
         title="Comment on this line"
-        onClick={() => margin.write(anchor)}
+        onClick={() => margin.write(anchor, text)}
       >
         {value}
       </button>

@@ -56,3 +56,28 @@ test('an operator finds, limits, suspends, deletes and erases a tenant', async (
   }
   await expect(() => expect(asAdmin(b, 'GET', 'tenants/default')).rejects.toThrow('404')).toPass();
 });
+
+test('an open page follows its repository again once the tenant is resumed', async ({
+  balanced: { page, repo, b },
+}) => {
+  await repo.create({ 'first.txt': '1' });
+  const files = page.getByRole('list', { name: 'Files' });
+  await page.goto(repo.page());
+  await expect(files).toContainText('first.txt');
+  await asAdmin(b, 'PATCH', 'tenants/default', { state: 'suspended' });
+  await expect(page.getByRole('alert').first()).toContainText('suspended');
+
+  await asAdmin(b, 'PATCH', 'tenants/default', { state: 'active' });
+  await expect(page.getByRole('alert')).toHaveCount(0, { timeout: 30_000 });
+  await repo.create({ 'second.txt': '2' });
+  await expect(files).toContainText('second.txt');
+});
+
+test('an editor can read the policy, and is offered nothing else', async ({ ana }) => {
+  await ana.goto('./');
+  await link(ana, 'Policy').click();
+  await expect(ana.getByText('Only an operator can change it.')).toBeVisible();
+  await expect(ana.getByRole('navigation', { name: 'Parts of the tenant' }).getByRole('link')).toHaveText([
+    'Policy',
+  ]);
+});

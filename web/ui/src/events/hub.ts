@@ -7,6 +7,10 @@ export type Tab = (delivery: Delivery) => void;
 /** The most repositories that the server watches on one connection. */
 const maxRepos = 100;
 
+/** A connection does not tell of a repository that comes back, as a resumed tenant's does. A new one finds it. */
+const firstLookMs = 2000;
+const lastLookMs = 60_000;
+
 type Body = RepoEvent & Omit<Presence, 'kind'> & { tenant: string; repo: string };
 
 function signalOf(kind: string | undefined, body: Body): Delivery['signal'] {
@@ -21,6 +25,8 @@ export class Hub {
   private readonly ready = new Set<string>();
   private url?: string;
   private close?: () => void;
+  private look?: ReturnType<typeof setTimeout>;
+  private lookMs = firstLookMs;
 
   constructor(private readonly endpoint: string) {}
 
@@ -36,21 +42,34 @@ export class Hub {
       return;
     }
 
+    this.url = url;
+    this.lookMs = firstLookMs;
+    this.connect(url);
+  }
+
+  private connect(url: string): void {
     this.close?.();
     this.ready.clear();
-    this.url = url;
-    if (wanted.length === 0) return;
+    clearTimeout(this.look);
+    this.look = undefined;
+    if (this.tabs.size === 0) return;
     this.close = openStream(url, {
-      onMessage: (message) => this.deliver(message),
+      onMessage: (message) => this.deliver(url, message),
       onBreak: () => this.ready.clear(),
     });
   }
 
-  private deliver({ event: kind, data }: EventSourceMessage): void {
+  private deliver(url: string, { event: kind, data }: EventSourceMessage): void {
     const body = JSON.parse(data) as Body;
     const repo = `${body.tenant}/${body.repo}`;
     if (kind === 'ready') this.ready.add(repo);
-    if (kind === 'gone') this.ready.delete(repo);
+    if (kind === 'gone') {
+      this.ready.delete(repo);
+      this.look ??= setTimeout(() => {
+        this.lookMs = Math.min(2 * this.lookMs, lastLookMs);
+        this.connect(url);
+      }, this.lookMs);
+    }
     const signal = signalOf(kind, body);
     for (const [tab, repos] of this.tabs) {
       if (repos.includes(repo)) tab({ repo, signal });

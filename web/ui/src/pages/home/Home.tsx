@@ -85,9 +85,9 @@ function TenantRepos({ tenant: { name: tenant, role } }: { tenant: Tenant }) {
 
   const actions = (
     <>
-      {role === 'admin' && (
+      {role !== 'guest' && (
         <a class="button" href={links.tenant(tenant)}>
-          Manage
+          {role === 'admin' ? 'Manage' : 'Policy'}
         </a>
       )}
       {role === 'admin' && (

@@ -67,7 +67,7 @@ export function RepoPage({ visitId, ...page }: Props) {
     data && (arrived || branchOf(data.place) === branchOf(place))
       ? { ...data, ...page, user, guard, writable: data.onBranch && data.repo.role !== 'viewer' }
       : undefined;
-  const described = context?.onBranch && context.entry && !view;
+  const described = context?.onBranch && context.entry && !view && error?.code !== 'tenant_suspended';
   const aside = context?.onBranch && !view && place.ref && place.ref !== context.repo.default_branch;
 
   return (

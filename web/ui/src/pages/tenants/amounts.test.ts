@@ -11,7 +11,7 @@ test('a size that is shown is read back as it was', () => {
 
 test('sizes are read as people write them, with the units of the command line', () => {
   const read = (text: string) => parseCeiling('Quota', text, true);
-  expect(['', ' 12 ', '1.5gib', '1.1 GB', '2 MiB', '3k', '0.1'].map(read)).toEqual([
+  expect(['', ' 12 b ', '1.5gib', '1.1 GB', '2 MiB', '3k', '0.1 bytes'].map(read)).toEqual([
     0,
     12,
     3 * 2 ** 29,
@@ -20,7 +20,7 @@ test('sizes are read as people write them, with the units of the command line', 
     3000,
     1,
   ]);
-  for (const text of ['-1', '1,5 GB', 'lots', '1e3', '9 PiB'])
+  for (const text of ['-1', '100', '1,5 GB', 'lots', '1e3', '9 PiB'])
     expect(() => read(text)).toThrow('Quota must be');
   expect(() => parseCeiling('Requests', '1.5', false)).toThrow('a whole number');
 });

@@ -17,9 +17,10 @@ export function exactSize(bytes: number): string {
 /** Reads a ceiling as it was typed. Empty text is none, which is 0. */
 export function parseCeiling(label: string, typed: string, bytes: boolean): number {
   const text = typed.trim().toUpperCase();
-  if (text === '') return 0;
+  if (text === '' || text === '0') return 0;
+  // A size needs its unit, since whoever types 100 seldom means bytes.
   const [, digits, prefix = ''] =
-    (bytes ? /^(\d+(?:\.\d+)?)\s*(?:([KMGTP]I?)B?|B|BYTES?)?$/ : /^(\d+)$/).exec(text) ?? [];
+    (bytes ? /^(\d+(?:\.\d+)?)\s*(?:([KMGTP]I?)B?|B|BYTES?)$/ : /^(\d+)$/).exec(text) ?? [];
   const exact = Number(digits) * (units.find(([name]) => name.toUpperCase() === `${prefix}B`)?.[1] ?? 1);
   const value = exact < 1 ? Math.ceil(exact) : Math.round(exact);
   if (Number.isSafeInteger(value)) return value;

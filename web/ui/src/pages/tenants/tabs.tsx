@@ -32,7 +32,7 @@ export const tabs: Tab[] = [
   {
     id: 'members',
     text: 'Members and trash',
-    offered: ({ tenant }) => !isDeleted(tenant),
+    offered: ({ tenant }) => tenant.role === 'admin' && !isDeleted(tenant),
     content: ({ tenant }) => (
       <>
         <Members tenant={tenant.name} />

@@ -73,7 +73,7 @@ test('a style that is edited in one cell is worn in the other, from first paint 
     });
 
     await test.step('a save replaces someone else’s only when its user says so', async () => {
-      const theirs = (await asAdmin(eu[1].url, 'GET', 'styles/brand')) as { images: Record<string, string> };
+      const theirs = await asAdmin<{ images: Record<string, string> }>(eu[1].url, 'GET', 'styles/brand');
       const images = { logo: { file: theirs.images.logo } };
       await asAdmin(eu[1].url, 'PUT', 'styles/brand', { light_css: '/* theirs */', images });
       await css.fill('.page { padding-top: 8px }');

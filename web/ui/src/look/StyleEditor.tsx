@@ -120,7 +120,11 @@ function Workbench({ style, reopen }: { style: Style & Source; reopen: () => voi
         ? new ApiError(400, { detail: 'Nothing was saved. Mend the style, and save again.' })
         : refusal;
     });
-    if (saved) return onSaved(saved);
+    if (saved) onSaved(saved);
+    else await askReplace();
+  }
+
+  async function askReplace() {
     const { revision } = await getStyle(style.name);
     ask({
       title: 'Someone else has saved this style',

@@ -102,8 +102,12 @@ func (v View) changesSince(old View, path string, budget int) ([]Difference, err
 			return nil, err
 		}
 		changes = pair(changes, func(d Difference) string { return map[string]string{path: from}[d.Path] })
-	} else if changes, err = r.pairAlike(changes, budget); err != nil {
-		return nil, err
+	} else if slices.ContainsFunc(changes, func(d Difference) bool {
+		return (d.Kind() == Created || d.Kind() == Deleted) && (path == "" || within(d.Path, path))
+	}) {
+		if changes, err = r.pairAlike(changes, budget); err != nil {
+			return nil, err
+		}
 	}
 	changes = slices.DeleteFunc(changes, func(d Difference) bool {
 		return d.keeper() || path != "" && !within(d.Path, path) && !within(d.From, path)

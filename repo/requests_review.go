@@ -129,7 +129,7 @@ func (r *Repo) ReviewRequest(ctx context.Context, id int, review Review, text st
 	})
 }
 
-// changedFiles returns what a request changes if its source is at a commit, by path.
+// changedFiles returns what a request changes if its source is at a commit, by path. A file that moved is under both.
 func (s *Snapshot) changedFiles(ctx context.Context, q *storedRequest, commit string) (map[string]Difference, error) {
 	source, err := s.At(commit)
 	if err != nil {
@@ -142,7 +142,9 @@ func (s *Snapshot) changedFiles(ctx context.Context, q *storedRequest, commit st
 	changes, err := source.changesSince(View{repo: s.repo, Commit: base}, "", quickRenameBytes)
 	files := make(map[string]Difference, len(changes))
 	for _, d := range changes {
-		files[d.Path] = d
+		if files[d.Path] = d; d.From != "" && files[d.From].Path == "" {
+			files[d.From] = d
+		}
 	}
 	return files, err
 }
@@ -245,7 +247,7 @@ func (r *Repo) DeleteRequestComment(ctx context.Context, id int, comment string,
 	return err
 }
 
-// RequestComments returns a request's comments, oldest first. Those on lines have the numbers that the lines have now.
+// RequestComments returns a request's comments, oldest first. They have the paths and line numbers of now.
 func (s *Snapshot) RequestComments(ctx context.Context, id int) ([]RequestComment, error) {
 	q, err := s.repo.loadRequest(s.state, id)
 	if err != nil {
@@ -265,6 +267,7 @@ func (s *Snapshot) RequestComments(ctx context.Context, id int) ([]RequestCommen
 			return nil, err
 		}
 		d, changed := files[c.Path]
+		c.Path = cmp.Or(d.Path, c.Path)
 		if c.Outdated = c.Path != "" && !changed; changed && c.Line > 0 {
 			key := strings.Join([]string{c.Blob, c.Side, c.Path}, " ")
 			if followers[key] == nil {

@@ -250,6 +250,18 @@ func TestCommentsFollowTheirLines(t *testing.T) {
 	require.Equal(t, []string{"3 two false", "3 three true", "3 3 false", "0  false"}, got)
 }
 
+func TestCommentsFollowAFileThatMoves(t *testing.T) {
+	text := numberedLines(20, "rule")
+	p := propose(t, create("a", text))
+	p.saveOn("side", replace("a", text+"one\n"))
+	_, err := p.now().CommentOnRequest(t.Context(), 1, Remark{Path: "a", Line: 21, Text: "Why?"}, "bob")
+	require.NoError(t, err)
+	p.saveOn("side", Change{Op: Delete, Path: "a"}, create("b", "top\n"+text+"one\n"))
+	comments, err := p.now().RequestComments(t.Context(), 1)
+	require.NoError(t, err)
+	require.Equal(t, []any{"b", 22, false}, []any{comments[0].Path, comments[0].Line, comments[0].Outdated})
+}
+
 func TestAttributesKeepAFileFromBeingMergedByLine(t *testing.T) {
 	const base = "1\n-\n1\n"
 	names, changes := []string{"a.bin", "a.dmn", "a.txt", "a.xml", "d/a.bin", "e/a.txt"}, [3][]Change{}

@@ -22,6 +22,8 @@ var (
 	closers  = map[css.TokenType]string{css.LeftBraceToken: "}", css.LeftBracketToken: "]", css.LeftParenthesisToken: ")", css.FunctionToken: ")"}
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\f", "\n")
 
+	// These properties may leave out the part between two slashes.
+	twoSlashes  = regexp.MustCompile(`(?i)(border-image|mask-border|mask-box-image)$`)
 	inlineImage = regexp.MustCompile(`(?i)^data:image/(png|jpeg|gif|webp|avif|svg\+xml)[;,]`)
 	// A backslash is an escape or a slash, and a browser drops control characters and leading spaces.
 	foreignAddress = regexp.MustCompile(`[\x00-\x1f\\]|^ |^//|^[^/?#]*:`)
@@ -180,7 +182,7 @@ func checkRules(tokens []token, inBlock bool) error {
 			end = skipGroup(tokens, end)
 		}
 		var err error
-		if at := slashes(tokens[:end]); at >= 0 && !custom {
+		if at := slashes(tokens[:end]); at >= 0 && !custom && !twoSlashes.MatchString(first.text) {
 			return tokens[at].refuse("// begins no comment in CSS, and would void what follows. Write /* comment */")
 		}
 		next := min(end+1, len(tokens))

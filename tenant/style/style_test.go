@@ -25,6 +25,7 @@ func TestSoundCSSIsKeptByteForByte(t *testing.T) {
 		"a { &:hover { top: 0 } b:hover { top: 1px } @media (width > 4rem) { top: 0 } }", ":root { --a: ; --b: { x: y }; --c: a:b }",
 		"@font-face { font-family: é; src: local('A'); unicode-range: U+0-7F, u+4?? }", "@keyframes k { from { top: 0 } 50.5% { top: 1px } }",
 		`a { background: url(a.png), url( "/b c.png" ), URL(#c), url('../d?e=f:g'), url(""), url(data:image/png;base64,AA//) }`,
+		`a { border-image: url(a.png) 30 // 4px }`,
 		`a { mask: url("data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>") }`,
 		`a { background: image-set("a.png" 1x type("image/png"), url(b.png) 2x, linear-gradient(var(--a), red) 3x) }`,
 	}

@@ -125,14 +125,17 @@ test('a comment shows at once, though a save has come and another is still being
   ben,
 }) => {
   await openRequest(repo, ben);
+  await repo.call('POST', 'requests/1/comments', { path: 'rate.txt', line: 1, text: 'Why 4?' });
+  await expect(ben.getByText('Why 4?')).toBeVisible();
   await button(ben, 'Comment on line 1').click();
   await ben.keyboard.type('Not finished');
   await button(ben, 'Comment on line 2').click();
   await ben.keyboard.type('In months?');
-  await save(repo, 'work', { 'rate.txt': 'rate 4\nterm 12\nfee 1\n' });
+  await save(repo, 'work', { 'rate.txt': 'fee 1\nrate 4\nterm 12\n' });
   await expect(ben.getByText('More was saved to this request')).toBeVisible();
   await ben.keyboard.press('Control+Enter');
-  await expect(ben.getByRole('list', { name: 'Comments' })).toContainText('In months?');
+  await expect(ben.getByRole('list', { name: 'Comments' }).first()).toContainText(/term 12.*In months/);
+  await expect(ben.locator('.text-diff tr')).toHaveText([/rate 4/, /Why 4/, /term 12/]);
   await expect(ben.getByLabel('Write a comment')).toHaveValue('Not finished');
 });
 

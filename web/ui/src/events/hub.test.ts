@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { Hub, type Tab } from './hub';
 
-async function start({ refusals = 0 } = {}) {
+async function start({ refusals = 0, gone = new Set<string>() } = {}) {
   const streams = new Set<ServerResponse>();
   let requests = 0;
   const server = createServer((request, response) => {
@@ -15,7 +15,9 @@ async function start({ refusals = 0 } = {}) {
     streams.add(response.on('close', () => streams.delete(response)));
     for (const name of new URLSearchParams(request.url?.split('?')[1]).getAll('repo')) {
       const [tenant, repo] = name.split('/');
-      response.write(`event: ready\ndata: ${JSON.stringify({ tenant, repo })}\n\n`);
+      response.write(
+        `event: ${gone.has(name) ? 'gone' : 'ready'}\ndata: ${JSON.stringify({ tenant, repo })}\n\n`,
+      );
     }
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
@@ -55,3 +57,19 @@ test('the connection comes back after an HTTP error and after a break', async ()
   for (const stream of streams) stream.destroy();
   await expect.poll(() => heard, { timeout: 4000 }).toEqual(['ready', 'ready']);
 });
+
+test('a repository that comes back is followed again, and until then the others are left alone', async () => {
+  const gone = new Set(['t/b']);
+  const { openTab, requests } = await start({ gone });
+  const [a, b] = [openTab('t/a'), openTab('t/b')];
+  await expect.poll(() => [a.heard, b.heard]).toEqual([['ready'], ['gone']]);
+  const before = requests();
+  await expect.poll(requests, { timeout: 10_000 }).toBeGreaterThan(before);
+  gone.clear();
+  await expect
+    .poll(() => [a.heard, b.heard], { timeout: 15_000 })
+    .toEqual([
+      ['ready', 'ready'],
+      ['gone', 'ready'],
+    ]);
+}, 30_000);

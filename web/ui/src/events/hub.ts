@@ -23,10 +23,11 @@ function signalOf(kind: string | undefined, body: Body): Delivery['signal'] {
 export class Hub {
   private readonly tabs = new Map<Tab, string[]>();
   private readonly ready = new Set<string>();
-  private url?: string;
+  private readonly gone = new Set<string>();
+  private wanted: string[] = [];
   private close?: () => void;
-  private look?: ReturnType<typeof setTimeout>;
-  private lookMs = firstLookMs;
+  private closeLook?: () => void;
+  private nextLook?: ReturnType<typeof setTimeout>;
 
   constructor(private readonly endpoint: string) {}
 
@@ -36,39 +37,56 @@ export class Hub {
     if (repos.length > 0) this.tabs.set(tab, repos);
 
     const wanted = [...new Set([...this.tabs.values()].flat())].slice(-maxRepos).sort();
-    const url = `${this.endpoint}?${new URLSearchParams(wanted.map((repo) => ['repo', repo]))}`;
-    if (url === this.url && repos.every((repo) => this.ready.has(repo))) {
+    if (this.urlOf(wanted) === this.urlOf(this.wanted) && repos.every((repo) => this.ready.has(repo))) {
       for (const repo of repos) tab({ repo, signal: { kind: 'ready' } });
       return;
     }
-
-    this.url = url;
-    this.lookMs = firstLookMs;
-    this.connect(url);
+    this.wanted = wanted;
+    this.connect();
   }
 
-  private connect(url: string): void {
+  private urlOf(repos: string[]): string {
+    return `${this.endpoint}?${new URLSearchParams(repos.map((repo) => ['repo', repo]))}`;
+  }
+
+  private connect(): void {
     this.close?.();
+    this.closeLook?.();
+    clearTimeout(this.nextLook);
     this.ready.clear();
-    clearTimeout(this.look);
-    this.look = undefined;
-    if (this.tabs.size === 0) return;
-    this.close = openStream(url, {
-      onMessage: (message) => this.deliver(url, message),
+    this.gone.clear();
+    if (this.wanted.length === 0) return;
+    this.close = openStream(this.urlOf(this.wanted), {
+      onMessage: (message) => this.deliver(message),
       onBreak: () => this.ready.clear(),
     });
   }
 
-  private deliver(url: string, { event: kind, data }: EventSourceMessage): void {
+  /** Asks for the repositories that are gone on a connection of their own, which disturbs no other. */
+  private lookIn(ms: number): void {
+    clearTimeout(this.nextLook);
+    this.nextLook = setTimeout(() => {
+      let unanswered = this.gone.size;
+      this.closeLook?.();
+      this.closeLook = openStream(this.urlOf([...this.gone]), {
+        onMessage: ({ event }) => {
+          if (event === 'ready') this.connect();
+          else if (--unanswered === 0) this.closeLook?.();
+        },
+        onBreak: () => this.closeLook?.(),
+      });
+      this.lookIn(Math.min(2 * ms, lastLookMs));
+    }, ms);
+  }
+
+  private deliver({ event: kind, data }: EventSourceMessage): void {
     const body = JSON.parse(data) as Body;
     const repo = `${body.tenant}/${body.repo}`;
     if (kind === 'ready') this.ready.add(repo);
     if (kind === 'gone') {
       this.ready.delete(repo);
-      this.look ??= setTimeout(() => {
-        this.lookMs = Math.min(2 * this.lookMs, lastLookMs);
-        this.connect(url);
-      }, this.lookMs);
+      this.gone.add(repo);
+      this.lookIn(firstLookMs);
     }
     const signal = signalOf(kind, body);
     for (const [tab, repos] of this.tabs) {

@@ -44,9 +44,9 @@ export function openStream(url: string, { onMessage, onBreak, onAnswer }: Handle
   const retry = () => {
     attempt.abort();
     if (closed) return;
-    onBreak();
     after(retryMs * (0.5 + Math.random() / 2), connect);
     retryMs = Math.min(retryMs * 2, lastRetryMs);
+    onBreak(); // last, since it may close the stream
   };
 
   const connect = () => {

@@ -108,14 +108,14 @@ function Workbench({ style, reopen }: { style: Style & Source; reopen: () => voi
   const onSaved = ({ revision }: Style) =>
     setWork((last) => {
       const now = { ...last, revision };
-      if (last === work) unsaved.delete(style.id);
+      if (last.source === source && last.pictures === pictures) unsaved.delete(style.id);
       else unsaved.set(style.id, now);
       return now;
     });
 
   async function save() {
     const saved = await unless(412, saveStyle(style, draftOf(work))).catch((refusal: unknown) => {
-      const shownAlready = error && toApiError(refusal).status === 400;
+      const shownAlready = relabelled(toApiError(refusal)).message === error?.message;
       throw shownAlready
         ? new ApiError(400, { detail: 'Nothing was saved. Mend the style, and save again.' })
         : refusal;
@@ -125,6 +125,7 @@ function Workbench({ style, reopen }: { style: Style & Source; reopen: () => voi
   }
 
   async function askReplace() {
+    change({}); // what is here is no longer what is stored
     const { revision } = await getStyle(style.name);
     ask({
       title: 'Someone else has saved this style',

@@ -19,10 +19,17 @@ export function Files({ seen, ...given }: RequestContext & { seen?: string }) {
   if (boxes.length === 0 || seen === given.request.commit) steady.current = given;
   const moved = given.request.commit !== steady.current.request.commit;
   const context = moved ? { ...given, request: steady.current.request } : given;
-  const { request, remarks } = context;
+  const { request } = context;
+  // The numbers of lines are those of the newest commit, so only a comment that was known before has a place in an older one.
+  const known = new Map(steady.current.remarks.map((remark) => [remark.id, remark]));
+  const remarks = given.remarks.map((remark) => known.get(remark.id) ?? remark);
+  const adrift = (remark: Remark) => !!remark.line && !known.has(remark.id);
   const { tenant, repo, base, commit, state, source, target } = request;
   // A comment whose line has changed goes to the top of its file.
-  const placed = Map.groupBy(remarks, (remark) => keyOf(remark.outdated ? { path: remark.path } : remark));
+  const placed = Map.groupBy(
+    remarks.filter((remark) => !adrift(remark)),
+    (remark) => keyOf(remark.outdated ? { path: remark.path } : remark),
+  );
   const current = boxes.filter((box) => box.commit === commit);
   const boxesAt = (anchor: Anchor) => current.filter((box) => keyOf(box) === keyOf(anchor));
 
@@ -50,7 +57,9 @@ export function Files({ seen, ...given }: RequestContext & { seen?: string }) {
     at: (anchor) => thread(keyOf(anchor), placed.get(keyOf(anchor)) ?? [], boxesAt(anchor)),
     rest(path, drawn) {
       const hidden = (anchor: Anchor) => anchor.path === path && !!anchor.line && !drawn?.(anchor);
-      const shown = remarks.filter((remark) => !remark.outdated && hidden(remark));
+      const shown = remarks.filter((remark) =>
+        adrift(remark) ? remark.path === path : !remark.outdated && hidden(remark),
+      );
       return thread('rest', shown, current.filter(hidden), true);
     },
   };

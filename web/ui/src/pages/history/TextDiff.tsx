@@ -19,17 +19,27 @@ async function patchOf({ file, sides }: DiffProps): Promise<string> {
 }
 
 export function TextDiff(props: DiffProps) {
+  const margin = useContext(MarginContext);
   if (props.file.omitted !== 'binary') return <Patch {...props} />;
   return (
-    <p class="excerpt muted">
-      This kind of file cannot be compared here. Open each version by the links above.
-    </p>
+    <>
+      {margin?.rest(props.file.path)}
+      <p class="excerpt muted">
+        This kind of file cannot be compared here. Open each version by the links above.
+      </p>
+    </>
   );
 }
 
 function Patch({ file, sides }: DiffProps) {
+  const margin = useContext(MarginContext);
   const lines = useLoad(useCallback(async () => parsePatch(await patchOf({ file, sides })), [file, sides]));
-  return <Loaded from={lines}>{(all) => <Lines all={all} path={file.path} />}</Loaded>;
+  return (
+    <>
+      {lines.error && !lines.data && margin?.rest(file.path)}
+      <Loaded from={lines}>{(all) => <Lines all={all} path={file.path} />}</Loaded>
+    </>
+  );
 }
 
 function Lines({ all, path }: { all: PatchLine[]; path: string }) {
